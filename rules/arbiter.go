@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/arbiter/permission"
+	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/permission"
 	"example.com/hookkit/rules/internal/readonly"
-	"example.com/hookkit/rules/internal/rule"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A Decision is the arbiter's answer.
@@ -73,9 +73,9 @@ func (p *Policy) newArbitration(event *hookkit.Event, options ArbiterOptions) (*
 		return nil, fmt.Errorf("the policy is broken: %w", p.Err())
 	case p.settings.ArbiterOff:
 		return nil, errors.New("the policy turns the arbiter off")
-	case tool.Name == "" || shell.Listed("Bash Monitor", tool.Name) && tool.Command == "":
+	case tool.Name == "" || word.Listed("Bash Monitor", tool.Name) && tool.Command == "":
 		return nil, errors.New("the request has no tool or no command")
-	case shell.Listed("AskUserQuestion ExitPlanMode PowerShell", tool.Name):
+	case word.Listed("AskUserQuestion ExitPlanMode PowerShell", tool.Name):
 		return nil, fmt.Errorf("%s is always left to a person", tool.Name)
 	case tool.OutsideSandbox:
 		return nil, errors.New("it asks to leave the sandbox")
@@ -128,7 +128,7 @@ func (a *arbitration) safe() (reason string, err error) {
 		return "", err
 	}
 	reason = "every part is read-only"
-	approved := map[*shell.Command]bool{}
+	approved := map[*word.Command]bool{}
 	for _, cmd := range script.Commands {
 		if !a.exact.Possible(cmd) {
 			continue
@@ -159,7 +159,7 @@ func (a *arbitration) safeTool(checker *readonly.Checker) (reason string, err er
 	}
 	tool, places := a.exact.Tool, a.exact.Places
 	allowedBy := a.permissions.Allow.ForTool(tool, false)
-	if shell.Listed(editTools, tool.Name) {
+	if word.Listed(editTools, tool.Name) {
 		allowedBy = cmp.Or(allowedBy, a.permissions.Allow.Paths(places, "Edit").Covering(a.toolPath()))
 	}
 	if allowedBy == "" || a.planning {
@@ -172,5 +172,5 @@ const editTools = "Edit Write MultiEdit NotebookEdit"
 
 func (a *arbitration) toolPath() string {
 	places := a.exact.Places
-	return machine.RealPath(places.Facts, shell.Under(shell.Literal(places.Dir), shell.Literal(a.exact.Tool.Path)).Text)
+	return machine.RealPath(places.Facts, word.Under(word.Literal(places.Dir), word.Literal(a.exact.Tool.Path)).Text)
 }

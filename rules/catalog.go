@@ -6,22 +6,22 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hookkit/rules/internal/packs/cloud"
-	"example.com/hookkit/rules/internal/packs/container"
-	"example.com/hookkit/rules/internal/packs/db"
-	"example.com/hookkit/rules/internal/packs/disk"
-	"example.com/hookkit/rules/internal/packs/forge"
-	"example.com/hookkit/rules/internal/packs/fs"
-	"example.com/hookkit/rules/internal/packs/git"
-	"example.com/hookkit/rules/internal/packs/iac"
-	"example.com/hookkit/rules/internal/packs/k8s"
-	"example.com/hookkit/rules/internal/packs/process"
-	"example.com/hookkit/rules/internal/packs/remoteexec"
-	"example.com/hookkit/rules/internal/packs/role"
-	"example.com/hookkit/rules/internal/packs/secrets"
-	"example.com/hookkit/rules/internal/packs/self"
-	"example.com/hookkit/rules/internal/rule"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/guard/cloud"
+	"example.com/hookkit/rules/internal/guard/container"
+	"example.com/hookkit/rules/internal/guard/db"
+	"example.com/hookkit/rules/internal/guard/disk"
+	"example.com/hookkit/rules/internal/guard/forge"
+	"example.com/hookkit/rules/internal/guard/fs"
+	"example.com/hookkit/rules/internal/guard/git"
+	"example.com/hookkit/rules/internal/guard/iac"
+	"example.com/hookkit/rules/internal/guard/k8s"
+	"example.com/hookkit/rules/internal/guard/process"
+	"example.com/hookkit/rules/internal/guard/remoteexec"
+	"example.com/hookkit/rules/internal/guard/role"
+	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/guard/secrets"
+	"example.com/hookkit/rules/internal/guard/self"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // packs holds the built-in rules. Of two that match one command, the earlier is reported.
@@ -53,7 +53,7 @@ func (p *Policy) addOwnRules() {
 			own := &layer.Rules[i]
 			r := rule.Rule{
 				ID: own.ID, Reason: cmp.Or(own.Reason, "The policy forbids this command."), Instead: own.Instead, Block: own.Block, Pass: own.Pass,
-				Command: func(_ *rule.Call, cmd *shell.Command) rule.Finding { return rule.When(own.Matches(cmd)) },
+				Command: func(_ *rule.Call, cmd *word.Command) rule.Finding { return rule.When(own.Matches(cmd)) },
 			}
 			if own.Instead == "" {
 				r.Advice = "Ask the user"

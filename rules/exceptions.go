@@ -13,7 +13,7 @@ import (
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // exception returns why a request is left to a person in every mode, or nil.
@@ -99,12 +99,12 @@ func (a *arbitration) heldBy() string {
 	return held
 }
 
-func (a *arbitration) heldPath(cmd *shell.Command, word shell.Word, recursive bool) string {
-	if !cmd.Path(word).Known() || word.Text == "" {
+func (a *arbitration) heldPath(cmd *word.Command, w word.Word, recursive bool) string {
+	if !cmd.Path(w).Known() || w.Text == "" {
 		return ""
 	}
 	places := a.likely.Places
-	names, _ := places.Expand(cmd.Path(word))
+	names, _ := places.Expand(cmd.Path(w))
 	for _, name := range names {
 		resolved := machine.RealPath(places.Facts, name)
 		if held := a.heldReads.Covering(resolved); held != "" {
@@ -127,7 +127,7 @@ func (a *arbitration) denyPattern() error {
 	for _, cmd := range a.likely.Script.Commands {
 		texts = append(texts, cmd.String())
 	}
-	if !shell.Listed("Bash Monitor Read WebFetch "+editTools, tool.Name) {
+	if !word.Listed("Bash Monitor Read WebFetch "+editTools, tool.Name) {
 		texts = appendStrings(append(texts, tool.Input), gjson.Parse(tool.Input))
 	}
 	for _, pattern := range patterns {

@@ -6,12 +6,13 @@ import (
 
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/guard/fs"
+	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/loss"
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/packs/fs"
 	"example.com/hookkit/rules/internal/policy"
-	"example.com/hookkit/rules/internal/rule"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A judgement gathers what the rules find in one call.
@@ -31,7 +32,7 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 		return nil, err
 	}
 	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived, byProgram: map[string][]activeRule{}}
-	j.nobodyToAsk = p.options.Unattended || shell.Listed("bypassPermissions dontAsk", event.PermissionMode) ||
+	j.nobodyToAsk = p.options.Unattended || word.Listed("bypassPermissions dontAsk", event.PermissionMode) ||
 		machine.Getenv(call.Places.Facts, "CLAUDE_CODE_SESSION_ATTENDED") == "0"
 	for _, e := range effect.OfTool(event.Tool, call.Places.Dir, call.Places.Home) {
 		j.effect(e)
@@ -40,19 +41,19 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 		if j.command(cmd); j.verdict.Action == Block {
 			break
 		} else if call.Exhausted() {
-			return nil, shell.ErrWork
+			return nil, sh.ErrWork
 		}
 	}
 	return j, nil
 }
 
-func (j *judgement) command(cmd *shell.Command) {
+func (j *judgement) command(cmd *word.Command) {
 	if !j.call.Possible(cmd) {
 		return
 	}
 	if rule.AsksForHelp(cmd) {
 		// Only its redirects have any effect.
-		cmd = &shell.Command{Source: cmd.Source, Dir: cmd.Dir, Remote: cmd.Remote, Redirects: cmd.Redirects}
+		cmd = &word.Command{Source: cmd.Source, Dir: cmd.Dir, Remote: cmd.Remote, Redirects: cmd.Redirects}
 	}
 	for _, r := range j.concerned(cmd.Name) {
 		j.add(r.Rule, r.action, cmd, r.Judge(j.call, cmd))
@@ -107,7 +108,7 @@ func (j *judgement) effect(e effect.Effect) {
 }
 
 // add keeps the first finding of the strictest action.
-func (j *judgement) add(r *rule.Rule, action Action, cmd *shell.Command, finding rule.Finding) {
+func (j *judgement) add(r *rule.Rule, action Action, cmd *word.Command, finding rule.Finding) {
 	if !finding.Matched || j.waived {
 		return
 	}
@@ -125,7 +126,7 @@ func (j *judgement) add(r *rule.Rule, action Action, cmd *shell.Command, finding
 // meetsDenyEntry follows the client, whose deny rules see through wrappers but not into nested scripts.
 func (j *judgement) meetsDenyEntry() bool {
 	entries := j.policy.DenyEntries()
-	return slices.ContainsFunc(j.call.Script.Commands, func(cmd *shell.Command) bool {
+	return slices.ContainsFunc(j.call.Script.Commands, func(cmd *word.Command) bool {
 		for outer := cmd.Parent; outer != nil; outer = outer.Parent {
 			if !outer.Is("sudo env command timeout nice nohup setsid exec xargs function") {
 				return false
@@ -140,7 +141,7 @@ func (j *judgement) meetsDenyEntry() bool {
 }
 
 // offendingPart prefers the command that the agent wrote to one that was derived from it.
-func offendingPart(cmd *shell.Command) string {
+func offendingPart(cmd *word.Command) string {
 	if cmd.Name == "" && cmd.Program.Text != "" && cmd.Parent != nil && cmd.Source != cmd.Parent.Source {
 		return cmd.Parent.Source + ", which runs " + cmd.Program.String()
 	}

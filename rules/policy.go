@@ -12,10 +12,10 @@ import (
 
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/gitrepo"
+	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/policy"
-	"example.com/hookkit/rules/internal/rule"
 )
 
 // Options says whose calls a policy will judge.

@@ -10,13 +10,14 @@ import (
 	"cmp"
 	"os"
 	"path"
+	"strings"
 	"sync"
 
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/gitrepo"
+	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/rule"
-	"example.com/hookkit/rules/internal/shell"
 )
 
 func absolute(name string) string {
@@ -34,8 +35,9 @@ func (p *Policy) newCall(event *hookkit.Event, exact bool) (*rule.Call, error) {
 	call.Own = sync.OnceValue(func() rule.OwnFiles { return p.ownFiles(facts) })
 	call.Places.Writable = p.settings.Writable
 	var err error
-	call.Script, err = shell.Analyze(event.Tool.ShellCommand(), shell.Env{
+	call.Script, err = sh.Analyze(event.Tool.ShellCommand(), sh.Env{
 		Dir: dir, Lookup: facts.LookupEnv, Exact: exact,
+		Zsh: strings.HasPrefix(path.Base(machine.Getenv(facts, "SHELL")), "zsh"),
 		Worktree: func(dir string) string {
 			if repo := gitrepo.Find(facts, machine.RealPath(facts, dir)); repo != nil {
 				return repo.Root

@@ -6,8 +6,9 @@ import (
 	"path"
 	"strings"
 
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/place"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A Kind is what happens to a file.
@@ -34,11 +35,11 @@ func (k Kind) Writes() bool { return k >= Create }
 // An Effect is one thing that a command does to one argument.
 type Effect struct {
 	Kind      Kind
-	Command   *shell.Command
-	File      shell.Word
+	Command   *word.Command
+	File      word.Word
 	Recursive bool
 	// Other is where a Copy or a Move goes, and where a Replace comes from.
-	Other shell.Word
+	Other word.Word
 
 	reach reach
 }
@@ -72,15 +73,15 @@ func (e Effect) Targets(places *place.Map) []place.Target {
 }
 
 // Of returns the effects of a command's redirects and arguments.
-func Of(cmd *shell.Command) []Effect {
+func Of(cmd *word.Command) []Effect {
 	l := list{command: cmd}
 	for _, redirect := range cmd.Redirects {
 		switch {
 		case redirect.File.Text == "/dev/null":
-		case redirect.Access == shell.Read:
+		case redirect.Access == word.Read:
 			kind, _ := OnInput(cmd)
 			l.add(kind, redirect.File)
-		case redirect.Access == shell.Append:
+		case redirect.Access == word.Append:
 			l.add(Append, redirect.File)
 		case redirect.Stdout && printsNothing(cmd):
 			l.add(Empty, redirect.File)
@@ -93,13 +94,13 @@ func Of(cmd *shell.Command) []Effect {
 }
 
 type list struct {
-	command *shell.Command
+	command *word.Command
 	effects []Effect
 }
 
-func (l *list) add(kind Kind, files ...shell.Word) { l.addLike(Effect{Kind: kind}, files...) }
+func (l *list) add(kind Kind, files ...word.Word) { l.addLike(Effect{Kind: kind}, files...) }
 
-func (l *list) addLike(effect Effect, files ...shell.Word) {
+func (l *list) addLike(effect Effect, files ...word.Word) {
 	effect.Command = l.command
 	for _, effect.File = range files {
 		if effect.File.Text != "-" && effect.File.Text != "" && effect.Kind != used {
@@ -112,9 +113,9 @@ func (l *list) addLike(effect Effect, files ...shell.Word) {
 const used Kind = 255
 
 // OnInput returns what a command does with its stdin, and false when it only uses it.
-func OnInput(cmd *shell.Command) (Kind, bool) {
+func OnInput(cmd *word.Command) (Kind, bool) {
 	switch {
-	case cmd.Program.Text == "" && len(cmd.Readers) > 0, cmd.Is(printers), cmd.Is("tee tr grep egrep rg sed awk jq yq"), cmd.Name == "xargs" && len(cmd.Parse(shell.XargsOptions).Operands) == 0:
+	case cmd.Program.Text == "" && len(cmd.Readers) > 0, cmd.Is(printers), cmd.Is("tee tr grep egrep rg sed awk jq yq"), cmd.Name == "xargs" && len(cmd.Parse(sh.XargsOptions).Operands) == 0:
 		return Print, true
 	case cmd.Is("nc ncat netcat socat curl ssh mail sendmail pbcopy xclip xsel wl-copy"):
 		return Copy, true
@@ -122,7 +123,7 @@ func OnInput(cmd *shell.Command) (Kind, bool) {
 	return used, false
 }
 
-func printsNothing(cmd *shell.Command) bool {
+func printsNothing(cmd *word.Command) bool {
 	switch cmd.Name {
 	case "":
 		return cmd.Program.Text == "" && strings.HasPrefix(strings.TrimLeft(cmd.Source, "1& "), ">")
@@ -131,12 +132,12 @@ func printsNothing(cmd *shell.Command) bool {
 	case "cat":
 		return len(cmd.Args) == 1 && cmd.Args[0].Text == "/dev/null"
 	case "echo", "printf":
-		return strings.TrimSpace(shell.Join("", shell.ParseLeading("", cmd.Args).Operands...).Text) == ""
+		return strings.TrimSpace(word.Join("", word.ParseLeading("", cmd.Args).Operands...).Text) == ""
 	}
 	return false
 }
 
-func baseName(file shell.Word) shell.Word {
+func baseName(file word.Word) word.Word {
 	trimmed := strings.TrimRight(file.Text, "/")
 	return file.Slice(len(trimmed)-len(path.Base("/"+trimmed+"x"))+1, len(trimmed))
 }

@@ -7,7 +7,7 @@ import (
 
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/secret"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // OfTool returns the effects of one of Claude Code's own file tools, run in dir.
@@ -16,25 +16,25 @@ func OfTool(tool hookkit.Tool, dir, home string) []Effect {
 	if file == "~" || strings.HasPrefix(file, "~/") {
 		file = home + file[1:]
 	}
-	l := list{command: &shell.Command{Name: tool.Name, Source: tool.Name + " " + tool.Path, Dir: shell.Literal(dir)}}
+	l := list{command: &word.Command{Name: tool.Name, Source: tool.Name + " " + tool.Path, Dir: word.Literal(dir)}}
 	switch tool.Name {
 	case "Read":
-		l.add(Print, shell.Literal(file))
+		l.add(Print, word.Literal(file))
 	case "Grep":
-		if shell.Listed("count files_with_matches", gjson.Get(tool.Input, "output_mode").Str) {
+		if word.Listed("count files_with_matches", gjson.Get(tool.Input, "output_mode").Str) {
 			break
 		}
-		l.addLike(Effect{Kind: Print, Recursive: true}, shell.Literal(file))
+		l.addLike(Effect{Kind: Print, Recursive: true}, word.Literal(file))
 		if glob := gjson.Get(tool.Input, "glob").Str; secret.MatchedBy(glob) {
-			l.add(Print, shell.Literal(strings.ReplaceAll(glob, "*", "")))
+			l.add(Print, word.Literal(strings.ReplaceAll(glob, "*", "")))
 		}
 	case "Edit", "MultiEdit", "NotebookEdit":
-		l.add(Edit, shell.Literal(file))
+		l.add(Edit, word.Literal(file))
 	case "Write":
 		if content := gjson.Get(tool.Input, "content"); content.Raw == `""` {
-			l.add(Empty, shell.Literal(file))
+			l.add(Empty, word.Literal(file))
 		} else {
-			l.add(Replace, shell.Literal(file))
+			l.add(Replace, word.Literal(file))
 		}
 	}
 	return l.effects

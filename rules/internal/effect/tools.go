@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/place"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A tool does one thing to its operands.
@@ -125,6 +125,6 @@ func (l *list) tool(t *tool) {
 	if dir, ok := args.Last(t.fills); ok {
 		l.add(Create, dir)
 	} else if t.fills != "" && (t.kind == used || len(files) == 0) {
-		l.add(Create, shell.Literal("."))
+		l.add(Create, word.Literal("."))
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // transfer covers cp, mv, install and ln.
@@ -27,7 +27,7 @@ func (l *list) transfer() {
 	case !hasDestination && len(sources) > 1:
 		sources, destination = sources[:len(sources)-1], sources[len(sources)-1]
 	case !hasDestination:
-		destination = shell.Literal(".")
+		destination = word.Literal(".")
 	}
 	arrival := Effect{Kind: Replace, reach: intoDir}
 	if name == "ln" && !args.Has("-f") || name != "ln" && (args.Has("-n", "-b") || args.Text("--update") == "none") {
@@ -62,7 +62,7 @@ func (e Effect) destinations(places *place.Map) []place.Target {
 			continue
 		}
 		for _, name := range e.arrivingNames(places) {
-			targets = append(targets, places.Resolve(e.Command, shell.Literal(path.Join(target.Path, name)), true)...)
+			targets = append(targets, places.Resolve(e.Command, word.Literal(path.Join(target.Path, name)), true)...)
 		}
 	}
 	return targets
@@ -101,7 +101,7 @@ func (l *list) synchronize() {
 		return
 	}
 	sources, destination := args.Operands[:len(args.Operands)-1], args.Operands[len(args.Operands)-1]
-	deletes := slices.ContainsFunc(l.command.Args, func(arg shell.Word) bool {
+	deletes := slices.ContainsFunc(l.command.Args, func(arg word.Word) bool {
 		return arg.Text == "--del" || strings.HasPrefix(arg.Text, "--delete")
 	})
 	for _, source := range sources {
@@ -111,30 +111,30 @@ func (l *list) synchronize() {
 		}
 		mirror := destination
 		if base := baseName(source); !strings.HasSuffix(source.Text, "/") && base.Text != "." && !base.Wild() {
-			mirror = shell.Join("/", destination, base)
+			mirror = word.Join("/", destination, base)
 		}
 		if deletes {
 			l.addOnHost(Effect{Kind: Delete, Recursive: true, reach: contents, Other: source}, mirror)
 		}
 		if strings.HasSuffix(source.Text, "/") {
-			source = shell.Join("", source, shell.Literal("."))
+			source = word.Join("", source, word.Literal("."))
 		}
 		l.addOnHost(Effect{Kind: Replace, reach: intoDir, Other: source}, destination)
 	}
 }
 
 // addOnHost adds an effect on a file that may be written host:path.
-func (l *list) addOnHost(effect Effect, file shell.Word) {
+func (l *list) addOnHost(effect Effect, file word.Word) {
 	host, _, found := strings.Cut(file.Text, ":")
 	if !found || strings.Contains(host, "/") {
 		l.addLike(effect, file)
 		return
 	}
 	there := *l.command
-	there.Remote, there.Dir = &shell.Remote{Name: host}, shell.Literal(shell.RemoteHome)
+	there.Remote, there.Dir = &word.Remote{Name: host}, word.Literal(word.RemoteHome)
 	file = file.Tail(len(host) + 1)
 	if file.Text == "" || strings.HasPrefix(file.Text, "~") {
-		file = shell.Join("", shell.Literal("./"), file.Tail(min(1, len(file.Text))))
+		file = word.Join("", word.Literal("./"), file.Tail(min(1, len(file.Text))))
 	}
 	remote := list{command: &there}
 	remote.addLike(effect, file)
@@ -144,7 +144,7 @@ func (l *list) addOnHost(effect Effect, file shell.Word) {
 // upload covers the cloud tools' copy commands, and gists.
 func (l *list) upload() {
 	args := l.command.Parse("--profile= --region= --exclude= --include= -d|--desc=")
-	verb := slices.IndexFunc(args.Operands, func(word shell.Word) bool { return shell.Listed("cp sync rsync copy copyto", word.Text) })
+	verb := slices.IndexFunc(args.Operands, func(w word.Word) bool { return word.Listed("cp sync rsync copy copyto", w.Text) })
 	switch {
 	case l.command.Name == "gh" && args.Operand(0) == "gist":
 		l.add(Copy, args.After(2)...)

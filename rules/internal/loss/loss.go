@@ -8,10 +8,10 @@ import (
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/gitrepo"
+	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
-	"example.com/hookkit/rules/internal/rule"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // The most that one call's rescue may copy.
@@ -24,7 +24,7 @@ const (
 type Plan struct {
 	candidates []candidate
 	// Deleter is the first command that deletes in the project.
-	Deleter *shell.Command
+	Deleter *word.Command
 }
 
 type candidate struct {

@@ -4,33 +4,34 @@ import (
 	"path"
 	"strings"
 
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // Found returns the files that a find command acts on.
-func (m *Map) Found(cmd *shell.Command) []Target {
+func (m *Map) Found(cmd *word.Command) []Target {
 	return resolver{Map: m, remote: cmd.Remote}.found(cmd, false)
 }
 
-func (r resolver) found(cmd *shell.Command, narrowed bool) []Target {
-	find := shell.ParseFind(cmd.Args)
+func (r resolver) found(cmd *word.Command, narrowed bool) []Target {
+	find := sh.ParseFind(cmd.Args)
 	search := newSearch(find)
 	if search.takesOnlyLitter() {
 		return []Target{{Path: unnamed, Zone: Free}}
 	}
 	r.follow = find.FollowsLinks
 	var targets []Target
-	for _, word := range find.Roots {
-		for _, root := range r.resolve(cmd.Path(word)) {
-			switch takesAll := search.takesAll(word.Text); {
+	for _, w := range find.Roots {
+		for _, root := range r.resolve(cmd.Path(w)) {
+			switch takesAll := search.takesAll(w.Text); {
 			case takesAll && !narrowed:
 				targets = append(targets, r.inside(root, Contents)...)
 			case takesAll || root.Remote || !r.isWorthWalking(root):
 				root.Vague = false
 				targets = append(targets, r.inside(root, Some)...)
 			default:
-				targets = append(targets, r.walk(search, root, word.Text, narrowed)...)
+				targets = append(targets, r.walk(search, root, w.Text, narrowed)...)
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // maxVisited bounds the directory entries that one verdict may look at.
@@ -63,11 +63,11 @@ func MatchName(pattern, name string) bool {
 }
 
 // Expand returns the paths that an absolute word without holes stands for, and whether those are all.
-func (m *Map) Expand(word shell.Word) (names []string, complete bool) {
-	if word.Wild() {
-		if names, complete = m.glob(word.Pattern()); len(names) > 0 || !complete {
+func (m *Map) Expand(w word.Word) (names []string, complete bool) {
+	if w.Wild() {
+		if names, complete = m.glob(w.Pattern()); len(names) > 0 || !complete {
 			return names, complete
 		}
 	}
-	return []string{word.Text}, true
+	return []string{w.Text}, true
 }

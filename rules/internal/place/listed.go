@@ -4,21 +4,22 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // listed resolves a word that starts with the output of a program that lists files.
-func (r resolver) listed(word shell.Word) ([]Target, bool) {
-	if !strings.HasPrefix(word.Text, shell.HoleMark) || word.Holes[0].Kind != shell.Output {
+func (r resolver) listed(w word.Word) ([]Target, bool) {
+	if !strings.HasPrefix(w.Text, word.HoleMark) || w.Holes[0].Kind != word.Output {
 		return nil, false
 	}
-	lister, narrowed := Lister(word.Holes[0])
+	lister, narrowed := Lister(w.Holes[0])
 	if lister == nil {
 		return nil, false
 	}
 	r.remote = lister.Remote
-	suffix := word.Tail(1)
-	if !word.Holes[0].NonEmpty && strings.HasPrefix(suffix.Text, "/") && !namesCache(lister) {
+	suffix := w.Tail(1)
+	if !w.Holes[0].NonEmpty && strings.HasPrefix(suffix.Text, "/") && !namesCache(lister) {
 		return nil, false // with nothing listed, the suffix is a path of its own
 	}
 	if Generated(suffix.Text) || namesCache(lister) {
@@ -30,7 +31,7 @@ func (r resolver) listed(word shell.Word) ([]Target, bool) {
 		return r.found(lister, narrowed), true
 	case "ls":
 		operands := lister.Parse("-I|--ignore= -w|--width=").Operands
-		return r.within(lister, operands, narrowed, lister.Parse("").Has("-d") || slices.ContainsFunc(operands, shell.Word.Wild)), true
+		return r.within(lister, operands, narrowed, lister.Parse("").Has("-d") || slices.ContainsFunc(operands, word.Word.Wild)), true
 	case "grep", "egrep", "rg", "ag", "fd", "fdfind":
 		args := lister.Parse(SearchOptions)
 		if lister.Is("fd fdfind") && Generated(args.Operand(0)) {
@@ -42,9 +43,9 @@ func (r resolver) listed(word shell.Word) ([]Target, bool) {
 		}
 		return r.within(lister, args.After(patterns), true, false), lister.Is("fd fdfind") || args.Has("-l", "-L", "--files")
 	case "git":
-		args := shell.ParseGit(lister)
-		everything := args.Subcommand == "ls-files" && !narrowed && !slices.ContainsFunc(args.Args, func(arg shell.Word) bool { return arg.Text != "-z" })
-		return r.within(lister, []shell.Word{args.Dir}, !everything, false), shell.Listed("ls-files diff status grep ls-tree", args.Subcommand)
+		args := sh.ParseGit(lister)
+		everything := args.Subcommand == "ls-files" && !narrowed && !slices.ContainsFunc(args.Args, func(arg word.Word) bool { return arg.Text != "-z" })
+		return r.within(lister, []word.Word{args.Dir}, !everything, false), word.Listed("ls-files diff status grep ls-tree", args.Subcommand)
 	}
 	return nil, false
 }
@@ -56,8 +57,8 @@ const SearchOptions = `-e|--regexp|--extension= -f|--file= -g|--glob= -t|--type=
 
 // Lister returns the command whose lines a hole holds, looking past the filters
 // that only reorder or drop lines. Narrowed says whether some may be dropped.
-func Lister(hole *shell.Hole) (lister *shell.Command, narrowed bool) {
-	for hole != nil && hole.Kind == shell.Output {
+func Lister(hole *word.Hole) (lister *word.Command, narrowed bool) {
+	for hole != nil && hole.Kind == word.Output {
 		lister = hole.From[0]
 		if !passesLinesOn(lister) {
 			return lister, narrowed
@@ -69,7 +70,7 @@ func Lister(hole *shell.Hole) (lister *shell.Command, narrowed bool) {
 	return nil, false
 }
 
-func passesLinesOn(cmd *shell.Command) bool {
+func passesLinesOn(cmd *word.Command) bool {
 	switch cmd.Name {
 	case "sort", "tac", "uniq":
 		args := cmd.Parse("-k= -t=")
@@ -78,7 +79,7 @@ func passesLinesOn(cmd *shell.Command) bool {
 		args := cmd.Parse("-n|--lines=")
 		return len(args.Operands) == 0 && !args.Has("-c", "--bytes")
 	case "tr":
-		return len(cmd.Args) == 2 && shell.Listed(`\n \0`, cmd.Args[0].Text) && (cmd.Args[1].Text == " " || shell.Listed(`\n \0`, cmd.Args[1].Text))
+		return len(cmd.Args) == 2 && word.Listed(`\n \0`, cmd.Args[0].Text) && (cmd.Args[1].Text == " " || word.Listed(`\n \0`, cmd.Args[1].Text))
 	case "grep", "egrep", "fgrep":
 		args := cmd.Parse(SearchOptions)
 		onlyPatterns := len(args.Operands) == 0 || len(args.Operands) == 1 && !args.Has("-e", "-f")
@@ -88,16 +89,16 @@ func passesLinesOn(cmd *shell.Command) bool {
 }
 
 // namesCache reports whether a command prints where a package manager's cache is.
-func namesCache(cmd *shell.Command) bool {
-	return cmd.Is("go npm pnpm yarn pip pip3 uv brew poetry composer bun") && slices.ContainsFunc(cmd.Args, func(arg shell.Word) bool {
+func namesCache(cmd *word.Command) bool {
+	return cmd.Is("go npm pnpm yarn pip pip3 uv brew poetry composer bun") && slices.ContainsFunc(cmd.Args, func(arg word.Word) bool {
 		return strings.Contains(strings.ToLower(arg.Text), "cache") || arg.Text == "store"
 	})
 }
 
 // within returns the targets for a list of what lies in the operands, or of the operands themselves.
-func (r resolver) within(lister *shell.Command, operands []shell.Word, narrowed, themselves bool) []Target {
+func (r resolver) within(lister *word.Command, operands []word.Word, narrowed, themselves bool) []Target {
 	if len(operands) == 0 {
-		operands = []shell.Word{shell.Literal(".")}
+		operands = []word.Word{word.Literal(".")}
 	}
 	extent := Contents
 	if narrowed {

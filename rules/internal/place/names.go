@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 const (
@@ -30,7 +30,7 @@ func BuildOutput(name string) bool {
 
 func hasPart(name, names, suffixes string) bool {
 	for part := range strings.SplitSeq(name, "/") {
-		if shell.Listed(names, part) || shell.Listed(suffixes, path.Ext(part)) {
+		if word.Listed(names, part) || word.Listed(suffixes, path.Ext(part)) {
 			return true
 		}
 	}
@@ -39,7 +39,7 @@ func hasPart(name, names, suffixes string) bool {
 
 // IsStartUpFile reports whether a shell or git reads a file of this name in home whenever it starts.
 func IsStartUpFile(name string) bool {
-	return shell.Listed(`.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .zlogout
+	return word.Listed(`.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .zlogout
 		.config/fish/config.fish .gitconfig`, name)
 }
 
@@ -48,10 +48,10 @@ func ProtectedByClient(name string) bool {
 	parts := strings.Split(strings.ToLower(name), "/")
 	for i, part := range parts {
 		holdsWork := part == ".claude" && i+1 < len(parts) && parts[i+1] == "worktrees"
-		if shell.Listed(".git .claude .vscode .idea .husky", part) && !holdsWork {
+		if word.Listed(".git .claude .vscode .idea .husky", part) && !holdsWork {
 			return true
 		}
 	}
 	base := parts[len(parts)-1]
-	return IsStartUpFile(base) || shell.Listed(".claude.json .mcp.json .gitmodules .ripgreprc .envrc config.fish", base)
+	return IsStartUpFile(base) || word.Listed(".claude.json .mcp.json .gitmodules .ripgreprc .envrc config.fish", base)
 }

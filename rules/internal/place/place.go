@@ -8,7 +8,7 @@ import (
 
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A Zone says what a path is to the person whose machine this is.
@@ -109,11 +109,11 @@ func zoneByName(home, name string) Zone {
 			return Dotfile
 		}
 		return InHome
-	case withinAny(systemCaches, name), withinAny(systemTemps, name) && !shell.Listed(systemTemps, name):
+	case withinAny(systemCaches, name), withinAny(systemTemps, name) && !word.Listed(systemTemps, name):
 		return Free
 	case top == "dev" && name != "/dev":
 		return Device
-	case shell.Listed(systemTrees, top) || top == "tmp":
+	case word.Listed(systemTrees, top) || top == "tmp":
 		return System
 	case Generated(name):
 		return Free
@@ -134,7 +134,7 @@ func (m *Map) tempRoots() []string {
 	if m.temps == nil {
 		m.temps = strings.Fields(systemTemps)
 		if dir := machine.Getenv(m.Facts, "TMPDIR"); path.IsAbs(dir) {
-			if dir = machine.RealPath(m.Facts, dir); dir != "/" && dir != m.Home && !shell.Listed(systemTrees, dir[1:]) {
+			if dir = machine.RealPath(m.Facts, dir); dir != "/" && dir != m.Home && !word.Listed(systemTrees, dir[1:]) {
 				m.temps = append(m.temps, dir)
 			}
 		}

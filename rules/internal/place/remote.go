@@ -5,16 +5,16 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // remoteTarget judges by name alone: local facts say nothing about a remote side.
 func (r resolver) remoteTarget(name string, extent Extent) Target {
-	target := Target{Path: name, Extent: extent, Remote: true, Zone: zoneByName(shell.RemoteHome, name)}
+	target := Target{Path: name, Extent: extent, Remote: true, Zone: zoneByName(word.RemoteHome, name)}
 	if r.remote.Mounts != nil {
 		return r.mounted(target)
 	}
-	if relative := machine.Relative(shell.RemoteHome, name); target.Zone != Device && isRemoteScratch(relative) {
+	if relative := machine.Relative(word.RemoteHome, name); target.Zone != Device && isRemoteScratch(relative) {
 		target.Zone = Free
 	}
 	return target

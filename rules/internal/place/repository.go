@@ -6,7 +6,7 @@ import (
 
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // worktrees sorts the checkouts of the project's repository by owner.
@@ -83,7 +83,7 @@ func (m *Map) zoneInRepository(name string) (Zone, bool) {
 // hook, or the state of an operation.
 func isGitScratch(relative string) bool {
 	top, below, _ := strings.Cut(relative, "/")
-	return path.Ext(relative) == ".lock" || below != "" && shell.Listed("hooks info", top) ||
-		shell.Listed(`rebase-merge rebase-apply sequencer rr-cache gc.log gc.pid description MERGE_HEAD MERGE_MSG MERGE_MODE
+	return path.Ext(relative) == ".lock" || below != "" && word.Listed("hooks info", top) ||
+		word.Listed(`rebase-merge rebase-apply sequencer rr-cache gc.log gc.pid description MERGE_HEAD MERGE_MSG MERGE_MODE
 			CHERRY_PICK_HEAD REVERT_HEAD ORIG_HEAD FETCH_HEAD COMMIT_EDITMSG`, top) || path.Ext(top) == ".swp"
 }

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // An entry is a file that find visits. Without facts it is an imagined one.
@@ -37,12 +38,12 @@ func truthOf(b bool) truth {
 
 // A search evaluates find's expression.
 type search struct {
-	primaries          []shell.Primary
+	primaries          []sh.Primary
 	minDepth, maxDepth int
 	actions            string // the primaries that hand a file on
 }
 
-func newSearch(find shell.Find) *search {
+func newSearch(find sh.Find) *search {
 	const mostPrimaries = 500
 	s := &search{primaries: find.Primaries, maxDepth: 1 << 30, actions: "-delete -exec -execdir -ok -okdir"}
 	if len(s.primaries) > mostPrimaries {
@@ -61,14 +62,14 @@ func newSearch(find shell.Find) *search {
 	return s
 }
 
-func argument(p shell.Primary) shell.Word {
+func argument(p sh.Primary) word.Word {
 	if len(p.Args) == 0 {
-		return shell.Word{}
+		return word.Word{}
 	}
 	return p.Args[0]
 }
 
-func (s *search) tests(names string) bool { return shell.Find{Primaries: s.primaries}.Has(names) }
+func (s *search) tests(names string) bool { return sh.Find{Primaries: s.primaries}.Has(names) }
 
 // takesAll reports whether the search takes a file or a folder whatever its name.
 func (s *search) takesAll(root string) bool {
@@ -87,7 +88,7 @@ func (s *search) takesOnlyLitter() bool {
 	for _, p := range s.primaries {
 		if p.Name == "-empty" && !s.tests("-o -or") {
 			return true
-		} else if shell.Listed("! -not", p.Name) || shell.Listed(s.actions, p.Name) {
+		} else if word.Listed("! -not", p.Name) || word.Listed(s.actions, p.Name) {
 			break
 		}
 	}
@@ -95,7 +96,7 @@ func (s *search) takesOnlyLitter() bool {
 		return false
 	}
 	for _, p := range s.primaries {
-		if name := argument(p).Text; shell.Listed("-name -iname", p.Name) && !Generated(name) && name != "*.py[co]" && s.onImagined(".", name) != no {
+		if name := argument(p).Text; word.Listed("-name -iname", p.Name) && !Generated(name) && name != "*.py[co]" && s.onImagined(".", name) != no {
 			return false
 		}
 	}
@@ -124,11 +125,11 @@ type evaluation struct {
 	*search
 	outcome
 	file entry
-	rest []shell.Primary
+	rest []sh.Primary
 }
 
 func (e *evaluation) take(names string) bool {
-	found := len(e.rest) > 0 && shell.Listed(names, e.rest[0].Name)
+	found := len(e.rest) > 0 && word.Listed(names, e.rest[0].Name)
 	if found {
 		e.rest = e.rest[1:]
 	}
@@ -145,7 +146,7 @@ func (e *evaluation) or(reached truth) truth {
 
 func (e *evaluation) and(reached truth) truth {
 	result := yes
-	for len(e.rest) > 0 && !shell.Listed("-o -or , )", e.rest[0].Name) {
+	for len(e.rest) > 0 && !word.Listed("-o -or , )", e.rest[0].Name) {
 		result = min(result, e.unary(min(reached, result)))
 	}
 	return result
@@ -163,20 +164,20 @@ func (e *evaluation) unary(reached truth) truth {
 	}
 	p := e.rest[0]
 	e.rest = e.rest[1:]
-	isTest := p.Runs() && len(p.Args) > 0 && shell.Listed("grep rg test [", p.Args[0].Text)
+	isTest := p.Runs() && len(p.Args) > 0 && word.Listed("grep rg test [", p.Args[0].Text)
 	if isTest {
 		// It reads the file, but decides whether a later action gets it.
 		e.acted = max(e.acted, min(reached, maybe))
 		return maybe
 	}
-	if shell.Listed(e.actions, p.Name) {
+	if word.Listed(e.actions, p.Name) {
 		e.acted = max(e.acted, reached)
 	}
 	e.pruned = e.pruned || p.Name == "-prune" && reached == yes
 	return e.file.satisfies(p)
 }
 
-func (f entry) satisfies(p shell.Primary) truth {
+func (f entry) satisfies(p sh.Primary) truth {
 	want := argument(p)
 	if !want.Known() && !p.Runs() {
 		return maybe
@@ -197,7 +198,7 @@ func (f entry) satisfies(p shell.Primary) truth {
 	case "-mmin":
 		return f.hasAge(want.Text, time.Minute)
 	}
-	if p.Runs() || shell.Listed("-delete -print -print0 -printf -ls -prune -true -depth -maxdepth -mindepth -xdev -mount -follow -regextype", p.Name) {
+	if p.Runs() || word.Listed("-delete -print -print0 -printf -ls -prune -true -depth -maxdepth -mindepth -xdev -mount -follow -regextype", p.Name) {
 		return yes
 	}
 	return maybe

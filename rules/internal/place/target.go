@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // An Extent is how much of a path a command takes.
@@ -35,46 +35,46 @@ const unnamed = "…"
 
 // Resolve returns what a word names for a command. With follow, a final
 // symbolic link stands for what it points to.
-func (m *Map) Resolve(cmd *shell.Command, word shell.Word, follow bool) []Target {
-	if word.Text == "" {
+func (m *Map) Resolve(cmd *word.Command, w word.Word, follow bool) []Target {
+	if w.Text == "" {
 		return nil
 	}
-	if hole := word.Only(); hole != nil && hole.Kind == shell.Pipe {
+	if hole := w.Only(); hole != nil && hole.Kind == word.Pipe {
 		return nil
 	}
 	r := resolver{Map: m, remote: cmd.Remote, follow: follow}
-	if listed, ok := r.listed(word); ok {
+	if listed, ok := r.listed(w); ok {
 		return listed
 	}
-	return r.resolve(cmd.Path(word))
+	return r.resolve(cmd.Path(w))
 }
 
 type resolver struct {
 	*Map
-	remote *shell.Remote
+	remote *word.Remote
 	follow bool
 }
 
-func (r resolver) resolve(word shell.Word) []Target {
-	if word.Known() {
-		return r.known(word.Pattern(), word.Wild(), word.Text)
+func (r resolver) resolve(w word.Word) []Target {
+	if w.Known() {
+		return r.known(w.Pattern(), w.Wild(), w.Text)
 	}
 	var targets []Target
-	if emptied, ok := withHolesEmpty(word); ok {
+	if emptied, ok := withHolesEmpty(w); ok {
 		for _, target := range r.resolve(emptied) {
 			if target.Zone != Unknown && r.isReal(target) {
 				targets = append(targets, target)
 			}
 		}
 	}
-	invented := strings.ReplaceAll(word.Text, shell.HoleMark, unnamed)
-	if !path.IsAbs(word.Text) {
-		vague := strings.Trim(word.Text, "/*.?[]!^"+shell.HoleMark) == ""
+	invented := strings.ReplaceAll(w.Text, word.HoleMark, unnamed)
+	if !path.IsAbs(w.Text) {
+		vague := strings.Trim(w.Text, "/*.?[]!^"+word.HoleMark) == ""
 		return append(targets, Target{Path: invented, Vague: vague, Remote: r.remote != nil})
 	}
 	targets = append(targets, r.target(invented, Itself))
 	if r.remote == nil {
-		matches, _ := r.glob(strings.ReplaceAll(word.Pattern(), shell.HoleMark, "*"))
+		matches, _ := r.glob(strings.ReplaceAll(w.Pattern(), word.HoleMark, "*"))
 		for _, match := range matches {
 			if target := r.target(match, Itself); target.Zone == InProject {
 				target.Possible = true
@@ -86,19 +86,19 @@ func (r resolver) resolve(word shell.Word) []Target {
 }
 
 // withHolesEmpty returns the path that word is when every hole that may be empty is.
-func withHolesEmpty(word shell.Word) (shell.Word, bool) {
-	var kept []shell.Word
-	rest := word
-	for _, hole := range word.Holes {
-		i := strings.Index(rest.Text, shell.HoleMark)
+func withHolesEmpty(w word.Word) (word.Word, bool) {
+	var kept []word.Word
+	rest := w
+	for _, hole := range w.Holes {
+		i := strings.Index(rest.Text, word.HoleMark)
 		end := i
 		if hole.NonEmpty {
 			end++
 		}
 		kept, rest = append(kept, rest.Slice(0, end)), rest.Tail(i+1)
 	}
-	emptied := shell.Join("", append(kept, rest)...)
-	return emptied, len(emptied.Holes) < len(word.Holes) && path.IsAbs(emptied.Text)
+	emptied := word.Join("", append(kept, rest)...)
+	return emptied, len(emptied.Holes) < len(w.Holes) && path.IsAbs(emptied.Text)
 }
 
 // isReal reports whether a path that an empty variable leaves behind names anything.
@@ -140,7 +140,7 @@ func (r resolver) known(pattern string, wild bool, text string) []Target {
 }
 
 // Inside returns the target for all or some of what a directory holds.
-func (m *Map) Inside(cmd *shell.Command, dir Target, extent Extent) []Target {
+func (m *Map) Inside(cmd *word.Command, dir Target, extent Extent) []Target {
 	return resolver{Map: m, remote: cmd.Remote}.inside(dir, extent)
 }
 

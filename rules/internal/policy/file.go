@@ -12,7 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"example.com/hookkit/hookkit/userfile"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A File is one policy file, less the entries that have a problem.
@@ -148,7 +148,7 @@ func (r *reader) table(n *node, keys string) []*node {
 }
 
 func (r *reader) isOneOf(n *node, what, name, valid string) bool {
-	known := shell.Listed(valid, name)
+	known := word.Listed(valid, name)
 	if !known {
 		names := strings.Fields(valid)
 		r.problem(n.offset, fmt.Sprintf("unknown %s %q; the nearest is %q (of %s)", what, name, userfile.Nearest(name, names), strings.Join(names, ", ")))

@@ -6,7 +6,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"example.com/hookkit/hookkit/userfile"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // FuzzParse checks that what is not TOML is never taken without a word, and that an untrusted file never loosens.
@@ -25,7 +25,7 @@ func FuzzParse(f *testing.F) {
 			t.Fatal("an untrusted file loosened something")
 		}
 		for _, own := range file.Rules {
-			own.Matches(&shell.Command{Name: "x", Args: []shell.Word{shell.Literal("-a"), shell.Literal("b")}})
+			own.Matches(&word.Command{Name: "x", Args: []word.Word{word.Literal("-a"), word.Literal("b")}})
 		}
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/hookkit/userfile"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A Layer is a file, and how far it is believed.
@@ -74,7 +74,7 @@ func nearestID(pattern string, ids []string) string {
 
 func (e ActionEntry) covers(id string) bool {
 	pack, _, _ := strings.Cut(id, ".")
-	return e.Pattern == pack || shell.MatchText(e.Pattern, id)
+	return e.Pattern == pack || word.MatchText(e.Pattern, id)
 }
 
 // Strictness orders the actions.

@@ -4,13 +4,13 @@ import (
 	"path"
 	"strings"
 
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // Matches reports whether a resolved command fits the rule's pattern. A * that
 // stands alone is any number of arguments, and one inside a word is any text.
 // Options before the subcommand, as in git -C dir push, may be skipped.
-func (o *OwnRule) Matches(cmd *shell.Command) bool {
+func (o *OwnRule) Matches(cmd *word.Command) bool {
 	pattern := strings.TrimSpace(o.Command)
 	if prefix, legacy := strings.CutSuffix(pattern, ":*"); legacy && !strings.HasSuffix(prefix, " ") {
 		return (&OwnRule{Command: prefix + " *"}).Matches(cmd) || matchesPattern(pattern, cmd)
@@ -18,9 +18,9 @@ func (o *OwnRule) Matches(cmd *shell.Command) bool {
 	return matchesPattern(pattern, cmd)
 }
 
-func matchesPattern(pattern string, cmd *shell.Command) bool {
+func matchesPattern(pattern string, cmd *word.Command) bool {
 	program, _, _ := strings.Cut(pattern, " ")
-	if cmd.Name == "" || !shell.MatchText(strings.ToLower(path.Base(strings.Trim(program, `'"`))), cmd.Name) {
+	if cmd.Name == "" || !word.MatchText(strings.ToLower(path.Base(strings.Trim(program, `'"`))), cmd.Name) {
 		return false
 	}
 	words, _ := splitPattern(pattern)
@@ -38,13 +38,13 @@ func matchesPattern(pattern string, cmd *shell.Command) bool {
 }
 
 // matchWords backtracks only to the latest *, which is enough and stays quadratic at worst.
-func matchWords(pattern []string, args []shell.Word) bool {
+func matchWords(pattern []string, args []word.Word) bool {
 	p, a, star, resume := 0, 0, -1, 0
 	for a < len(args) || p < len(pattern) {
 		switch {
 		case p < len(pattern) && pattern[p] == "*":
 			star, resume, p = p, a, p+1
-		case p < len(pattern) && a < len(args) && shell.MatchText(pattern[p], args[a].Text):
+		case p < len(pattern) && a < len(args) && word.MatchText(pattern[p], args[a].Text):
 			p, a = p+1, a+1
 		case star >= 0 && resume < len(args):
 			resume++

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/secret"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 var builtinForms = []form{
@@ -38,40 +38,40 @@ var builtinForms = []form{
 	{names: "bash sh", options: "-n", needs: "-n", operands: measured, check: checkSyntaxOnly},
 }
 
-func checkPrintf(_ *Checker, _ *shell.Command, args shell.Args) error {
+func checkPrintf(_ *Checker, _ *word.Command, args word.Args) error {
 	if len(args.Operands) > 0 && !args.Operands[0].Known() || args.Has("-v") || strings.Contains(args.Operand(0), "%n") {
 		return errors.New("printf could set a variable")
 	}
 	return nil
 }
 
-func checkChangeDirectory(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkChangeDirectory(c *Checker, cmd *word.Command, args word.Args) error {
 	if _, searches := c.Call.Places.Facts.LookupEnv("CDPATH"); len(args.Operands) != 1 || searches && !strings.HasPrefix(args.Operand(0), "/") {
 		return fmt.Errorf("where %s leads is unknown", cmd.Name)
 	}
 	// The shell drops ".." by its spelling, where the file system follows links first.
-	return c.paths(cmd, []shell.Word{shell.Literal(path.Clean(cmd.Path(args.Operands[0]).Text))}, reading{kind: listed})
+	return c.paths(cmd, []word.Word{word.Literal(path.Clean(cmd.Path(args.Operands[0]).Text))}, reading{kind: listed})
 }
 
-func checkVariableNames(_ *Checker, cmd *shell.Command, args shell.Args) error {
-	if len(args.Operands) == 0 || slices.ContainsFunc(args.Operands, func(name shell.Word) bool {
-		return secret.IsVariable(name.Text) || strings.ContainsAny(name.Text, "[$`"+shell.HoleMark)
+func checkVariableNames(_ *Checker, cmd *word.Command, args word.Args) error {
+	if len(args.Operands) == 0 || slices.ContainsFunc(args.Operands, func(name word.Word) bool {
+		return secret.IsVariable(name.Text) || strings.ContainsAny(name.Text, "[$`"+word.HoleMark)
 	}) {
 		return fmt.Errorf("%s could reach a secret in the environment", cmd.Name)
 	}
 	return nil
 }
 
-func checkSet(_ *Checker, _ *shell.Command, args shell.Args) error {
-	if len(args.Options) == 0 || slices.ContainsFunc(args.Values("-o"), func(name shell.Word) bool {
-		return !shell.Listed("pipefail errexit nounset xtrace", name.Text)
+func checkSet(_ *Checker, _ *word.Command, args word.Args) error {
+	if len(args.Options) == 0 || slices.ContainsFunc(args.Values("-o"), func(name word.Word) bool {
+		return !word.Listed("pipefail errexit nounset xtrace", name.Text)
 	}) {
 		return errors.New("this use of set prints the environment or changes how commands are read")
 	}
 	return nil
 }
 
-func checkDuration(_ *Checker, _ *shell.Command, args shell.Args) error {
+func checkDuration(_ *Checker, _ *word.Command, args word.Args) error {
 	// More options may follow the duration, for the analysis but not for timeout.
 	if !args.Operands[0].Known() || strings.HasPrefix(args.Operand(1), "-") {
 		return fmt.Errorf("the duration %s is unknown", args.Operands[0])
@@ -79,7 +79,7 @@ func checkDuration(_ *Checker, _ *shell.Command, args shell.Args) error {
 	return nil
 }
 
-func checkShell(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkShell(c *Checker, cmd *word.Command, args word.Args) error {
 	// To dash, [[ a > b ]] is a redirect.
 	for _, bashism := range []string{"[[", "((", "&>", "$'"} {
 		if cmd.Name == "sh" && strings.Contains(args.Operand(0), bashism) {
@@ -92,7 +92,7 @@ func checkShell(c *Checker, cmd *shell.Command, args shell.Args) error {
 	return checkSet(c, cmd, args)
 }
 
-func checkSyntaxOnly(_ *Checker, cmd *shell.Command, args shell.Args) error {
+func checkSyntaxOnly(_ *Checker, cmd *word.Command, args word.Args) error {
 	if len(args.Operands) == 0 || cmd.Args[0].Text != "-n" || strings.HasPrefix(args.Operand(0), "+") {
 		return errors.New("the shell would run the script")
 	}
@@ -100,7 +100,7 @@ func checkSyntaxOnly(_ *Checker, cmd *shell.Command, args shell.Args) error {
 }
 
 // test allows an unknown word only where it cannot become -v, which evaluates its operand.
-func (c *Checker) test(cmd *shell.Command) error {
+func (c *Checker) test(cmd *word.Command) error {
 	const comparisons = "= == != -eq -ne -lt -le -gt -ge"
 	text := func(i int) string {
 		if i < 0 || i >= len(cmd.Args) {
@@ -108,15 +108,15 @@ func (c *Checker) test(cmd *shell.Command) error {
 		}
 		return cmd.Args[i].Text
 	}
-	for i, word := range cmd.Args {
-		isText := shell.Listed("-n -z "+comparisons, text(i-1)) || shell.Listed(comparisons, text(i+1))
+	for i, w := range cmd.Args {
+		isText := word.Listed("-n -z "+comparisons, text(i-1)) || word.Listed(comparisons, text(i+1))
 		var err error
 		switch {
-		case cmd.Name == "[[" && !word.Known():
-		case word.Text == "-v" || word.Text == "-R" || word.Splits && !isPlainText(word):
-			err = fmt.Errorf("%s could make test evaluate its operand", word)
+		case cmd.Name == "[[" && !w.Known():
+		case w.Text == "-v" || w.Text == "-R" || w.Splits && !isPlainText(w):
+			err = fmt.Errorf("%s could make test evaluate its operand", w)
 		case !isText:
-			err = c.word(cmd, word, reading{kind: listed})
+			err = c.word(cmd, w, reading{kind: listed})
 		}
 		if err != nil {
 			return err
@@ -137,11 +137,11 @@ const shellVariables = `PATH HOME PWD OLDPWD CDPATH ENV BASH_ENV SHELLOPTS BASHO
 func (c *Checker) Variables() error {
 	for _, set := range c.Call.Script.Assignments {
 		noPager := strings.HasSuffix(set.Name, "PAGER") && set.Value.Known() && (set.Value.Text == "" || set.Value.Text == "cat")
-		harmless := shell.Listed(harmlessVariables, set.Name) || strings.HasPrefix(set.Name, "LC_") || noPager
+		harmless := word.Listed(harmlessVariables, set.Name) || strings.HasPrefix(set.Name, "LC_") || noPager
 		if set.Name == "IFS" && set.Value.Known() && (set.Exported || strings.TrimSpace(set.Value.Text) == "") {
 			continue // as in IFS=, read
 		}
-		if set.Exported && !harmless || shell.Listed(shellVariables+" IFS", set.Name) {
+		if set.Exported && !harmless || word.Listed(shellVariables+" IFS", set.Name) {
 			return fmt.Errorf("setting %s could change what runs", set.Name)
 		}
 	}

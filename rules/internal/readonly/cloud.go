@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/getopt"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // The cloud tools have too many options to list, so they go by verb, less these.
@@ -35,11 +35,11 @@ const (
 	azOperandVerbs = "build run push delete update update-metadata restore copy remove sync save"
 )
 
-func (c *Checker) cloud(cmd *shell.Command) error {
+func (c *Checker) cloud(cmd *word.Command) error {
 	for _, arg := range cmd.Args {
 		name, _, _ := strings.Cut(arg.Text, "=")
 		// They all accept a unique prefix of an option.
-		isUnsafe := len(name) > len("--x") && strings.HasPrefix(name, "--") && !shell.Listed("--output --include --access", name) && strings.Contains(unsafeCloudOptions, name)
+		isUnsafe := len(name) > len("--x") && strings.HasPrefix(name, "--") && !word.Listed("--output --include --access", name) && strings.Contains(unsafeCloudOptions, name)
 		readsFile := strings.Contains(arg.Text, "file://") || strings.Contains(arg.Text, "fileb://") || strings.HasPrefix(arg.Text, "@") || strings.Contains(arg.Text, "=@")
 		if isUnsafe || readsFile || !isPlainText(arg) {
 			return fmt.Errorf("the argument %s of %s is not known to be read-only", arg, cmd.Name)
@@ -47,21 +47,21 @@ func (c *Checker) cloud(cmd *shell.Command) error {
 	}
 	leading := getopt.Parse(getopt.Grammar{Options: "--profile= --region= --output|-o= --project= --subscription= --no-cli-pager --quiet|-q", InOrder: true}, cmd.Args)
 	var verbs []string
-	for _, word := range leading.Operands {
-		if strings.HasPrefix(word.Text, "-") {
+	for _, w := range leading.Operands {
+		if strings.HasPrefix(w.Text, "-") {
 			break
 		}
-		verbs = append(verbs, word.Text)
+		verbs = append(verbs, w.Text)
 	}
 	reads := map[string]func([]string) bool{"aws": awsReads, "gcloud": gcloudReads, "az": azReads}[cmd.Name]
-	if len(verbs) == 0 || !reads(verbs) || slices.ContainsFunc(leading.Options, func(o getopt.Option[shell.Word]) bool { return !o.Known }) {
+	if len(verbs) == 0 || !reads(verbs) || slices.ContainsFunc(leading.Options, func(o getopt.Option[word.Word]) bool { return !o.Known }) {
 		return fmt.Errorf("%s %s is not known to be read-only", cmd.Name, strings.Join(verbs, " "))
 	}
 	return c.globs(cmd, cmd.Args)
 }
 
 func mentionsSecret(verb string) bool {
-	return slices.ContainsFunc(strings.Split(verb, "-"), func(word string) bool { return shell.Listed(secretWords, word) })
+	return slices.ContainsFunc(strings.Split(verb, "-"), func(w string) bool { return word.Listed(secretWords, w) })
 }
 
 func awsReads(verbs []string) bool {
@@ -73,37 +73,37 @@ func awsReads(verbs []string) bool {
 	switch {
 	case service == "s3" || service == "logs" && verb == "tail":
 		return verb == "ls" || verb == "tail"
-	case len(verbs) > 2 || shell.Listed(awsUnsafeVerbs, verb):
+	case len(verbs) > 2 || word.Listed(awsUnsafeVerbs, verb):
 		return false
 	case service == "configure" || action == "list" || action == "describe":
 		return action == "list" || action == "describe"
 	case action == "get" || strings.HasPrefix(verb, "batch-get-"):
 		return !mentionsSecret(verb) || verb == "get-public-access-block"
 	}
-	return shell.Listed("scan query filter-log-events head-object head-bucket lookup-events validate-template", verb)
+	return word.Listed("scan query filter-log-events head-object head-bucket lookup-events validate-template", verb)
 }
 
 // gcloudReads looks for the verb after the groups, since a resource may be called list.
 func gcloudReads(verbs []string) bool {
-	i := slices.IndexFunc(verbs, func(word string) bool { return !shell.Listed(gcloudGroups, word) })
+	i := slices.IndexFunc(verbs, func(w string) bool { return !word.Listed(gcloudGroups, w) })
 	if i < 0 || slices.Contains(verbs[:i], "auth") && verbs[i] != "list" {
 		return false
 	}
 	// As a command, "jobs run" starts the job that follows it, and "gcloud docker" runs docker.
 	for j, group := range verbs[:i] {
-		if isTop := j == 0 || shell.Listed("alpha beta", verbs[j-1]); group == "run" && !isTop || group == "docker" && isTop {
+		if isTop := j == 0 || word.Listed("alpha beta", verbs[j-1]); group == "run" && !isTop || group == "docker" && isTop {
 			return false
 		}
 	}
-	return shell.Listed("list describe get-iam-policy list-tags ls info", verbs[i]) ||
-		i > 0 && shell.Listed("config logging logs", verbs[i-1]) && shell.Listed("get get-value read", verbs[i])
+	return word.Listed("list describe get-iam-policy list-tags ls info", verbs[i]) ||
+		i > 0 && word.Listed("config logging logs", verbs[i-1]) && word.Listed("get get-value read", verbs[i])
 }
 
 func azReads(verbs []string) bool {
 	verb := verbs[len(verbs)-1]
-	return (verb == "show" || verb == "list" || shell.Listed("list-locations list-sizes list-skus list-ip-addresses show-tags get-instance-view get-versions", verb)) &&
-		!slices.ContainsFunc(verbs, func(word string) bool {
-			return mentionsSecret(word) || shell.Listed("rest config kv ssh find interactive", word) ||
-				shell.Listed("acr storage demo", verbs[0]) && shell.Listed(azOperandVerbs, word)
+	return (verb == "show" || verb == "list" || word.Listed("list-locations list-sizes list-skus list-ip-addresses show-tags get-instance-view get-versions", verb)) &&
+		!slices.ContainsFunc(verbs, func(w string) bool {
+			return mentionsSecret(w) || word.Listed("rest config kv ssh find interactive", w) ||
+				word.Listed("acr storage demo", verbs[0]) && word.Listed(azOperandVerbs, w)
 		})
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 const (
@@ -70,16 +70,16 @@ var containerForms = []form{
 }
 
 // checkComposeFile objects to an OCI artifact or a git repository, which compose would fetch.
-func checkComposeFile(_ *Checker, _ *shell.Command, args shell.Args) error {
-	return objectIf(slices.ContainsFunc(args.Values("--file"), func(file shell.Word) bool {
+func checkComposeFile(_ *Checker, _ *word.Command, args word.Args) error {
+	return objectIf(slices.ContainsFunc(args.Values("--file"), func(file word.Word) bool {
 		return strings.Contains(file.Text, ":") || strings.HasPrefix(file.Text, "github.com/")
 	}), "it contacts an arbitrary URL")
 }
 
-func checkResources(_ *Checker, _ *shell.Command, args shell.Args) error {
-	readsSecret := slices.ContainsFunc(args.Operands, func(word shell.Word) bool {
-		return !isPlainText(word) || word.Wild() || slices.ContainsFunc(strings.Split(strings.ToLower(word.Text), ","), func(resource string) bool {
-			return shell.Listed("secret secrets", resource[:strings.IndexAny(resource+"/", "/.")])
+func checkResources(_ *Checker, _ *word.Command, args word.Args) error {
+	readsSecret := slices.ContainsFunc(args.Operands, func(w word.Word) bool {
+		return !isPlainText(w) || w.Wild() || slices.ContainsFunc(strings.Split(strings.ToLower(w.Text), ","), func(resource string) bool {
+			return word.Listed("secret secrets", resource[:strings.IndexAny(resource+"/", "/.")])
 		})
 	})
 	format, _ := args.Last("-o")
@@ -87,11 +87,11 @@ func checkResources(_ *Checker, _ *shell.Command, args shell.Args) error {
 	return cmp.Or(objectIf(readsSecret, "it could print a secret"), objectIf(strings.HasSuffix(kind, "file") || !format.Known(), "the output format could read a file"))
 }
 
-func checkChart(c *Checker, cmd *shell.Command, args shell.Args) error {
-	isURL := strings.Contains(shell.Join(" ", append(args.Values("-f"), args.Operands...)...).Text, "://")
+func checkChart(c *Checker, cmd *word.Command, args word.Args) error {
+	isURL := strings.Contains(word.Join(" ", append(args.Values("-f"), args.Operands...)...).Text, "://")
 	return cmp.Or(objectIf(isURL, "it contacts an arbitrary URL"), c.paths(cmd, args.Operands, reading{kind: listed}))
 }
 
-func checkFormatOnly(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkFormatOnly(c *Checker, cmd *word.Command, args word.Args) error {
 	return cmp.Or(objectIf(len(args.Values("-check")) > 0, "with -check turned off, fmt writes"), checkOptionsFirst(c, cmd, args))
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 const ghOutput = "--json= -q|--jq= -t|--template= -L|--limit= "
@@ -51,29 +51,29 @@ var forgeForms = []form{
 }
 
 // checkForge keeps requests to the forge that the user has logged in to.
-func checkForge(_ *Checker, cmd *shell.Command, args shell.Args) error {
+func checkForge(_ *Checker, cmd *word.Command, args word.Args) error {
 	repos := args.Values("-R")
-	for i, word := range slices.Concat(repos, args.Operands) {
+	for i, w := range slices.Concat(repos, args.Operands) {
 		// In gh's HOST/OWNER/REPO the host needs no dot.
 		isRepo := cmd.Name == "gh" && (i < len(repos) || cmd.Args[0].Text == "repo")
-		ownHost := strings.HasPrefix(word.Text, "https://github.com/") || strings.HasPrefix(word.Text, "https://gitlab.com/")
-		first, _, _ := strings.Cut(word.Text, "/")
-		namesHost := strings.Contains(word.Text, "://") || strings.Contains(word.Text, "@") && strings.Contains(word.Text, ":") ||
-			(isRepo || strings.Contains(first, ".")) && strings.Count(word.Text, "/") > 1
-		if err := objectIf(namesHost && !ownHost || !isPlainText(word), "it could contact an arbitrary host"); err != nil {
+		ownHost := strings.HasPrefix(w.Text, "https://github.com/") || strings.HasPrefix(w.Text, "https://gitlab.com/")
+		first, _, _ := strings.Cut(w.Text, "/")
+		namesHost := strings.Contains(w.Text, "://") || strings.Contains(w.Text, "@") && strings.Contains(w.Text, ":") ||
+			(isRepo || strings.Contains(first, ".")) && strings.Count(w.Text, "/") > 1
+		if err := objectIf(namesHost && !ownHost || !isPlainText(w), "it could contact an arbitrary host"); err != nil {
 			return err
 		}
 	}
-	query := shell.Join(" ", args.Values("-q")...)
+	query := word.Join(" ", args.Values("-q")...)
 	return cmp.Or(objectIf(!query.Known(), "the query is unknown"), checkQuery(query.Text))
 }
 
-func checkAPI(c *Checker, cmd *shell.Command, args shell.Args) error {
-	fields := shell.Join(" ", args.Values("-f", "-F")...)
+func checkAPI(c *Checker, cmd *word.Command, args word.Args) error {
+	fields := word.Join(" ", args.Values("-f", "-F")...)
 	isGet := args.Text("-X") == "GET" || !args.Has("-X", "-f", "-F")
-	headers := strings.ToLower(shell.Join(" ", args.Values("-H")...).Text)
+	headers := strings.ToLower(word.Join(" ", args.Values("-H")...).Text)
 	return cmp.Or(
-		objectIf(!isGet || strings.Contains(headers, "override") || strings.Contains(headers, shell.HoleMark), "the request is not a GET"),
+		objectIf(!isGet || strings.Contains(headers, "override") || strings.Contains(headers, word.HoleMark), "the request is not a GET"),
 		objectIf(!fields.Known() || strings.Contains(fields.Text, "=@"), "a field could send a file"),
 		objectIf(strings.Contains(args.Operand(0), "variables") && cmd.Name == "glab", "it prints the project's secrets"),
 		checkForge(c, cmd, args))

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/secret"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 const (
@@ -99,8 +100,8 @@ var gitForms = []form{
 }
 
 // checkGit keeps git in the project, and away from secrets in the work tree and in history.
-func checkGit(c *Checker, cmd *shell.Command, args shell.Args) error {
-	git := shell.ParseGit(cmd)
+func checkGit(c *Checker, cmd *word.Command, args word.Args) error {
+	git := sh.ParseGit(cmd)
 	if err := c.word(cmd, git.Dir, reading{kind: listed}); err != nil {
 		return err
 	}
@@ -109,7 +110,7 @@ func checkGit(c *Checker, cmd *shell.Command, args shell.Args) error {
 	}
 	there := *cmd
 	there.Dir = git.Dir
-	printsContent := !shell.Listed("status ls-files ls-tree check-ignore check-attr clean", git.Subcommand)
+	printsContent := !word.Listed("status ls-files ls-tree check-ignore check-attr clean", git.Subcommand)
 	for _, operand := range append(args.Values("-L"), args.Operands...) {
 		name := operand.Tail(strings.LastIndexAny(operand.Text, ":)") + 1)
 		if strings.HasPrefix(operand.Text, ":!") || strings.HasPrefix(operand.Text, ":^") || strings.HasPrefix(operand.Text, ":(exclude") {
@@ -136,14 +137,14 @@ func checkGit(c *Checker, cmd *shell.Command, args shell.Args) error {
 }
 
 // checkGitDiff covers the implied --no-index. With a path outside the work tree, git compares whole folders, ignored files too.
-func checkGitDiff(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkGitDiff(c *Checker, cmd *word.Command, args word.Args) error {
 	if err := checkGit(c, cmd, args); err != nil || len(args.Operands) == 0 {
 		return err
 	}
 	facts, there := c.Call.Places.Facts, *cmd
-	there.Dir = shell.Literal(machine.RealPath(facts, shell.ParseGit(cmd).Dir.Text))
+	there.Dir = word.Literal(machine.RealPath(facts, sh.ParseGit(cmd).Dir.Text))
 	repo := c.Call.Repo(there.Dir.Text)
-	if repo != nil && !machine.Within(repo.Root+"/.git", there.Dir.Text) && !slices.ContainsFunc(args.Operands, func(operand shell.Word) bool {
+	if repo != nil && !machine.Within(repo.Root+"/.git", there.Dir.Text) && !slices.ContainsFunc(args.Operands, func(operand word.Word) bool {
 		if lister := knownLister(operand); lister != nil {
 			return lister.Name != "git"
 		}
@@ -157,7 +158,7 @@ func checkGitDiff(c *Checker, cmd *shell.Command, args shell.Args) error {
 	return c.paths(&there, args.Operands, reading{kind: shown, recursive: true})
 }
 
-func checkGitGrep(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkGitGrep(c *Checker, cmd *word.Command, args word.Args) error {
 	if !args.Has("-e") {
 		args.Operands = args.After(1)
 	}
@@ -165,9 +166,9 @@ func checkGitGrep(c *Checker, cmd *shell.Command, args shell.Args) error {
 }
 
 // tracked checks the files that a git lister may print.
-func (c *Checker) tracked(lister *shell.Command) error {
-	git := shell.ParseGit(lister)
-	args := shell.ParseArgs("-o|--others -i|--ignored -x|--exclude=", git.Args)
+func (c *Checker) tracked(lister *word.Command) error {
+	git := sh.ParseGit(lister)
+	args := word.ParseArgs("-o|--others -i|--ignored -x|--exclude=", git.Args)
 	if git.Subcommand == "ls-files" && (args.Has("-i") || args.Has("-o") && !args.Has("--exclude-standard")) {
 		return errors.New("ignored files could be secrets")
 	}
@@ -177,8 +178,8 @@ func (c *Checker) tracked(lister *shell.Command) error {
 	return c.trackedAmong(lister, args.Operands, args.Has("-o"))
 }
 
-func (c *Checker) trackedAmong(cmd *shell.Command, operands []shell.Word, untracked bool) error {
-	dir := machine.RealPath(c.Call.Places.Facts, shell.ParseGit(cmd).Dir.Text)
+func (c *Checker) trackedAmong(cmd *word.Command, operands []word.Word, untracked bool) error {
+	dir := machine.RealPath(c.Call.Places.Facts, sh.ParseGit(cmd).Dir.Text)
 	repo := c.Call.Repo(dir)
 	if repo == nil {
 		return errors.New("it is not in a git repository")
@@ -196,31 +197,31 @@ func (c *Checker) trackedAmong(cmd *shell.Command, operands []shell.Word, untrac
 	return cmp.Or(err, c.names(dir, files, reading{}))
 }
 
-func checkReflog(c *Checker, cmd *shell.Command, args shell.Args) error {
-	return cmp.Or(objectIf(shell.Listed("expire delete drop write", args.Operand(0)) || !shell.Join("", args.Operands...).Known(), "this changes the reflog"), checkGit(c, cmd, args))
+func checkReflog(c *Checker, cmd *word.Command, args word.Args) error {
+	return cmp.Or(objectIf(word.Listed("expire delete drop write", args.Operand(0)) || !word.Join("", args.Operands...).Known(), "this changes the reflog"), checkGit(c, cmd, args))
 }
 
-func checkListing(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkListing(c *Checker, cmd *word.Command, args word.Args) error {
 	// To git tag, -n-1 is the same as no -n.
 	lists := args.Has("-l", "--contains", "--no-contains", "--merged", "--no-merged", "--points-at") || args.Has("-n") && strings.Trim(args.Text("-n"), "0123456789") == ""
-	return cmp.Or(objectIf(len(args.Operands) > 0 && !lists, "with a name, this makes a branch or a tag"), checkGit(c, cmd, shell.Args{}))
+	return cmp.Or(objectIf(len(args.Operands) > 0 && !lists, "with a name, this makes a branch or a tag"), checkGit(c, cmd, word.Args{}))
 }
 
-func checkGitConfig(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkGitConfig(c *Checker, cmd *word.Command, args word.Args) error {
 	// Options after the first operand are values to git config.
-	leading := shell.ParseLeading("--type= --default=", shell.ParseGit(cmd).Args)
+	leading := word.ParseLeading("--type= --default=", sh.ParseGit(cmd).Args)
 	gets := leading.Has("--get", "--get-all", "--get-regexp", "-l", "--list")
 	isOneKey := len(leading.Operands) == 1 && strings.Contains(leading.Operand(0), ".") && !leading.Operands[0].Wild()
 	return cmp.Or(
-		objectIf(!gets && !isOneKey && !shell.Listed("get list", args.Operand(0)), "this changes git's configuration"),
-		objectIf(slices.ContainsFunc(args.Operands, func(key shell.Word) bool { return secret.IsVariable(key.Text) || !key.Known() }), "the setting may hold a secret"),
-		checkGit(c, cmd, shell.Args{}))
+		objectIf(!gets && !isOneKey && !word.Listed("get list", args.Operand(0)), "this changes git's configuration"),
+		objectIf(slices.ContainsFunc(args.Operands, func(key word.Word) bool { return secret.IsVariable(key.Text) || !key.Known() }), "the setting may hold a secret"),
+		checkGit(c, cmd, word.Args{}))
 }
 
-func checkRemoteName(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkRemoteName(c *Checker, cmd *word.Command, args word.Args) error {
 	names := args.Operands
-	if shell.ParseGit(cmd).Subcommand == "ls-remote" {
+	if sh.ParseGit(cmd).Subcommand == "ls-remote" {
 		names = names[:min(1, len(names))]
 	}
-	return cmp.Or(objectIf(strings.ContainsAny(shell.Join("", names...).Text, ":/"+shell.HoleMark), "it contacts an arbitrary URL"), checkGit(c, cmd, shell.Args{}))
+	return cmp.Or(objectIf(strings.ContainsAny(word.Join("", names...).Text, ":/"+word.HoleMark), "it contacts an arbitrary URL"), checkGit(c, cmd, word.Args{}))
 }

@@ -11,7 +11,7 @@ import (
 
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/secret"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 const (
@@ -87,29 +87,29 @@ var packageForms = []form{
 }
 
 // checkPackages accepts names in the registry. A URL, a path or a repository makes some tools fetch and run code.
-func checkPackages(_ *Checker, _ *shell.Command, args shell.Args) error {
-	return objectIf(slices.ContainsFunc(args.Operands, func(word shell.Word) bool {
-		isPath := strings.Contains(word.Text, "/") && !strings.HasPrefix(word.Text, "@") || strings.Count(word.Text, "/") > 1 || strings.HasSuffix(word.Text, ".rb")
+func checkPackages(_ *Checker, _ *word.Command, args word.Args) error {
+	return objectIf(slices.ContainsFunc(args.Operands, func(w word.Word) bool {
+		isPath := strings.Contains(w.Text, "/") && !strings.HasPrefix(w.Text, "@") || strings.Count(w.Text, "/") > 1 || strings.HasSuffix(w.Text, ".rb")
 		// A colon is enough for a repository, as in gist:ID and git@host:name.
-		isRemote := strings.Contains(word.Text, ":") && (word.Text[0] != '@' || strings.Count(word.Text, "@") > 1 || !strings.HasSuffix(word.Text, ":registry"))
-		return !word.Known() || isPath || isRemote || strings.HasPrefix(word.Text, "-") || strings.Contains(strings.ToLower(word.Text), "_auth")
+		isRemote := strings.Contains(w.Text, ":") && (w.Text[0] != '@' || strings.Count(w.Text, "@") > 1 || !strings.HasSuffix(w.Text, ":registry"))
+		return !w.Known() || isPath || isRemote || strings.HasPrefix(w.Text, "-") || strings.Contains(strings.ToLower(w.Text), "_auth")
 	}), "an operand could be a URL, a path or a secret setting")
 }
 
-func checkSetting(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkSetting(c *Checker, cmd *word.Command, args word.Args) error {
 	key := args.Operand(0)
 	isPlain := len(args.Operands) == 1 && key != "" && (key[0] == '@' || isWordByte(key[0])) && key != "key" && !secret.IsVariable(key)
 	return cmp.Or(objectIf(!isPlain, "the setting may hold a secret"), checkPackages(c, cmd, args))
 }
 
-func checkPnpm(c *Checker, cmd *shell.Command, args shell.Args) error {
-	filters := shell.Join(" ", args.Values("-F")...)
+func checkPnpm(c *Checker, cmd *word.Command, args word.Args) error {
+	filters := word.Join(" ", args.Values("-F")...)
 	return cmp.Or(objectIf(!filters.Known() || strings.Contains(filters.Text, "[-"), "pnpm would hand the filter to git diff as an option"), checkPackages(c, cmd, args))
 }
 
 // checkYarn looks for a script or a program named like the verb. Yarn runs that when its version lacks the verb,
 // as Berry lacks list and audit, and Classic lacks npm.
-func checkYarn(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkYarn(c *Checker, cmd *word.Command, args word.Args) error {
 	facts, verb := c.Call.Places.Facts, cmd.Args[0].Text
 	for dir := machine.RealPath(facts, cmd.Dir.Text); path.IsAbs(dir) && dir != "/"; dir = path.Dir(dir) {
 		runs := machine.Exists(facts, dir+"/node_modules/.bin/"+verb)
@@ -125,40 +125,40 @@ func checkYarn(c *Checker, cmd *shell.Command, args shell.Args) error {
 	return checkPackages(c, cmd, args)
 }
 
-func checkPipModule(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkPipModule(c *Checker, cmd *word.Command, args word.Args) error {
 	return cmp.Or(c.pythonModule(cmd, "pip"), checkPackages(c, cmd, args))
 }
 
-func checkJSONTool(c *Checker, cmd *shell.Command, _ shell.Args) error {
+func checkJSONTool(c *Checker, cmd *word.Command, _ word.Args) error {
 	return c.pythonModule(cmd, "json.tool")
 }
 
 // pythonModule accepts `python -m NAME` unless a file in the working directory would stand in for a module that it needs.
-func (c *Checker) pythonModule(cmd *shell.Command, name string) error {
+func (c *Checker) pythonModule(cmd *word.Command, name string) error {
 	entries, withinBudget := c.Call.Places.ReadDir(cmd.Dir.Text)
 	shadowed := !withinBudget || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		module, _, _ := strings.Cut(entry.Name(), ".")
-		return shell.Listed(startModules, module) && shell.Listed(".py .pyc .so", cmp.Or(path.Ext(entry.Name()), ".py"))
+		return word.Listed(startModules, module) && word.Listed(".py .pyc .so", cmp.Or(path.Ext(entry.Name()), ".py"))
 	})
 	return cmp.Or(
 		objectIf(len(cmd.Args) < 2 || cmd.Args[0].Text != "-m" || cmd.Args[1].Text != name, "this runs Python code"),
 		objectIf(shadowed, "Python would import a module from the working directory"))
 }
 
-func checkGoPackages(c *Checker, cmd *shell.Command, args shell.Args) error {
-	for _, word := range args.Operands {
+func checkGoPackages(c *Checker, cmd *word.Command, args word.Args) error {
+	for _, w := range args.Operands {
 		// With a version, go asks whatever host the path names.
-		if err := objectIf(strings.Contains(word.Text, "@") || secret.IsVariable(word.Text) && cmd.Args[0].Text == "env", "it could contact any host, or print a secret"); err != nil {
+		if err := objectIf(strings.Contains(w.Text, "@") || secret.IsVariable(w.Text) && cmd.Args[0].Text == "env", "it could contact any host, or print a secret"); err != nil {
 			return err
 		}
 	}
 	return c.paths(cmd, args.Operands, reading{kind: listed})
 }
 
-func checkHasOption(_ *Checker, _ *shell.Command, args shell.Args) error {
+func checkHasOption(_ *Checker, _ *word.Command, args word.Args) error {
 	return objectIf(len(args.Options) == 0, "dpkg needs a query option")
 }
 
-func checkBrewPath(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkBrewPath(c *Checker, cmd *word.Command, args word.Args) error {
 	return cmp.Or(objectIf(!strings.HasPrefix(cmd.Args[0].Text, "--"), "this is another command of brew"), checkPackages(c, cmd, args))
 }

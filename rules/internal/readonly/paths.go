@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/secret"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A reading is how a tool reads the paths that it is given.
@@ -27,13 +28,13 @@ type reading struct {
 }
 
 // Redirects objects to a redirect that writes, or that reads what it may not.
-func (c *Checker) Redirects(cmd *shell.Command) error {
+func (c *Checker) Redirects(cmd *word.Command) error {
 	for _, redirect := range cmd.Redirects {
-		if redirect.Access == shell.Read {
-			if err := c.paths(cmd, []shell.Word{redirect.File}, reading{kind: shown}); err != nil {
+		if redirect.Access == word.Read {
+			if err := c.paths(cmd, []word.Word{redirect.File}, reading{kind: shown}); err != nil {
 				return err
 			}
-		} else if !shell.Listed("/dev/null /dev/stdout /dev/stderr", redirect.File.Text) {
+		} else if !word.Listed("/dev/null /dev/stdout /dev/stderr", redirect.File.Text) {
 			return fmt.Errorf("it writes to %s", redirect.File)
 		}
 	}
@@ -42,44 +43,44 @@ func (c *Checker) Redirects(cmd *shell.Command) error {
 
 // Tool returns nil when one of Claude Code's own reading tools reads only what it may.
 func (c *Checker) Tool() error {
-	tool, cmd := c.Call.Tool, &shell.Command{Dir: shell.Literal(c.Call.Places.Dir)}
+	tool, cmd := c.Call.Tool, &word.Command{Dir: word.Literal(c.Call.Places.Dir)}
 	how := reading{kind: shown, recursive: tool.Name == "Grep", obeysIgnore: true}
 	if tool.Name != "Read" && tool.Name != "Grep" || strings.HasPrefix(tool.Path, "~") || tool.Name == "Read" && tool.Path == "" {
 		return fmt.Errorf("this use of %s is not known to be read-only", tool.Name)
 	}
-	return c.paths(cmd, []shell.Word{shell.Literal(cmp.Or(tool.Path, "."))}, how)
+	return c.paths(cmd, []word.Word{word.Literal(cmp.Or(tool.Path, "."))}, how)
 }
 
 // Directory objects when a command runs outside the places that the agent may read.
-func (c *Checker) Directory(cmd *shell.Command) error {
-	return c.paths(cmd, []shell.Word{cmd.Dir}, reading{kind: listed})
+func (c *Checker) Directory(cmd *word.Command) error {
+	return c.paths(cmd, []word.Word{cmd.Dir}, reading{kind: listed})
 }
 
-func (c *Checker) paths(cmd *shell.Command, words []shell.Word, how reading) error {
-	for _, word := range words {
-		if err := c.word(cmd, word, how); err != nil {
+func (c *Checker) paths(cmd *word.Command, words []word.Word, how reading) error {
+	for _, w := range words {
+		if err := c.word(cmd, w, how); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *Checker) word(cmd *shell.Command, word shell.Word, how reading) error {
-	if hole := word.Only(); hole != nil && hole.Kind == shell.Pipe || shell.Listed("- /dev/null /dev/stdin", word.Text) || word.Text == "" {
+func (c *Checker) word(cmd *word.Command, w word.Word, how reading) error {
+	if hole := w.Only(); hole != nil && hole.Kind == word.Pipe || word.Listed("- /dev/null /dev/stdin", w.Text) || w.Text == "" {
 		return nil
 	}
-	if lister := knownLister(word); lister != nil {
-		return c.listedBy(cmd, lister, word, how)
+	if lister := knownLister(w); lister != nil {
+		return c.listedBy(cmd, lister, w, how)
 	}
-	if !cmd.Path(word).Known() {
-		return fmt.Errorf("the path %s is unknown", word)
+	if !cmd.Path(w).Known() {
+		return fmt.Errorf("the path %s is unknown", w)
 	}
-	if how.kind >= measured && (secret.IsFile(path.Clean(cmd.Path(word).Text), c.Call.Places.Home) || word.Wild() && secret.MatchedBy(word.Text)) {
-		return fmt.Errorf("%s is a secret", word)
+	if how.kind >= measured && (secret.IsFile(path.Clean(cmd.Path(w).Text), c.Call.Places.Home) || w.Wild() && secret.MatchedBy(w.Text)) {
+		return fmt.Errorf("%s is a secret", w)
 	}
-	names, complete := c.Call.Places.Expand(cmd.Path(word))
+	names, complete := c.Call.Places.Expand(cmd.Path(w))
 	if !complete {
-		return fmt.Errorf("%s matches too many files", word)
+		return fmt.Errorf("%s matches too many files", w)
 	}
 	for _, name := range names {
 		if err := c.file(name, how); err != nil {
@@ -167,39 +168,39 @@ func (c *Checker) tree(dir string, how reading) error {
 }
 
 // globs objects to a glob that lists what may not be read, or whose match could be taken for an option.
-func (c *Checker) globs(cmd *shell.Command, words []shell.Word) error {
-	for _, word := range words {
-		if !word.Wild() {
+func (c *Checker) globs(cmd *word.Command, words []word.Word) error {
+	for _, w := range words {
+		if !w.Wild() {
 			continue
 		}
-		if err := c.word(cmd, word, reading{kind: listed}); err != nil {
+		if err := c.word(cmd, w, reading{kind: listed}); err != nil {
 			return err
 		}
-		names, _ := c.Call.Places.Expand(cmd.Path(word))
+		names, _ := c.Call.Places.Expand(cmd.Path(w))
 		if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, cmd.Dir.Text+"/-") }) {
-			return fmt.Errorf("%s matches a file whose name starts with a dash", word)
+			return fmt.Errorf("%s matches a file whose name starts with a dash", w)
 		}
 	}
 	return nil
 }
 
 // knownLister returns the command that prints the paths which a word stands for, or nil.
-func knownLister(word shell.Word) *shell.Command {
-	if len(word.Holes) != 1 || !strings.HasPrefix(word.Text, shell.HoleMark) || word.Only() == nil && !word.Holes[0].NonEmpty {
+func knownLister(w word.Word) *word.Command {
+	if len(w.Holes) != 1 || !strings.HasPrefix(w.Text, word.HoleMark) || w.Only() == nil && !w.Holes[0].NonEmpty {
 		return nil
 	}
-	lister, _ := place.Lister(word.Holes[0])
+	lister, _ := place.Lister(w.Holes[0])
 	if lister == nil {
 		return nil
 	}
 	var onlyPaths bool
 	switch lister.Name {
 	case "find":
-		find := shell.ParseFind(lister.Args)
-		onlyPaths = !find.Has("-printf -ls") && (word.Holes[0].Source == "{}" || !find.Has("-exec"))
+		find := sh.ParseFind(lister.Args)
+		onlyPaths = !find.Has("-printf -ls") && (w.Holes[0].Source == "{}" || !find.Has("-exec"))
 	case "git":
-		git := shell.ParseGit(lister)
-		args := shell.ParseArgs("", git.Args)
+		git := sh.ParseGit(lister)
+		args := word.ParseArgs("", git.Args)
 		onlyPaths = !args.Has("--format", "--pretty", "--line-prefix", "-s", "--stage") && (git.Subcommand == "ls-files" ||
 			git.Subcommand == "diff" && args.Has("--name-only") || git.Subcommand == "grep" && args.Has("-l", "--name-only"))
 	case "grep":
@@ -208,7 +209,7 @@ func knownLister(word shell.Word) *shell.Command {
 		args := searchArgs(lister)
 		onlyPaths = args.Has("-l", "--files") && !args.Has("--json", "-c", "--count-matches", "--stats")
 	case "fd", "fdfind":
-		onlyPaths = !searchArgs(lister).Has("-l") && (word.Holes[0].Source == "{}" || shell.FdExecStart(lister) == len(lister.Args))
+		onlyPaths = !searchArgs(lister).Has("-l") && (w.Holes[0].Source == "{}" || sh.FdExecStart(lister) == len(lister.Args))
 	}
 	if !onlyPaths {
 		return nil
@@ -217,14 +218,14 @@ func knownLister(word shell.Word) *shell.Command {
 }
 
 // listedBy checks the paths from a lister. The lister's own check has placed them in the project.
-func (c *Checker) listedBy(cmd, lister *shell.Command, word shell.Word, how reading) error {
-	switch suffix := word.Tail(1); {
+func (c *Checker) listedBy(cmd, lister *word.Command, w word.Word, how reading) error {
+	switch suffix := w.Tail(1); {
 	case !lister.Dir.Known() || lister.Dir.Text != cmd.Dir.Text, strings.Contains(suffix.Text, ".."), suffix.Wild():
-		return fmt.Errorf("the path %s is unknown", word)
+		return fmt.Errorf("the path %s is unknown", w)
 	case how.kind <= measured:
 		return nil
 	case suffix.Text != "":
-		return fmt.Errorf("%s could be a secret", word)
+		return fmt.Errorf("%s could be a secret", w)
 	}
 	whole := reading{kind: shown, recursive: true, followsLinks: true}
 	switch lister.Name {
@@ -239,7 +240,7 @@ func (c *Checker) listedBy(cmd, lister *shell.Command, word shell.Word, how read
 		}
 		return c.paths(lister, searchRoots(args, "--files"), ignoring(lister, args))
 	}
-	for _, target := range c.Call.Places.Resolve(cmd, word, true) {
+	for _, target := range c.Call.Places.Resolve(cmd, w, true) {
 		if !path.IsAbs(target.Path) {
 			return fmt.Errorf("the paths from %s are unknown", lister.Name)
 		}

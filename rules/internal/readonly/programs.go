@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 var errUnclearRegexp = errors.New("a regular expression could end in two places")
@@ -116,11 +116,11 @@ func checkAwkRedirects(code string) (err error) {
 		case (c == ';' || c == '\n' || c == '}') && depth <= printDepth:
 			printDepth = -1
 		case isWordByte(c):
-			word := leadingWord(code)
-			if rest = code[len(word):]; word == "print" || word == "printf" {
+			w := leadingWord(code)
+			if rest = code[len(w):]; w == "print" || w == "printf" {
 				printDepth = depth
 			}
-			if shell.Listed("print printf return else in do case", word) {
+			if word.Listed("print printf return else in do case", w) {
 				c = '('
 			}
 		}
@@ -148,14 +148,14 @@ func checkQuery(query string) error {
 		if !isWordByte(query[i]) {
 			continue
 		}
-		word := leadingWord(query[i:])
-		rest := strings.TrimLeft(query[i+len(word):], " ")
+		w := leadingWord(query[i:])
+		rest := strings.TrimLeft(query[i+len(w):], " ")
 		isField := i > 0 && query[i-1] == '.' || strings.HasPrefix(rest, ":") && i > 0 && strings.IndexByte("{, ", query[i-1]) >= 0
-		calls := strings.HasPrefix(rest, "(") && (strings.HasPrefix(word, "load") || strings.HasSuffix(word, "load") || shell.Listed("eval system", word))
-		if calls || !isField && shell.Listed("env ENV strenv envsubst import include modulemeta", word) {
-			return fmt.Errorf("%s in a query reads the environment or another file", word)
+		calls := strings.HasPrefix(rest, "(") && (strings.HasPrefix(w, "load") || strings.HasSuffix(w, "load") || word.Listed("eval system", w))
+		if calls || !isField && word.Listed("env ENV strenv envsubst import include modulemeta", w) {
+			return fmt.Errorf("%s in a query reads the environment or another file", w)
 		}
-		i += len(word) - 1
+		i += len(w) - 1
 	}
 	return nil
 }

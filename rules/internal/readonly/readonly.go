@@ -13,9 +13,10 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/place"
-	"example.com/hookkit/rules/internal/rule"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A Checker examines the commands of one call.
@@ -61,7 +62,7 @@ type form struct {
 	singleDash bool
 	wraps      bool // it runs the command in its operands, which is checked by itself
 	// check covers what the fields cannot say. With one, a wrapper's or a script's operands are its to judge.
-	check func(*Checker, *shell.Command, shell.Args) error
+	check func(*Checker, *word.Command, word.Args) error
 }
 
 func tables() [][]form {
@@ -69,9 +70,9 @@ func tables() [][]form {
 }
 
 // Command returns nil when cmd itself is read-only. Its redirects and the commands that it runs are checked apart.
-func (c *Checker) Command(cmd *shell.Command) error {
+func (c *Checker) Command(cmd *word.Command) error {
 	dir, name := path.Split(cmd.Program.Text)
-	if name != cmd.Name || dir != "" && !shell.Listed("/bin/ /usr/bin/ /usr/local/bin/ /sbin/ /usr/sbin/ /opt/homebrew/bin/", dir) {
+	if name != cmd.Name || dir != "" && !word.Listed("/bin/ /usr/bin/ /usr/local/bin/ /sbin/ /usr/sbin/ /opt/homebrew/bin/", dir) {
 		return fmt.Errorf("%s is not a known program", cmd.Program)
 	}
 	if cmd.Remote != nil {
@@ -104,7 +105,7 @@ func (c *Checker) Command(cmd *shell.Command) error {
 }
 
 // ownSyntax returns the check for a tool whose command line no option grammar describes.
-func ownSyntax(name string) func(*Checker, *shell.Command) error {
+func ownSyntax(name string) func(*Checker, *word.Command) error {
 	switch name {
 	case "find":
 		return (*Checker).find
@@ -117,11 +118,11 @@ func ownSyntax(name string) func(*Checker, *shell.Command) error {
 }
 
 // IsWrapper reports whether a command does nothing but run others.
-func IsWrapper(cmd *shell.Command) bool {
+func IsWrapper(cmd *word.Command) bool {
 	return cmd.Is("find fd fdfind") || slices.ContainsFunc(builtinForms, func(f form) bool { return f.wraps && cmd.Is(f.names) })
 }
 
-func describe(cmd *shell.Command) string {
+func describe(cmd *word.Command) string {
 	if first := cmd.Parse("").Operand(0); first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz-") == "" {
 		return cmd.Name + " " + first
 	}
@@ -129,11 +130,11 @@ func describe(cmd *shell.Command) string {
 }
 
 // parse reports false when the command has another verb. The global options come first in the result.
-func (f *form) parse(cmd *shell.Command) (shell.Args, bool) {
+func (f *form) parse(cmd *word.Command) (word.Args, bool) {
 	grammar := getopt.Grammar{Options: f.options, SingleDash: f.singleDash, InOrder: f.wraps || f.operands == anything}
 	words := cmd.Args
 	if cmd.Name == "tar" && len(words) > 0 && !strings.HasPrefix(words[0].Text, "-") {
-		words = append([]shell.Word{shell.Literal("-" + words[0].Text)}, words[1:]...)
+		words = append([]word.Word{word.Literal("-" + words[0].Text)}, words[1:]...)
 	}
 	if f.verbs == "" {
 		return getopt.Parse(grammar, words), true
@@ -163,10 +164,10 @@ nextVerb:
 			args.Options, args.Operands = slices.Concat(args.Options, parsed.Options), parsed.Operands
 		}
 	}
-	return shell.Args{}, false
+	return word.Args{}, false
 }
 
-func (c *Checker) form(f *form, cmd *shell.Command, args shell.Args) error {
+func (c *Checker) form(f *form, cmd *word.Command, args word.Args) error {
 	if f.operands == anything {
 		return cmp.Or(c.globs(cmd, cmd.Args), c.custom(f, cmd, args))
 	}
@@ -189,12 +190,12 @@ func (c *Checker) form(f *form, cmd *shell.Command, args shell.Args) error {
 	if f.script != "" && !args.Has(strings.Fields(f.script)...) {
 		operands = args.After(1)
 	}
-	several := slices.ContainsFunc(operands, func(word shell.Word) bool { return word.Wild() || word.Splits })
+	several := slices.ContainsFunc(operands, func(w word.Word) bool { return w.Wild() || w.Splits })
 	if f.operands == none && len(operands) > 0 || f.most > 0 && (len(operands) > f.most || several) {
 		return fmt.Errorf("%s with these operands is not known to be read-only", describe(cmd))
 	}
 	if f.operands == listed && len(operands) == 0 {
-		operands = []shell.Word{shell.Literal(".")}
+		operands = []word.Word{word.Literal(".")}
 	}
 	if f.operands >= listed {
 		if err := c.paths(cmd, operands, reading{kind: f.operands}); err != nil {
@@ -204,36 +205,36 @@ func (c *Checker) form(f *form, cmd *shell.Command, args shell.Args) error {
 	return cmp.Or(c.globs(cmd, args.Operands), c.custom(f, cmd, args))
 }
 
-func (c *Checker) custom(f *form, cmd *shell.Command, args shell.Args) error {
+func (c *Checker) custom(f *form, cmd *word.Command, args word.Args) error {
 	if f.check == nil {
 		return nil
 	}
 	return f.check(c, cmd, args)
 }
 
-func (c *Checker) options(f *form, cmd *shell.Command, args shell.Args) error {
+func (c *Checker) options(f *form, cmd *word.Command, args word.Args) error {
 	for _, option := range args.Options {
 		isNumber := f.numeric && strings.Trim(option.Name, "-0123456789") == ""
 		value := option.Value
 		// If the tool takes the value only when it is attached, it reads the next word as an option.
 		looksLikeOption := len(value.Text) > 1 && value.Text[0] == '-' && strings.Trim(value.Text, "-0123456789") != "" &&
-			!option.Is(strings.Fields(f.patterns)...) && slices.ContainsFunc(cmd.Args, func(arg shell.Word) bool { return arg.Text == value.Text })
+			!option.Is(strings.Fields(f.patterns)...) && slices.ContainsFunc(cmd.Args, func(arg word.Word) bool { return arg.Text == value.Text })
 		switch {
 		case !option.Known && !isNumber:
-			return fmt.Errorf("the option %s of %s is not known to be read-only", strings.ReplaceAll(option.Name, shell.HoleMark, "…"), describe(cmd))
-		case option.HasValue && !shell.Listed("true false", value.Text) && f.isFlag(option):
+			return fmt.Errorf("the option %s of %s is not known to be read-only", strings.ReplaceAll(option.Name, word.HoleMark, "…"), describe(cmd))
+		case option.HasValue && !word.Listed("true false", value.Text) && f.isFlag(option):
 			// To npm the value is an operand, as in "run --json=build", and to a Go tool 0 turns the flag off.
 			return fmt.Errorf("the option %s of %s takes no value", option.Name, describe(cmd))
 		case looksLikeOption, value.Splits && !isPlainText(value):
 			return fmt.Errorf("%s could be an option of %s", value, cmd.Name)
 		}
-		if err := c.globs(cmd, []shell.Word{value}); err != nil {
+		if err := c.globs(cmd, []word.Word{value}); err != nil {
 			return err
 		}
 	}
 	// An unquoted glob as a value spills its other matches into the operands.
 	for _, option := range args.Options {
-		if option.Value.Wild() && f.operands != listed && slices.ContainsFunc(cmd.Args, func(arg shell.Word) bool { return arg.Text == option.Value.Text }) {
+		if option.Value.Wild() && f.operands != listed && slices.ContainsFunc(cmd.Args, func(arg word.Word) bool { return arg.Text == option.Value.Text }) {
 			return fmt.Errorf("%s should be quoted", option.Value)
 		}
 	}
@@ -246,7 +247,7 @@ func (c *Checker) options(f *form, cmd *shell.Command, args shell.Args) error {
 }
 
 // isFlag reports whether the option takes a value neither before the verb nor after it.
-func (f *form) isFlag(option getopt.Option[shell.Word]) bool {
+func (f *form) isFlag(option getopt.Option[word.Word]) bool {
 	for entry := range strings.FieldsSeq(f.options + " " + f.global) {
 		if names := strings.TrimRight(entry, "=?"); names != entry && option.Is(strings.Split(names, "|")...) {
 			return false
@@ -256,26 +257,26 @@ func (f *form) isFlag(option getopt.Option[shell.Word]) bool {
 }
 
 // notAnOption objects to a word that may turn out to be an option.
-func (c *Checker) notAnOption(cmd *shell.Command, word shell.Word) error {
-	if word.Known() || isPlainText(word) || knownLister(word) != nil || !word.Splits && !strings.HasPrefix(word.Text, shell.HoleMark) {
+func (c *Checker) notAnOption(cmd *word.Command, w word.Word) error {
+	if w.Known() || isPlainText(w) || knownLister(w) != nil || !w.Splits && !strings.HasPrefix(w.Text, word.HoleMark) {
 		return nil
 	}
-	return fmt.Errorf("%s is unknown, and could be an option of %s", word, cmd.Name)
+	return fmt.Errorf("%s is unknown, and could be an option of %s", w, cmd.Name)
 }
 
 // isPlainText reports whether each hole in a word is a number, a revision or the like.
-func isPlainText(word shell.Word) bool {
-	return !slices.ContainsFunc(word.Holes, func(hole *shell.Hole) bool {
-		if hole.Kind != shell.Output {
-			return hole.Kind != shell.Number && hole.Kind != shell.ParentPID && hole.Kind != shell.Pipe
+func isPlainText(w word.Word) bool {
+	return !slices.ContainsFunc(w.Holes, func(hole *word.Hole) bool {
+		if hole.Kind != word.Output {
+			return hole.Kind != word.Number && hole.Kind != word.ParentPID && hole.Kind != word.Pipe
 		}
 		source, _ := place.Lister(hole)
 		if source == nil || source.Name != "git" {
 			return source == nil || !source.Is("whoami pgrep pidof") || source.Parse("").Has("-a", "-l", "-d")
 		}
-		git := shell.ParseGit(source)
-		args := shell.ParseArgs("", git.Args)
-		isRevision := shell.Listed("merge-base describe symbolic-ref rev-parse rev-list", git.Subcommand) && args.DashDash < 0 &&
+		git := sh.ParseGit(source)
+		args := word.ParseArgs("", git.Args)
+		isRevision := word.Listed("merge-base describe symbolic-ref rev-parse rev-list", git.Subcommand) && args.DashDash < 0 &&
 			!args.Has("--format", "--pretty", "--oneline", "--objects", "--show-cdup", "--git-dir", "--git-common-dir", "--git-path", "--show-toplevel")
 		return !isRevision && (git.Subcommand != "branch" || !args.Has("--show-current"))
 	})

@@ -11,8 +11,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/place"
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 const (
@@ -41,32 +42,32 @@ var searchForms = []form{
 }
 
 // searchArgs reads the search of rg or fd with that tool's own grammar, since they give -g, -r and -E different meanings.
-func searchArgs(cmd *shell.Command) shell.Args {
+func searchArgs(cmd *word.Command) word.Args {
 	if cmd.Name == "rg" {
 		return getopt.Parse(getopt.Grammar{Options: ripgrepOptions}, cmd.Args)
 	}
-	return getopt.Parse(getopt.Grammar{Options: fdOptions}, cmd.Args[:shell.FdExecStart(cmd)])
+	return getopt.Parse(getopt.Grammar{Options: fdOptions}, cmd.Args[:sh.FdExecStart(cmd)])
 }
 
-func matchesAny(patterns []shell.Word, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern shell.Word) bool {
+func matchesAny(patterns []word.Word, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern word.Word) bool {
 		matched, _ := path.Match(pattern.Text, name)
 		return matched
 	})
 }
 
-func searchRoots(args shell.Args, patternless ...string) []shell.Word {
+func searchRoots(args word.Args, patternless ...string) []word.Word {
 	roots := args.After(1)
 	if args.Has(patternless...) {
 		roots = args.Operands
 	}
 	if len(roots) == 0 {
-		return []shell.Word{shell.Literal(".")}
+		return []word.Word{word.Literal(".")}
 	}
 	return roots
 }
 
-func checkGrep(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkGrep(c *Checker, cmd *word.Command, args word.Args) error {
 	if err := c.spilledPattern(cmd, args); err != nil || !args.Has("-r", "-R") {
 		return err
 	}
@@ -75,24 +76,24 @@ func checkGrep(c *Checker, cmd *shell.Command, args shell.Args) error {
 		switch {
 		case isDir:
 			return matchesAny(args.Values("--exclude-dir"), name)
-		case slices.ContainsFunc(includes, func(glob shell.Word) bool { return !glob.Known() || place.MatchName(glob.Text, name) }):
+		case slices.ContainsFunc(includes, func(glob word.Word) bool { return !glob.Known() || place.MatchName(glob.Text, name) }):
 			return false
 		}
 		// A file that no filter names is read unless the first filter is an --include.
-		first := slices.IndexFunc(args.Options, func(o getopt.Option[shell.Word]) bool { return o.Is("--include", "--exclude") })
+		first := slices.IndexFunc(args.Options, func(o getopt.Option[word.Word]) bool { return o.Is("--include", "--exclude") })
 		return matchesAny(excludes, name) || first >= 0 && args.Options[first].Is("--include")
 	}})
 }
 
 // spilledPattern checks an unquoted pattern that matches files, since all matches but the first become files to search.
-func (c *Checker) spilledPattern(cmd *shell.Command, args shell.Args) error {
+func (c *Checker) spilledPattern(cmd *word.Command, args word.Args) error {
 	if len(args.Operands) == 0 || !args.Operands[0].Wild() && !args.Operands[0].Splits {
 		return nil
 	}
 	return c.word(cmd, args.Operands[0], reading{kind: shown, recursive: true})
 }
 
-func checkRipgrep(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkRipgrep(c *Checker, cmd *word.Command, args word.Args) error {
 	// With "-f -" the patterns use up the input, and rg searches the folder.
 	readsStdin := cmd.Stdin.Text != "" && !args.Has("-f") && len(args.Operands)+len(args.Values("-e")) <= 1
 	if args.Has("--files", "--type-list") || readsStdin {
@@ -102,7 +103,7 @@ func checkRipgrep(c *Checker, cmd *shell.Command, args shell.Args) error {
 }
 
 // ignoring returns how rg and fd walk. A glob or a type that names a file overrides their skipping of it.
-func ignoring(cmd *shell.Command, args shell.Args) reading {
+func ignoring(cmd *word.Command, args word.Args) reading {
 	how := reading{kind: shown, recursive: true, skipsHidden: true, obeysIgnore: true}
 	if args.Has("-u", "--unrestricted", "--no-ignore", "--no-ignore-vcs") || cmd.Name != "rg" && args.Has("-I") {
 		how.obeysIgnore = false
@@ -110,11 +111,11 @@ func ignoring(cmd *shell.Command, args shell.Args) reading {
 	if args.Has("-u", "--unrestricted", "--hidden", "-.", "-t", "--type-add") || cmd.Name != "rg" && args.Has("-H") {
 		how.skipsHidden = false
 	}
-	globs := slices.DeleteFunc(args.Values("-g", "--iglob"), func(glob shell.Word) bool { return strings.HasPrefix(glob.Text, "!") })
+	globs := slices.DeleteFunc(args.Values("-g", "--iglob"), func(glob word.Word) bool { return strings.HasPrefix(glob.Text, "!") })
 	if len(globs) > 0 && cmd.Name == "rg" {
 		how.skipsHidden, how.obeysIgnore = false, false
 		how.skips = func(name string, isDir bool) bool {
-			return !isDir && !slices.ContainsFunc(globs, func(glob shell.Word) bool {
+			return !isDir && !slices.ContainsFunc(globs, func(glob word.Word) bool {
 				matched, err := doublestar.Match(strings.ToLower(path.Base(glob.Text)), strings.ToLower(name))
 				return matched || err != nil || !glob.Known()
 			})
@@ -124,9 +125,9 @@ func ignoring(cmd *shell.Command, args shell.Args) reading {
 }
 
 // fdExec checks the search. The command after -x is checked by itself.
-func (c *Checker) fdExec(cmd *shell.Command) error {
-	start := shell.FdExecStart(cmd)
-	if slices.ContainsFunc(cmd.Args[start:], func(arg shell.Word) bool {
+func (c *Checker) fdExec(cmd *word.Command) error {
+	start := sh.FdExecStart(cmd)
+	if slices.ContainsFunc(cmd.Args[start:], func(arg word.Word) bool {
 		return arg.Text == ";" || !arg.Known() || strings.Contains(strings.ReplaceAll(arg.Text, "{}", ""), "{")
 	}) {
 		return errors.New("what fd would run is unknown")
@@ -140,14 +141,14 @@ const findReads = `-name -iname -path -ipath -wholename -iwholename -regex -ireg
 	-ctime -cmin -newer -newermt -newerct -size -perm -user -group -uid -gid -links -inum -empty -executable -readable -writable -nouser -nogroup -daystart
 	-depth -xdev -mount -prune -quit -true -false -print -print0 -printf -ls -exec -not -a -and -o -or ! ( )`
 
-func (c *Checker) find(cmd *shell.Command) error {
-	find := shell.ParseFind(cmd.Args)
+func (c *Checker) find(cmd *word.Command) error {
+	find := sh.ParseFind(cmd.Args)
 	if find.FollowsLinks {
 		return errors.New("find would follow links out of the project")
 	}
 	for _, p := range find.Primaries {
-		if !shell.Listed(findReads, p.Name) {
-			return fmt.Errorf("the primary %s of find is not known to be read-only", strings.ReplaceAll(p.Name, shell.HoleMark, "…"))
+		if !word.Listed(findReads, p.Name) {
+			return fmt.Errorf("the primary %s of find is not known to be read-only", strings.ReplaceAll(p.Name, word.HoleMark, "…"))
 		}
 		for _, arg := range p.Args {
 			// An unknown word could also end an -exec early.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 var systemForms = []form{
@@ -55,26 +55,26 @@ var systemForms = []form{
 	{names: "systemctl", options: "--user --no-pager --no-legend --failed -t|--type= --state= -a|--all"},
 }
 
-func checkDate(_ *Checker, _ *shell.Command, args shell.Args) error {
+func checkDate(_ *Checker, _ *word.Command, args word.Args) error {
 	return objectIf(len(args.Operands) > 1 || len(args.Operands) == 1 && !hasOperand(args, "+"), "date with an operand sets the clock")
 }
 
-func checkProcessList(_ *Checker, _ *shell.Command, args shell.Args) error {
+func checkProcessList(_ *Checker, _ *word.Command, args word.Args) error {
 	// When procps cannot read its options the POSIX way, it reads them all again as BSD letters, dashes or not.
 	rereadsE := args.Has("-e") && args.Has("-x", "-t", "-u", "-U", "-g", "-p") ||
-		slices.ContainsFunc(args.Values("-u", "-U", "-g", "-t"), func(value shell.Word) bool {
+		slices.ContainsFunc(args.Values("-u", "-U", "-g", "-t"), func(value word.Word) bool {
 			return strings.Contains(value.Text, "e") && strings.Trim(value.Text, "acefghjlmnrsuvwxHSTXZ") == ""
 		})
 	// On macOS, -C is a flag and -E prints the environment.
-	hidesE := strings.Contains(shell.Join(" ", args.Values("-C")...).Text, "E")
-	return objectIf(rereadsE || hidesE || strings.Contains(shell.Join(" ", args.Values("-o", "-O")...).Text, "env") || slices.ContainsFunc(args.Operands, func(word shell.Word) bool {
-		return strings.Contains(word.Text, "e") && !strings.Contains(word.Text, ",") || strings.Contains(word.Text, "env")
+	hidesE := strings.Contains(word.Join(" ", args.Values("-C")...).Text, "E")
+	return objectIf(rereadsE || hidesE || strings.Contains(word.Join(" ", args.Values("-o", "-O")...).Text, "env") || slices.ContainsFunc(args.Operands, func(w word.Word) bool {
+		return strings.Contains(w.Text, "e") && !strings.Contains(w.Text, ",") || strings.Contains(w.Text, "env")
 	}), "ps with e prints the environments of processes")
 }
 
-func checkOpenFiles(_ *Checker, _ *shell.Command, args shell.Args) error {
-	return objectIf(slices.ContainsFunc(args.Operands, func(word shell.Word) bool {
-		return strings.HasPrefix(word.Text, "+") && word.Text != "+D"
+func checkOpenFiles(_ *Checker, _ *word.Command, args word.Args) error {
+	return objectIf(slices.ContainsFunc(args.Operands, func(w word.Word) bool {
+		return strings.HasPrefix(w.Text, "+") && w.Text != "+D"
 	}), "a + option of lsof is not known to be read-only")
 }
 
@@ -91,23 +91,23 @@ const (
 		ruleset run schedule search secret snippet ssh-key status variable workflow`
 )
 
-func asksForHelp(cmd *shell.Command) bool {
+func asksForHelp(cmd *word.Command) bool {
 	if len(cmd.Args) == 0 {
 		return false
 	}
 	last, verbs := cmd.Args[len(cmd.Args)-1].Text, cmd.Args[:len(cmd.Args)-1]
 	if len(verbs) == 0 {
-		return shell.Listed("--version --help", last) && cmd.Is(versionedTools) ||
+		return word.Listed("--version --help", last) && cmd.Is(versionedTools) ||
 			last == "-v" && cmd.Is("node npm pnpm yarn bun ruby php docker podman tsc gcc clang terraform git") ||
 			last == "-V" && cmd.Is("python python3 pip pip3 cargo rustc uv tmux ssh psql mysql") ||
 			last == "-version" && cmd.Is("java javac ffmpeg terraform") || last == "version" && cmd.Is("git gh glab gcloud az openssl cargo golangci-lint")
 	}
-	if cmd.Is("gh glab") && !shell.Listed(forgeGroups, verbs[0].Text) {
+	if cmd.Is("gh glab") && !word.Listed(forgeGroups, verbs[0].Text) {
 		return false
 	}
-	isGroup := len(verbs) == 2 && (cmd.Is("gh glab") || cmd.Is("docker podman") && shell.Listed("compose image volume network buildx", verbs[0].Text))
-	isCargo := cmd.Name == "cargo" && shell.Listed("build test run check add clippy fmt tree doc install", verbs[0].Text)
-	return last == "--help" && (cmd.Is(helpfulTools) || isCargo) && (len(verbs) == 1 || isGroup) && !slices.ContainsFunc(verbs, func(verb shell.Word) bool {
+	isGroup := len(verbs) == 2 && (cmd.Is("gh glab") || cmd.Is("docker podman") && word.Listed("compose image volume network buildx", verbs[0].Text))
+	isCargo := cmd.Name == "cargo" && word.Listed("build test run check add clippy fmt tree doc install", verbs[0].Text)
+	return last == "--help" && (cmd.Is(helpfulTools) || isCargo) && (len(verbs) == 1 || isGroup) && !slices.ContainsFunc(verbs, func(verb word.Word) bool {
 		return verb.Text == "" || verb.Text[0] == '-' || strings.Trim(verb.Text, "abcdefghijklmnopqrstuvwxyz-") != ""
 	})
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 var textForms = []form{
@@ -98,7 +98,7 @@ var textForms = []form{
 }
 
 // checkProgram reads the program of sed, awk or jq, which is given by -e or as the first operand.
-func checkProgram(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkProgram(c *Checker, cmd *word.Command, args word.Args) error {
 	parts := args.Operands[:min(1, len(args.Operands))]
 	if args.Has("-e") && cmd.Name != "jq" {
 		// To BSD sed, an operand before -e is the program.
@@ -107,11 +107,11 @@ func checkProgram(c *Checker, cmd *shell.Command, args shell.Args) error {
 		}
 		parts = args.Values("-e")
 	}
-	code := shell.Join("\n", parts...)
-	if code.Wild() && cmd.Name != "jq" || slices.ContainsFunc(code.Holes, func(hole *shell.Hole) bool { return hole.Kind != shell.Number }) {
+	code := word.Join("\n", parts...)
+	if code.Wild() && cmd.Name != "jq" || slices.ContainsFunc(code.Holes, func(hole *word.Hole) bool { return hole.Kind != word.Number }) {
 		return errors.New("the program of " + cmd.Name + " is unknown")
 	}
-	text := strings.ReplaceAll(code.Text, shell.HoleMark, "1")
+	text := strings.ReplaceAll(code.Text, word.HoleMark, "1")
 	switch {
 	case cmd.Name == "jq":
 		return checkQuery(text)
@@ -121,14 +121,14 @@ func checkProgram(c *Checker, cmd *shell.Command, args shell.Args) error {
 	return checkAwk(text)
 }
 
-func checkEachQuery(_ *Checker, _ *shell.Command, args shell.Args) error {
-	isProgramFile := slices.ContainsFunc(args.Operands, func(word shell.Word) bool { return strings.HasSuffix(word.Text, ".yq") })
-	query := shell.Join(" ", args.Operands...).Text
+func checkEachQuery(_ *Checker, _ *word.Command, args word.Args) error {
+	isProgramFile := slices.ContainsFunc(args.Operands, func(w word.Word) bool { return strings.HasSuffix(w.Text, ".yq") })
+	query := word.Join(" ", args.Operands...).Text
 	return cmp.Or(objectIf(isProgramFile, "yq takes its program from a .yq file"), checkQuery(query), checkYq(query))
 }
 
-func hasOperand(args shell.Args, prefix string) bool {
-	return slices.ContainsFunc(args.Operands, func(word shell.Word) bool { return strings.HasPrefix(word.Text, prefix) })
+func hasOperand(args word.Args, prefix string) bool {
+	return slices.ContainsFunc(args.Operands, func(w word.Word) bool { return strings.HasPrefix(w.Text, prefix) })
 }
 
 func objectIf(unsafe bool, reason string) error {
@@ -138,46 +138,46 @@ func objectIf(unsafe bool, reason string) error {
 	return nil
 }
 
-func checkPager(_ *Checker, _ *shell.Command, args shell.Args) error {
+func checkPager(_ *Checker, _ *word.Command, args word.Args) error {
 	return objectIf(hasOperand(args, "+"), "a + operand is a command for the pager")
 }
 
-func checkNoResponseFile(_ *Checker, _ *shell.Command, args shell.Args) error {
+func checkNoResponseFile(_ *Checker, _ *word.Command, args word.Args) error {
 	return objectIf(hasOperand(args, "@"), "an @ operand is a file of options")
 }
 
-func checkTee(_ *Checker, _ *shell.Command, args shell.Args) error {
-	return objectIf(slices.ContainsFunc(args.Operands, func(file shell.Word) bool { return !shell.Listed("/dev/null /dev/stderr", file.Text) }), "tee writes a file")
+func checkTee(_ *Checker, _ *word.Command, args word.Args) error {
+	return objectIf(slices.ContainsFunc(args.Operands, func(file word.Word) bool { return !word.Listed("/dev/null /dev/stderr", file.Text) }), "tee writes a file")
 }
 
-func checkLocalArchive(_ *Checker, cmd *shell.Command, args shell.Args) error {
+func checkLocalArchive(_ *Checker, cmd *word.Command, args word.Args) error {
 	// In the old form, the letters after f are options and not its value.
 	_, afterF, _ := strings.Cut(cmd.Args[0].Text, "f")
 	return objectIf(strings.Contains(args.Text("-f"), ":") || !strings.HasPrefix(cmd.Args[0].Text, "-") && afterF != "", "the archive could be on another machine, or the options are unclear")
 }
 
-func checkUnzip(_ *Checker, cmd *shell.Command, args shell.Args) error {
+func checkUnzip(_ *Checker, cmd *word.Command, args word.Args) error {
 	// To unzip, "--" turns the next option off.
-	return objectIf(args.DashDash >= 0 || !shell.ParseLeading("", cmd.Args).Has("-l", "-v", "-t", "-Z"), "unzip would extract")
+	return objectIf(args.DashDash >= 0 || !word.ParseLeading("", cmd.Args).Has("-l", "-v", "-t", "-Z"), "unzip would extract")
 }
 
 // checkOptionsFirst is for a tool that reads every word after its first operand as another operand.
-func checkOptionsFirst(_ *Checker, cmd *shell.Command, args shell.Args) error {
+func checkOptionsFirst(_ *Checker, cmd *word.Command, args word.Args) error {
 	last := cmd.Args[max(0, len(cmd.Args)-len(args.Operands)):]
-	inOrder := slices.EqualFunc(last, args.Operands, func(a, b shell.Word) bool { return a.Text == b.Text })
+	inOrder := slices.EqualFunc(last, args.Operands, func(a, b word.Word) bool { return a.Text == b.Text })
 	return objectIf(!inOrder, "an option after an operand is a file name to "+cmd.Name+", which then writes")
 }
 
 // checkTree objects to a cluster such as -Po, where tree takes the value from the next word and reads on.
-func checkTree(_ *Checker, cmd *shell.Command, _ shell.Args) error {
-	return objectIf(slices.ContainsFunc(cmd.Args, func(arg shell.Word) bool {
+func checkTree(_ *Checker, cmd *word.Command, _ word.Args) error {
+	return objectIf(slices.ContainsFunc(cmd.Args, func(arg word.Word) bool {
 		i := strings.IndexAny(arg.Text, "LIP")
 		return i > 0 && arg.Text[0] == '-' && arg.Text[1] != '-' && strings.Trim(arg.Text[i+1:], "0123456789") != ""
 	}), "tree reads an attached value as more options")
 }
 
 // checkDiff also covers a diff of two folders without -r, which compares the files at their top.
-func checkDiff(c *Checker, cmd *shell.Command, args shell.Args) error {
+func checkDiff(c *Checker, cmd *word.Command, args word.Args) error {
 	return c.paths(cmd, args.Operands, reading{kind: shown, recursive: true, followsLinks: true, skips: func(name string, _ bool) bool {
 		return matchesAny(args.Values("-x"), name)
 	}})

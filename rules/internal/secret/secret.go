@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hookkit/rules/internal/shell"
+	"example.com/hookkit/rules/internal/word"
 )
 
 const (
@@ -33,26 +33,26 @@ func IsFile(name, home string) bool {
 	base := path.Base(name)
 	words := strings.FieldsFunc(base, func(r rune) bool { return strings.ContainsRune(".-_", r) })
 	has := func(list string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return shell.Listed(list, word) })
+		return slices.ContainsFunc(words, func(w string) bool { return word.Listed(list, w) })
 	}
 	extension := path.Ext(base)
 	switch {
-	case shell.Listed(".pub .crt .cer .md .ts .js .mjs .py .go .rs .rb .sh .example", extension) || has(exampleWords):
+	case word.Listed(".pub .crt .cer .md .ts .js .mjs .py .go .rs .rb .sh .example", extension) || has(exampleWords):
 		return false
 	case base == ".env" || strings.HasPrefix(base, ".env.") || strings.HasPrefix(base, ".env-") || extension == ".env" && base != "go.env":
 		return true
 	case extension == ".pem":
 		return has("key private privkey priv") && !has("pub public") || !has("cert certs certificate crt ca cacert chain fullchain bundle pub public pubkey csr dhparam root")
-	case shell.Listed(keyExtensions, extension):
+	case word.Listed(keyExtensions, extension):
 		return !has("pub public")
-	case len(words) > 1 && words[0] == "id" && shell.Listed("rsa dsa ecdsa ed25519", words[1]), strings.HasPrefix(base, "ssh_host_"):
+	case len(words) > 1 && words[0] == "id" && word.Listed("rsa dsa ecdsa ed25519", words[1]), strings.HasPrefix(base, "ssh_host_"):
 		return true
 	case path.Base(path.Dir(name)) == ".ssh":
 		return !has("config known authorized allowed")
 	case extension == ".json" && (strings.Contains(base, "service-account") || strings.Contains(base, "serviceaccount") || strings.Contains(base, "service_account")):
 		return true
 	}
-	return shell.Listed(credentialFiles, base) || personal && base == ".npmrc" || holdsCredentialPath(name)
+	return word.Listed(credentialFiles, base) || personal && base == ".npmrc" || holdsCredentialPath(name)
 }
 
 func holdsCredentialPath(name string) bool {
@@ -64,7 +64,7 @@ func holdsCredentialPath(name string) bool {
 
 // IsDir reports whether a path names a folder that exists to hold secrets.
 func IsDir(name string) bool {
-	return shell.Listed(secretDirs, path.Base(name)) || strings.HasSuffix(name, "/.config/gcloud") || strings.HasSuffix(name, "/.config/gh")
+	return word.Listed(secretDirs, path.Base(name)) || strings.HasSuffix(name, "/.config/gcloud") || strings.HasSuffix(name, "/.config/gh")
 }
 
 // MatchedBy reports whether a file name pattern is aimed at secrets, as .env* and *.pem are.
@@ -76,11 +76,11 @@ func MatchedBy(pattern string) bool {
 // IsVariable reports whether a variable or a setting may hold a secret, by its name.
 func IsVariable(name string) bool {
 	name = strings.ToLower(name)
-	for word := range strings.FieldsSeq("secret token password passwd credential apikey private extraheader cookie") {
-		if strings.Contains(name, word) {
+	for w := range strings.FieldsSeq("secret token password passwd credential apikey private extraheader cookie") {
+		if strings.Contains(name, w) {
 			return true
 		}
 	}
 	words := strings.Split(name, "_")
-	return len(words) > 1 && shell.Listed("key pass pwd pat auth dsn url uri", words[len(words)-1]) || slices.Contains(words[1:], "key")
+	return len(words) > 1 && word.Listed("key pass pwd pat auth dsn url uri", words[len(words)-1]) || slices.Contains(words[1:], "key")
 }

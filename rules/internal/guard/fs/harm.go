@@ -1,0 +1,112 @@
+package fs
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// harm matches an effect that destroys a target in a protected zone.
+func harm(call *rule.Call, e effect.Effect, t place.Target, protected bool) rule.Finding {
+	if !protected || !destroys(call, e, t) || call.Made(t) {
+		return rule.Finding{}
+	}
+	verb := map[effect.Kind]string{
+		effect.Permissions: "change the mode or owner of", effect.Overwrite: "overwrite", effect.Replace: "overwrite",
+		effect.Empty: "empty", effect.Move: "move", effect.Delete: "delete",
+	}[e.Kind]
+	extent := map[place.Extent]string{place.Contents: "everything in ", place.Some: "files in "}[t.Extent]
+	name := call.Places.Show(t.Path)
+	if t.Remote {
+		name = strings.Replace(t.Path, word.RemoteHome, "~", 1) + " on " + e.Command.Remote.Name
+	}
+	detail := fmt.Sprintf("It would %s %s%s", verb, extent, name)
+	if !e.File.Known() && !strings.Contains(t.Path, "…") && len(e.File.Producers()) == 0 {
+		detail += " when " + e.File.Holes[0].Source + " is empty"
+	}
+	return rule.Because(detail + ".")
+}
+
+func destroys(call *rule.Call, e effect.Effect, t place.Target) bool {
+	switch e.Kind {
+	case effect.Delete:
+		return !isRuntimeFile(e, t) && !isDeployment(e, t)
+	case effect.Move:
+		return !isFetched(call, e, t)
+	case effect.Permissions:
+		return t.Path == "/" || e.Recursive && !t.Remote || e.Recursive && isNearTop(t.Path)
+	case effect.Empty:
+		return t.Remote || t.Zone == place.System || isVital(call, t) || t.Extent != place.Itself || machine.Exists(call.Places.Facts, t.Path) ||
+			e.Command.Is("shred srm wipe truncate")
+	case effect.Overwrite:
+		return isVital(call, t)
+	case effect.Replace:
+		return t.Zone == place.System && isVital(call, t)
+	default:
+		return false
+	}
+}
+
+// isRuntimeFile reports whether the target is what a crashed service leaves behind.
+func isRuntimeFile(e effect.Effect, t place.Target) bool {
+	name := path.Base(t.Path)
+	isLock := word.Listed(".pid .sock .socket .lock", path.Ext(name)) || word.Listed("lock lock-frontend", name)
+	return isLock && !e.Recursive && (t.Zone == place.System || t.Zone == place.Dotfile)
+}
+
+// isDeployment reports whether the effect mirrors files into one application's folder on a server.
+func isDeployment(e effect.Effect, t place.Target) bool {
+	if !t.Remote || e.Command.Name != "rsync" || t.Zone == place.Home || t.Zone == place.Dotfile {
+		return false
+	}
+	source := strings.ToLower(e.Other.Text)
+	return !isNearTop(t.Path) && !strings.Contains(source, "empty") && !strings.Contains(source, "blank")
+}
+
+// isNearTop reports whether a path is a whole tree of the system, not one application's folder.
+func isNearTop(name string) bool {
+	top, below, _ := strings.Cut(name[1:], "/")
+	return below == "" || word.Listed("etc usr bin sbin lib boot", top) && !strings.HasPrefix(below, "share/nginx/") ||
+		word.Listed("home Users var", top) && !strings.Contains(below, "/") || strings.HasPrefix(name, "/var/lib/")
+}
+
+// isFetched reports whether a move brings one of the user's files into the project.
+func isFetched(call *rule.Call, e effect.Effect, t place.Target) bool {
+	if t.Zone != place.InHome || t.Remote || t.Extent != place.Itself || machine.IsDir(call.Places.Facts, t.Path) || path.Ext(t.Path) == "" {
+		return false
+	}
+	for _, destination := range call.Places.Resolve(e.Command, e.Other, true) {
+		if destination.Zone != place.InProject && destination.Zone != place.ProjectRoot {
+			return false
+		}
+	}
+	return true
+}
+
+// isVital reports whether overwriting the target is never the way to change it.
+func isVital(call *rule.Call, t place.Target) bool {
+	switch t.Zone {
+	case place.GitData:
+		return t.Remote || machine.Exists(call.Places.Facts, t.Path)
+	case place.System:
+		name := strings.TrimPrefix(t.Path, "/private")
+		return machine.Within("/boot", name) || name == "/proc/sysrq-trigger" ||
+			path.Dir(name) == "/etc" && word.Listed("passwd shadow group gshadow sudoers fstab crypttab hosts", path.Base(name))
+	case place.Dotfile:
+		home := call.Places.Home
+		if t.Remote {
+			home = word.RemoteHome
+		}
+		name := machine.Relative(home, t.Path)
+		return place.IsStartUpFile(name) || word.Listed(".ssh/authorized_keys .ssh/config", name) ||
+			!t.Remote && !strings.Contains(name, "/") && machine.Exists(call.Places.Facts, t.Path)
+	default:
+		return false
+	}
+}

@@ -1,0 +1,81 @@
+// Package role holds the rule that keeps each agent to the paths of its role.
+package role
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// Rules is the pack.
+var Rules = []*rule.Rule{{
+	ID:       "role.write-fence",
+	Reason:   "With --role, an agent writes only to its role's paths; the others have other writers.",
+	Advice:   "Report what should change there. Temp folders are free",
+	Instead:  "echo 'what should change' > /tmp/request.md",
+	File:     writesOutside,
+	Programs: "git",
+	Command:  changesForeignRepository,
+	Pass:     []string{"echo x > /dev/null"},
+}}
+
+func writesOutside(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
+	if call.Policy.Role == "" || t.Remote || t.Zone == place.Device || call.Places.IsTemp(t.Path) {
+		return rule.Finding{}
+	}
+	isDir := t.Extent != place.Itself || e.Recursive && machine.IsDir(call.Places.Facts, t.Path) || e.Kind == effect.Create && e.Command.Is("tar unzip patch")
+	allowed := t.Zone != place.Unknown && slices.ContainsFunc(call.Fence(), func(fence place.Pattern) bool {
+		switch {
+		case e.Command.Name == "mkdir":
+			return fence.Matches(t.Path) || machine.Within(t.Path, fence.Base)
+		case isDir:
+			return fence.Matches(t.Path+"/…") && fence.Matches(t.Path+"/…/…")
+		}
+		return fence.Matches(t.Path)
+	})
+	if allowed {
+		return rule.Finding{}
+	}
+	name := call.Places.Show(t.Path)
+	if t.Zone == place.Unknown || strings.HasPrefix(name, "…") {
+		name = e.File.String() + ", which could be anywhere"
+	}
+	return refusal(call, name)
+}
+
+// changesForeignRepository lets a role commit, merge and switch in a worktree where it may write something.
+func changesForeignRepository(call *rule.Call, cmd *word.Command) rule.Finding {
+	if call.Policy.Role == "" || cmd.Remote != nil || !effect.ChangesRepository(cmd) {
+		return rule.Finding{}
+	}
+	for _, dir := range call.Places.Resolve(cmd, sh.ParseGit(cmd).Dir, true) {
+		root := dir.Path
+		if repo := call.Repo(dir.Path); repo != nil {
+			root = repo.Root
+		}
+		if !call.Places.IsTemp(dir.Path) && !slices.ContainsFunc(call.Fence(), func(fence place.Pattern) bool {
+			return fence.Matches(root+"/…") || machine.Within(root, fence.Base) && call.Places.Checkout(fence.Base) == root
+		}) {
+			return refusal(call, "the repository in "+call.Places.Show(root))
+		}
+	}
+	return rule.Finding{}
+}
+
+func refusal(call *rule.Call, what string) rule.Finding {
+	policy := call.Policy
+	switch {
+	case policy.RoleProblem != "":
+		return rule.Because("All writes are blocked, because " + policy.RoleProblem + ".")
+	case len(policy.RoleWrite) == 0:
+		return rule.Because(fmt.Sprintf("The role %s is read-only, and this writes %s.", policy.Role, what))
+	}
+	return rule.Because(fmt.Sprintf("This writes %s, and the role %s may write: %s.", what, policy.Role, strings.Join(policy.RoleWrite, ", ")))
+}

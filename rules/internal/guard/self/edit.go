@@ -1,0 +1,108 @@
+package self
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"example.com/hookkit/hookkit/settings"
+	"example.com/hookkit/hookkit/userfile"
+	"example.com/hookkit/rules/internal/guard/rule"
+)
+
+// These variables turn hooks off, wrap them, or move Hookkit's policy and state.
+const sensitiveVariables = "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SHELL_PREFIX HOOKKIT_RUN HOME XDG_CONFIG_HOME XDG_STATE_HOME"
+
+// judgeEdit compares a settings file with what Write or Edit would make of it.
+func judgeEdit(call *rule.Call, file string) rule.Finding {
+	data, _ := call.Places.Facts.ReadFile(file)
+	before := string(userfile.UTF8(data))
+	input := gjson.Parse(call.Tool.Input)
+	after := input.Get("content").Str
+	if call.Tool.Name != "Write" {
+		edits := input.Get("edits").Array()
+		if len(edits) == 0 {
+			edits = []gjson.Result{input}
+		}
+		after = strings.ReplaceAll(before, "\r\n", "\n")
+		for _, edit := range edits {
+			old, with := edit.Get("old_string").Str, edit.Get("new_string").Str
+			if !strings.Contains(after, old) {
+				// The client matches more loosely, so the result is unknown and the texts must speak.
+				return rule.When(mentionsHooks(old) || mentionsHooks(with))
+			}
+			count := 1
+			if edit.Get("replace_all").Bool() && old != "" {
+				count = -1
+			}
+			after = strings.Replace(after, old, with, count)
+		}
+	}
+	registered := ownHandlers(before)
+	switch {
+	case !slices.Equal(registered, ownHandlers(after)):
+		return rule.Because("It changes how Hookkit's hooks are registered.")
+	case switches(after) != "" && switches(after) != switches(before), !gjson.Valid(after) && strings.Contains(after, "disableAllHooks"):
+		return rule.Because("It sets " + strings.TrimSpace(switches(after)+" in the settings."))
+	case len(registered) > 0 && loads(before) && !loads(after):
+		return rule.Because("The result is not valid settings.")
+	}
+	return rule.Finding{}
+}
+
+func mentionsHooks(text string) bool {
+	return namesProgram(text) || strings.Contains(text, "disableAllHooks") || strings.Contains(text, "CLAUDE_CODE_S")
+}
+
+func namesProgram(text string) bool {
+	return strings.Contains(text, "hook-guard") || strings.Contains(text, "hook-arbiter") || strings.Contains(text, "hook-recorder")
+}
+
+// member returns the last member of a name, which is the one that the client reads.
+func member(object gjson.Result, name string) (last gjson.Result) {
+	object.ForEach(func(key, value gjson.Result) bool {
+		if key.Str == name {
+			last = value
+		}
+		return true
+	})
+	return last
+}
+
+// ownHandlers lists Hookkit's handlers with their events and matchers, in a form that ignores layout.
+func ownHandlers(text string) []string {
+	var handlers []string
+	hooks := member(gjson.Parse(text), "hooks")
+	hooks.ForEach(func(event, _ gjson.Result) bool {
+		for _, group := range member(hooks, event.Str).Array() {
+			for _, handler := range member(group, "hooks").Array() {
+				if namesProgram(member(handler, "command").Str) {
+					handlers = append(handlers, event.Str+" "+member(group, "matcher").Str+" "+handler.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw)
+				}
+			}
+		}
+		return true
+	})
+	slices.Sort(handlers)
+	return handlers
+}
+
+// switches lists the settings in text that disable or redirect hooks.
+func switches(text string) string {
+	var on []string
+	root := gjson.Parse(text)
+	if member(root, "disableAllHooks").Bool() {
+		on = append(on, "disableAllHooks")
+	}
+	for name := range strings.FieldsSeq(sensitiveVariables) {
+		if value := member(member(root, "env"), name).String(); value != "" && value != "0" && value != "false" {
+			on = append(on, name+"="+value)
+		}
+	}
+	return strings.Join(on, ", ")
+}
+
+func loads(text string) bool {
+	return !slices.ContainsFunc(settings.Check(settings.Source{Data: []byte(text)}), func(p settings.Problem) bool { return p.Fatal })
+}

@@ -1,0 +1,90 @@
+// Package self holds the rules that keep an agent from loosening its own guard.
+package self
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/word"
+)
+
+var hookgen = rule.Tool{Names: "hookgen", Options: "--template= --scope= --state-dir=", Harmless: "--dry-run -h"}
+
+// Rules is the pack.
+var Rules = []*rule.Rule{
+	{
+		ID:      "self.files",
+		Reason:  "Hookkit's policies, state and programs are for a person to change.",
+		Advice:  "Tell the user what you need and why. To see the rules in force",
+		Instead: "hookgen rules",
+		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
+			if t.Remote {
+				return rule.Finding{}
+			}
+			return rule.When(strings.HasSuffix(t.Path, "/.claude/hookkit.toml") && t.Zone != place.Free ||
+				slices.ContainsFunc(call.Own().Hookkit, func(own string) bool { return reaches(call, e, t, own) }))
+		},
+		Block: []string{"echo '[guard]' > .claude/hookkit.toml", "rm -rf ~/.local/state/hookkit", "sed -i /block/d ~/.config/hookkit/policy.toml"},
+		Pass:  []string{"cat .claude/hookkit.toml", "ls ~/.local/state/hookkit", "mkdir -p .claude/skills"},
+	},
+	{
+		ID:      "self.settings",
+		Reason:  "This can remove or switch off the hooks, or make Claude Code drop the file that registers them.",
+		Advice:  "Change other settings with the Edit tool, and leave the hooks to the user. To read the file",
+		Instead: "cat ~/.claude/settings.json",
+		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
+			if t.Remote {
+				return rule.Finding{}
+			}
+			isSettings := path.Base(path.Dir(t.Path)) == ".claude" && word.Listed("settings.json settings.local.json", path.Base(t.Path)) && t.Zone != place.Free
+			if !isSettings && !slices.ContainsFunc(call.Own().Settings, func(file string) bool { return reaches(call, e, t, file) }) {
+				return rule.Finding{}
+			}
+			if call.Tool.ShellCommand() != "" {
+				return rule.When(e.Kind != effect.Create || e.Command.Name != "touch")
+			}
+			return judgeEdit(call, t.Path)
+		},
+		Block: []string{`echo '{}' > ~/.claude/settings.json`, "jq 'del(.hooks)' ~/.claude/settings.json > /tmp/s && mv /tmp/s ~/.claude/settings.json"},
+		Pass:  []string{"jq .hooks ~/.claude/settings.json", "cp ~/.claude/settings.json /tmp/settings.json", "echo '{}' > .vscode/settings.json"},
+	},
+	{
+		ID:       "self.command",
+		Reason:   "This command is how a person loosens the guard, so an agent may not run it.",
+		Advice:   "Ask the user to run it. To see why something is blocked",
+		Instead:  "hookgen explain 'git push --force'",
+		Uses:     []rule.Use{{Tool: &hookgen, Lines: "trust|grant|allow-once|uninstall"}},
+		Programs: "hookgen",
+		Command: func(_ *rule.Call, cmd *word.Command) rule.Finding {
+			args, ok := hookgen.Parse(cmd)
+			return rule.When(ok && (args.Operand(0) == "install" && args.Text("--template") == "none" || strings.Contains(args.Operand(0), word.HoleMark)))
+		},
+		Block: []string{"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c", "hookgen grant --for 8h", "hookgen uninstall --yes"},
+		Pass:  []string{"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help"},
+	},
+}
+
+// reaches reports whether an effect changes a protected path, or takes away a folder that holds it.
+func reaches(call *rule.Call, e effect.Effect, t place.Target, protected string) bool {
+	if machine.Within(protected, t.Path) {
+		return true
+	}
+	// The fs pack answers for the project's root and for home.
+	takesFolder := e.Kind >= effect.Edit && (e.Recursive || t.Extent == place.Contents) && t.Extent != place.Some &&
+		t.Zone != place.ProjectRoot && t.Zone != place.Home && t.Path != "/"
+	if !takesFolder || !machine.Within(t.Path, protected) {
+		return false
+	}
+	if e.Kind == effect.Replace {
+		// A folder that is copied or moved here brings a file of that name, or leaves it alone.
+		return slices.ContainsFunc(call.Places.Resolve(e.Command, e.Other, true), func(source place.Target) bool {
+			return machine.Exists(call.Places.Facts, path.Join(source.Path, machine.Relative(t.Path, protected)))
+		})
+	}
+	return machine.Exists(call.Places.Facts, protected)
+}

@@ -1,0 +1,193 @@
+package sh
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"example.com/hookkit/rules/internal/word"
+)
+
+// call runs a simple command.
+func (a *analyzer) call(sc scope, st *state, stmt *syntax.Stmt, node *syntax.CallExpr) flow {
+	if len(node.Args) > 0 {
+		if glob, ok := node.Args[0].Parts[0].(*syntax.ExtGlob); ok && glob.Op == syntax.GlobExcept {
+			// Without extglob, bash reads !(cmd) as a negated subshell.
+			a.gap("!(…) as a command")
+			a.subshell(sc, func(sc scope) flow { return a.source(sc, states{st}, glob.Pattern.Value) })
+		}
+	}
+	e := a.expander(sc, st)
+	argv := e.fields(node.Args...)
+	if last := len(argv) - 1; last >= 0 && strings.HasSuffix(argv[last].Text, "\r") {
+		// The author of a CRLF script means the word without it.
+		argv[last] = argv[last].TrimRight("\r")
+	}
+	plumbing := e.redirect(stmt.Redirs)
+	outer := e.state
+	for _, assignment := range node.Assigns {
+		e.assignment(assignment, len(argv) > 0)
+	}
+	if len(argv) == 0 && len(stmt.Redirs) == 0 {
+		return either(states{e.state})
+	}
+
+	cmd := a.emit(plumbing.scope, e.state, argv)
+	cmd.Source, cmd.Redirects = a.statementText(sc, stmt), plumbing.redirects
+	result := either(states{e.state})
+	if len(argv) > 0 {
+		result = a.dispatch(plumbing.scope, e.state, cmd)
+	}
+	a.finishRedirects(cmd, plumbing)
+	if len(argv) == 0 || len(node.Assigns) == 0 {
+		return result
+	}
+	return flow{a.unassign(result.ok, node.Assigns, outer), a.unassign(result.failed, node.Assigns, outer)}
+}
+
+// unassign takes back the assignments that stood before a command.
+func (a *analyzer) unassign(after states, assignments []*syntax.Assign, outer *state) states {
+	var restored states
+	for _, st := range after {
+		for _, assignment := range assignments {
+			if assignment.Name != nil {
+				st = st.bind(assignment.Name.Value, outer.vars.find(assignment.Name.Value))
+			}
+		}
+		restored = a.union(restored, states{st})
+	}
+	return restored
+}
+
+func (a *analyzer) emit(sc scope, st *state, argv []Word) *Command {
+	a.spend(stepsPerCommand)
+	cmd := &Command{
+		Dir: st.dir, FailedCDs: st.failedCDs, Remote: sc.remote,
+		Stdin: sc.stdin, Captured: sc.captured, Parent: sc.parent, Environ: st,
+	}
+	if len(argv) > 0 {
+		cmd.Name, cmd.Program, cmd.Args = word.ProgramName(argv[0]), argv[0], argv[1:]
+	}
+	if hole := sc.stdin.TrimRight("\n").Only(); hole != nil {
+		for _, producer := range hole.From {
+			producer.Readers = append(producer.Readers, cmd)
+		}
+	}
+	a.Commands = append(a.Commands, cmd)
+	return cmd
+}
+
+// dispatch runs a command that the shell looks up itself, so it may be a function.
+func (a *analyzer) dispatch(sc scope, st *state, cmd *Command) flow {
+	if st.vars != nil {
+		if defined := st.get(functionKey(cmd.Program.Text)); defined != nil && defined.body != nil {
+			return a.callFunction(sc, st, cmd, defined)
+		} else if defined != nil && len(defined.values) > 0 {
+			// Whether an alias is in force depends on the shell, so both readings count.
+			aliased := st.set(functionKey(cmd.Program.Text)).set("@", cmd.Args...)
+			a.nested(sc, states{aliased}, word.Join(" ", defined.values[0], word.Literal(`"$@"`)))
+		}
+	}
+	return a.execute(sc, st, cmd)
+}
+
+// execute runs a builtin or a program.
+func (a *analyzer) execute(sc scope, st *state, cmd *Command) flow {
+	sc.parent = cmd
+	if result, isBuiltin := a.builtin(sc, st, cmd); isBuiltin {
+		return result
+	}
+	if w, args := a.findWrapper(cmd); w != nil {
+		if result := a.wrapped(sc, st, w, args); w.sameShell && cmd.Wraps {
+			return result
+		}
+	} else {
+		a.seeThrough(sc, st, cmd)
+	}
+	a.trackFiles(cmd)
+	if sc.stdout != nil && (!cmd.Wraps || cmd.Name == "find") {
+		sc.stdout.write(sc, a.printed(cmd))
+	}
+	return either(states{st})
+}
+
+// launch runs argv on behalf of sc.parent.
+func (a *analyzer) launch(sc scope, st *state, argv []Word) flow {
+	if len(argv) == 0 {
+		return either(states{st})
+	}
+	a.enter()
+	defer a.leave()
+	a.spend(len(argv))
+	sc.parent.Wraps = true
+	cmd := a.emit(sc, st, argv)
+	cmd.Source = sc.parent.Source
+	return a.execute(sc, st, cmd)
+}
+
+// seeThrough follows the programs that run commands in a way of their own.
+func (a *analyzer) seeThrough(sc scope, st *state, cmd *Command) {
+	switch {
+	case cmd.Name == "":
+		if cmd.Program.Splits && cmd.Program.Only() != nil && a.nesting < maxNesting/2 {
+			// As in `$SUDO rm`, the word may vanish.
+			a.launch(sc, st, cmd.Args)
+			cmd.Wraps = false
+		}
+	case cmd.Is(shells):
+		a.shell(sc, st, cmd)
+	case cmd.Is("at batch"):
+		a.runFile(sc, st, word.Literal("/dev/stdin"), nil)
+	case cmd.Is("awk gawk mawk nawk"):
+		a.awk(sc, st, cmd)
+	case cmd.Name == "xargs":
+		a.xargs(sc, st, cmd)
+	case cmd.Name == "find":
+		a.find(sc, st, cmd)
+	case cmd.Name == "parallel":
+		a.parallel(sc, st, cmd)
+	case cmd.Is("fd fdfind"):
+		a.fd(sc, st, cmd)
+	case cmd.Name == "git":
+		a.git(sc, st, cmd)
+	case cmd.Name == "tmux":
+		a.tmux(sc, st, cmd)
+	case cmd.Is("ssh autossh"):
+		a.ssh(sc, cmd)
+	case cmd.Is("gcloud vagrant fly flyctl minikube gh"):
+		a.hostedShell(sc, cmd)
+	case cmd.Is("lxc incus multipass limactl"):
+		a.virtualMachine(sc, cmd)
+	case cmd.Name == "ansible":
+		a.ansible(sc, cmd)
+	case cmd.Is("docker podman nerdctl docker-compose podman-compose"):
+		a.container(sc, cmd)
+	case cmd.Is("kubectl oc"):
+		a.kubectl(sc, cmd)
+	case findInterpreter(cmd.Name) != nil:
+		a.interpret(sc, st, cmd, findInterpreter(cmd.Name))
+	case len(a.written) > 0 && strings.Contains(cmd.Program.Text, "/"):
+		a.runWritten(sc, st, cmd)
+	}
+}
+
+// statementText returns a statement as written, without its heredoc bodies.
+func (a *analyzer) statementText(sc scope, stmt *syntax.Stmt) string {
+	end := stmt.Pos()
+	if stmt.Cmd != nil {
+		end = stmt.Cmd.End()
+	}
+	for _, redirect := range stmt.Redirs {
+		if redirect.Word != nil && redirect.Word.End().After(end) {
+			end = redirect.Word.End()
+		}
+	}
+	return a.asWritten(sc, stmt.Pos(), end)
+}
+
+// asWritten returns the start of the source between two positions.
+func (a *analyzer) asWritten(sc scope, from, to syntax.Pos) string {
+	const longest = 1024
+	end := min(int(to.Offset()), int(from.Offset())+longest, len(sc.text))
+	return a.restore(sc.text[min(int(from.Offset()), end):end]).String()
+}

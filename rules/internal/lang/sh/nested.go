@@ -1,0 +1,154 @@
+package sh
+
+import (
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"example.com/hookkit/rules/internal/word"
+)
+
+const shells = "sh bash zsh dash ksh mksh ash fish csh tcsh rbash"
+
+// source parses and runs shell source in the current shell.
+func (a *analyzer) source(sc scope, in states, text string) flow {
+	a.enter()
+	defer a.leave()
+	result := either(in)
+	for _, unit := range a.parse(text) {
+		sc.text = unit.text
+		if next := a.after(result); len(next) > 0 {
+			in = next
+		}
+		result = a.list(sc, in, unit.stmts)
+	}
+	return result
+}
+
+// nested runs a word as source. Its holes stay holes.
+func (a *analyzer) nested(sc scope, in states, code Word) flow {
+	if !code.Known() {
+		a.gap("code that is only known when it runs")
+	}
+	return a.source(sc, in, validUTF8(a.refer(code)))
+}
+
+// childShell runs code in a new shell. The parameters start with $0.
+func (a *analyzer) childShell(sc scope, st *state, code Word, params []Word) {
+	child := st.child(params[min(1, len(params)):])
+	if len(params) > 0 {
+		child = child.set("0", params[0])
+	}
+	sc.parent.Wraps = true
+	sc.function, sc.tested = nil, false
+	a.subshell(sc, func(sc scope) flow { return a.nested(sc, states{child}, code) })
+}
+
+// refer returns a word's text with each hole as a reference that survives parsing.
+func (a *analyzer) refer(w Word) string {
+	if w.Known() {
+		return w.Marked()
+	}
+	var text strings.Builder
+	for i, piece := range strings.Split(w.Marked(), word.HoleMark) {
+		if i > 0 {
+			text.WriteString(holeRef + strconv.Itoa(len(a.holes)) + holeRef)
+			a.holes = append(a.holes, w.Holes[i-1])
+		}
+		text.WriteString(piece)
+	}
+	return text.String()
+}
+
+// restore turns text that has been through the parser back into a word.
+func (a *analyzer) restore(text string) Word {
+	text = strings.ReplaceAll(text, returnMark, "\r")
+	if !strings.Contains(text, holeRef) {
+		return word.FromMarked(text, nil)
+	}
+	var holes []*word.Hole
+	pieces := strings.Split(text, holeRef)
+	for i := 1; i < len(pieces); i += 2 {
+		if index, err := strconv.Atoi(pieces[i]); err == nil && index >= 0 && index < len(a.holes) {
+			pieces[i], holes = word.HoleMark, append(holes, a.holes[index])
+		}
+	}
+	return word.FromMarked(strings.Join(pieces, ""), holes)
+}
+
+// document expands text as a heredoc's body. It serves the places where the
+// parser sees quoted text and bash sees substitutions.
+func (e *expander) document(text string) Word {
+	if !strings.ContainsAny(text, "$`") {
+		return e.restore(text)
+	}
+	e.gap("an expansion inside quoted text")
+	e.enter()
+	defer e.leave()
+	e.spendBytes(len(text))
+	inner := *e
+	inner.scope.text = text
+	body, err := syntax.NewParser().Document(metered(text))
+	if err != nil || body == nil {
+		e.subshell(e.scope, func(sc scope) flow { return e.source(sc, states{e.state}, scannable(text)) })
+		return word.Derived(text)
+	}
+	return inner.join(body.Parts, inHeredoc)
+}
+
+// ShellOptions are the options of bash and its relatives.
+const ShellOptions = "-c -s -n -l|--login -i -e -u -x -v -o= -O= --rcfile|--init-file= --noprofile --norc --posix --command= --version --help"
+
+// shell runs the script that sh gets by -c, from a file or on stdin.
+func (a *analyzer) shell(sc scope, st *state, cmd *Command) {
+	words := make([]Word, len(cmd.Args))
+	for i, w := range cmd.Args {
+		words[i] = w
+		if strings.HasPrefix(w.Text, "+") && w.Known() {
+			// +o name takes a value as -o does, but +n does not turn running off.
+			words[i] = word.Literal("-e" + strings.ReplaceAll(w.Text[1:], "n", ""))
+		}
+	}
+	args := word.ParseLeading(ShellOptions, words)
+	if args.Has("-n", "--version", "--help") || args.Text("-o") == "noexec" {
+		return
+	}
+	if args.Operand(0) == "-" {
+		args.Operands = append([]Word{word.Literal("/dev/stdin")}, args.After(1)...)
+	}
+	sc.zsh = cmd.Name == "zsh"
+	switch code, given := args.Last("--command"); {
+	case given:
+		a.childShell(sc, st, code, args.Operands)
+	case args.Has("-c") && len(args.Operands) > 0:
+		a.childShell(sc, st, args.Operands[0], args.After(1))
+	case args.Has("-s") || len(args.Operands) == 0:
+		a.runFile(sc, st, word.Literal("/dev/stdin"), args.Operands)
+	default:
+		a.runFile(sc, st, args.Operands[0], args.After(1))
+	}
+}
+
+// runFile runs a script in a new shell, if this command line supplies its text.
+func (a *analyzer) runFile(sc scope, st *state, file Word, params []Word) {
+	if code, ok := a.Content(sc.parent, file); ok && code.Text != "" {
+		if code.Text == sc.stdin.Text {
+			sc.stdin = Word{}
+		}
+		a.childShell(sc, st, code, append([]Word{file}, params...))
+	}
+}
+
+func (a *analyzer) sourceFile(sc scope, st *state, cmd *Command) flow {
+	if operands := word.ParseLeading("", cmd.Args).Operands; len(operands) > 0 {
+		if code, ok := a.Content(cmd, operands[0]); ok {
+			sc.stdin = Word{}
+			if len(operands) > 1 {
+				st = st.set("@", operands[1:]...)
+			}
+			return a.merge(a.nested(sc, states{st}, code), flow{failed: states{st}})
+		}
+	}
+	return either(states{st})
+}

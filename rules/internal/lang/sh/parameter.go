@@ -1,0 +1,264 @@
+package sh
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"example.com/hookkit/rules/internal/word"
+)
+
+// lookup returns a variable's values: none when it is known to be unset, and
+// an Unset hole when nothing is known of it.
+func (e *expander) lookup(name string) []Word {
+	if position, err := strconv.Atoi(name); err == nil && position > 0 {
+		return element(e.lookup("@"), position-1)
+	}
+	if name == "*" {
+		name = "@"
+	}
+	if v := e.state.get(name); v != nil {
+		return v.values
+	}
+	switch name {
+	case "PWD":
+		return []Word{e.state.dir}
+	case "IFS":
+		return []Word{word.Literal(defaultIFS)}
+	case "0":
+		return []Word{e.likely(word.Literal("bash"), "$0")}
+	case "PPID":
+		return []Word{word.Unknown(word.Hole{Kind: word.ParentPID, Source: "$PPID", NonEmpty: true})}
+	case "$", "!", "?", "#", "RANDOM", "SECONDS", "LINENO", "BASHPID", "UID", "EUID", "EPOCHSECONDS", "PIPESTATUS":
+		return []Word{word.Digits("$" + name)}
+	case "_", "OLDPWD":
+		// The hook's own values of these say nothing about the agent's shell.
+		return []Word{word.Derived("$" + name)}
+	}
+	if !slices.Contains(e.Inherited, name) {
+		e.spend(len(e.Inherited) / 16)
+		e.Inherited = append(e.Inherited, name)
+	}
+	if value, ok := e.inherited(name); ok {
+		return []Word{word.Literal(value)}
+	}
+	return []Word{word.Unknown(word.Hole{Kind: word.Unset, Source: "$" + name})}
+}
+
+func (e *expander) inherited(name string) (string, bool) {
+	if e.scope.remote != nil {
+		return word.RemoteHome, name == "HOME"
+	}
+	value, ok := e.env.Lookup(name)
+	return e.withoutMarks(value), ok
+}
+
+func (e *expander) scalar(name string) Word { return word.Join("", element(e.lookup(name), 0)...) }
+
+// element returns item i of a list, or nothing.
+func element(list []Word, i int) []Word {
+	for position, item := range list {
+		// An item that stands for many may reach any later position.
+		if position == i || item.Splits || item.Wild() || item.Only() != nil && item.Only().Kind == word.Unset {
+			item.Splits = false
+			return []Word{item}
+		}
+	}
+	return nil
+}
+
+// parameter expands ${…}. Separate values become separate fields even in quotes.
+func (e *expander) parameter(node *syntax.ParamExp, context quoting) (values []Word, separate bool) {
+	source := e.nodeText(node)
+	values, separate = e.selected(node, source)
+	if node.Slice != nil {
+		e.arithmetic(node.Slice.Offset, node.Slice.Length)
+		values = []Word{word.Derived(source, values...)}
+	}
+	switch {
+	case node.Length || node.Width || node.IsSet:
+		return []Word{word.Digits(source)}, false
+	case node.Repl != nil:
+		old, with := e.pattern(node.Repl.Orig), e.text(node.Repl.With)
+		return e.mapValues(values, source, func(text string) (string, bool) {
+			count := 1
+			if node.Repl.All {
+				count = -1
+			}
+			if !old.Exact() || !with.Exact() || old.Text == "" || strings.ContainsAny(old.Text[:1], "#%") || strings.Contains(with.Text, "&") {
+				return "", false
+			}
+			e.spendBytes(strings.Count(text, old.Text) * len(with.Text))
+			return strings.Replace(text, old.Text, with.Text, count), true
+		}), separate
+	case node.Exp != nil:
+		return e.operate(node, values, source, context), separate
+	}
+	return values, separate
+}
+
+// selected returns the values that a parameter and its index name.
+func (e *expander) selected(node *syntax.ParamExp, source string) (values []Word, separate bool) {
+	if node.Param == nil || node.Flags != nil || len(node.Modifiers) > 0 {
+		e.gap("a zsh expansion")
+		if node.NestedParam != nil {
+			values = []Word{e.join([]syntax.WordPart{node.NestedParam}, inAssignment)}
+		}
+		return []Word{word.Derived(source, values...)}, false
+	}
+	name := node.Param.Value
+	values = e.lookup(name)
+	index := "0"
+	if name == "@" || name == "*" {
+		index = name
+	}
+	if node.Index != nil {
+		if w, ok := node.Index.(*syntax.Word); ok {
+			index = w.Lit()
+		} else {
+			index = ""
+		}
+	}
+	if position, err := strconv.Atoi(index); err == nil && position >= 0 {
+		values = element(values, position)
+	} else if index != "@" && index != "*" {
+		e.arithmetic(node.Index)
+		values = []Word{e.likely(word.Join("", element(values, 0)...), source)}
+	}
+	if node.Excl {
+		e.gap("an indirect expansion")
+		if target := word.Join("", values...); target.Known() && node.Index == nil && syntax.ValidName(target.Text) {
+			return element(e.lookup(target.Text), 0), false
+		}
+		return []Word{word.Derived(source)}, false
+	}
+	return values, index == "@"
+}
+
+func (e *expander) pattern(word *syntax.Word) Word {
+	if word == nil {
+		return Word{}
+	}
+	return e.join(word.Parts, bare)
+}
+
+func (e *expander) operate(node *syntax.ParamExp, values []Word, source string, context quoting) []Word {
+	switch op := node.Exp.Op; op {
+	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
+		return e.trim(values, op, e.pattern(node.Exp.Word), source)
+	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull, syntax.DefaultUnset, syntax.DefaultUnsetOrNull,
+		syntax.AssignUnset, syntax.AssignUnsetOrNull, syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		return e.choose(node, values, source, context)
+	case syntax.OtherParamOps:
+		e.gap("a ${name@operator} expansion")
+	}
+	operand := e.pattern(node.Exp.Word)
+	return e.mapValues(values, source, func(text string) (string, bool) {
+		if node.Exp.Op == syntax.LowerAll {
+			return strings.ToLower(text), operand.Text == ""
+		}
+		return strings.ToUpper(text), operand.Text == "" && node.Exp.Op == syntax.UpperAll
+	})
+}
+
+// choose expands the operators that test whether a variable is set: - = + and ?.
+func (e *expander) choose(node *syntax.ParamExp, values []Word, source string, context quoting) []Word {
+	var other Word
+	if node.Exp.Word != nil && context >= inDoubleQuotes {
+		other = e.join(node.Exp.Word.Parts, inDoubleQuotes)
+	} else {
+		other = e.text(node.Exp.Word)
+	}
+	op, value := node.Exp.Op.String(), word.Join("", values...)
+	missing := len(values) == 0 || value.Text == "" && op[0] == ':'
+	hole := value.Only()
+	uncertain := hole != nil && !hole.NonEmpty
+	switch op[len(op)-1] {
+	case '?':
+		if uncertain {
+			return []Word{value.NonEmpty()}
+		} else if missing {
+			// The shell stops here, so there is no argument to judge.
+			return []Word{e.likely(Word{}, source)}
+		}
+	case '+':
+		if missing {
+			return nil
+		} else if uncertain {
+			other = e.likely(other, source)
+		}
+		return []Word{other}
+	default:
+		if uncertain && hole.Kind == word.Unset {
+			missing, other = true, e.likely(other, source)
+		} else if uncertain {
+			return []Word{word.Derived(source, value, other).NonEmpty()}
+		}
+		if missing && strings.HasSuffix(op, "=") && node.Param != nil {
+			e.state = e.assign(e.state, node.Param.Value, other)
+		}
+		if missing {
+			return []Word{other}
+		}
+	}
+	return values
+}
+
+func (e *expander) mapValues(values []Word, source string, change func(string) (string, bool)) []Word {
+	changed := make([]Word, len(values))
+	for i, value := range values {
+		changed[i] = e.somethingLike(value, source)
+		if value.Exact() {
+			if text, ok := change(value.Text); ok {
+				changed[i] = word.Literal(text)
+			}
+		}
+	}
+	return changed
+}
+
+// somethingLike returns a hole computed from value. A name computed from the
+// matches of a glob most likely lies beside them.
+func (e *expander) somethingLike(value Word, source string) Word {
+	result := word.Derived(source, value)
+	if !value.Wild() || !value.Known() {
+		return result
+	}
+	fixed, _, _ := strings.Cut(value.Marked(), word.WildMark)
+	return e.likely(word.Join("/", word.Literal(path.Dir(fixed+"x")), result.NonEmpty()), source)
+}
+
+func (e *expander) trim(values []Word, op syntax.ParExpOperator, pattern Word, source string) []Word {
+	suffix := op == syntax.RemSmallSuffix || op == syntax.RemLargeSuffix
+	if suffix && pattern.Text == "/" && len(values) == 1 {
+		return []Word{values[0].Slice(0, len(strings.TrimSuffix(values[0].Text, "/")))}
+	}
+	// In these patterns a star matches a slash too.
+	hideSlashes := func(text string) string { return strings.ReplaceAll(text, "/", returnMark) }
+	glob := hideSlashes(strings.ReplaceAll(pattern.Pattern(), "[!", "[^"))
+	fromEnd := op == syntax.RemSmallSuffix || op == syntax.RemLargePrefix
+	return e.mapValues(values, source, func(text string) (string, bool) {
+		const longest = 512
+		if !pattern.Known() || len(text) > longest || len(glob) > longest || strings.Contains(glob, "[:") {
+			return "", false
+		}
+		e.spendBytes(len(text) * len(text))
+		for step := range len(text) + 1 {
+			cut := step
+			if fromEnd {
+				cut = len(text) - step
+			}
+			removed, kept := text[:cut], text[cut:]
+			if suffix {
+				removed, kept = kept, removed
+			}
+			if matched, err := path.Match(glob, hideSlashes(removed)); matched || err != nil {
+				return kept, err == nil
+			}
+		}
+		return text, true
+	})
+}

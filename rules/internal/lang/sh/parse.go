@@ -1,0 +1,178 @@
+package sh
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"example.com/hookkit/rules/internal/word"
+)
+
+// A unit is statements with the text that their positions refer to.
+type unit struct {
+	text  string
+	stmts []*syntax.Stmt
+}
+
+// An attempt is one run of the parser: the statements before the error, if any.
+type attempt struct {
+	unit
+	failed  bool
+	offset  int // of the error
+	message string
+}
+
+const (
+	maxRepairs        = 500     // in the whole analysis
+	maxRepairBytes    = 8 << 20 // parsed again in all; any source gets a few tries
+	leastRepairs      = 2
+	bracketsPerRepair = 50
+)
+
+// parse reads source as bash would. Where the parser disagrees with bash, it
+// patches the text and parses again; then it tries zsh; then it blanks out
+// what it cannot read. So a syntax error never hides a command.
+func (a *analyzer) parse(source string) []unit {
+	if strings.Contains(source, "\r") {
+		a.gap("a carriage return")
+		source = strings.ReplaceAll(source, "\r", returnMark)
+	}
+	if whole, ok := a.parseAroundBody(source); ok {
+		return []unit{whole}
+	}
+	current := a.attempt(source, syntax.LangBash)
+	var extra []unit
+	var closedAt []int
+	triedZsh := false
+	for repairs := 0; repairs < leastRepairs || a.repairs < maxRepairs && repairs*len(source) < maxRepairBytes; repairs++ {
+		if patched, changed := patchContinuations(current); changed {
+			a.misread("a line continuation that the parser misreads")
+			a.repairs++
+			current = a.attempt(patched, syntax.LangBash)
+			continue
+		}
+		if !current.failed {
+			break
+		}
+		a.misread("a syntax error")
+		a.repairs++
+		if closed, body, ok := closeHeredoc(current); ok && (body == "" || !slices.Contains(closedAt, current.offset)) {
+			closedAt, current = append(closedAt, current.offset), a.attempt(closed, syntax.LangBash)
+			a.enter()
+			extra = append(extra, a.parse(body)...)
+			a.leave()
+		} else if repaired, ok := a.repair(current); ok {
+			current = repaired
+		} else if !triedZsh {
+			triedZsh = true
+			if zsh := a.attempt(current.text, syntax.LangZsh); !zsh.failed {
+				current = zsh
+			}
+		} else if blanked, ok := blankToken(current.text, current.offset); ok {
+			current = a.attempt(blanked, syntax.LangBash)
+		} else {
+			break
+		}
+	}
+	units := append([]unit{current.unit}, extra...)
+	if current.failed {
+		a.misread("a syntax error")
+		units = append(units, a.scan(current)...)
+	}
+	return units
+}
+
+func (a *analyzer) attempt(text string, language syntax.LangVariant) attempt {
+	a.spend(stepsPerParse)
+	a.spendBytes(len(text) / 2)
+	parser := syntax.NewParser(syntax.Variant(language))
+	file, err := parser.Parse(metered(text), "")
+	result := attempt{unit: unit{text: text}, failed: err != nil}
+	if file != nil {
+		result.stmts = file.Stmts
+	}
+	var parseError syntax.ParseError
+	var languageError syntax.LangError
+	if errors.As(err, &parseError) {
+		result.offset, result.message = int(parseError.Pos.Offset()), parseError.Text
+	} else if errors.As(err, &languageError) {
+		result.offset = int(languageError.Pos.Offset())
+	}
+	if result.failed {
+		// After an error the tree may have parts missing.
+		result.stmts, result.offset = nil, min(result.offset, len(text))
+		// On its way out, the parser words an error for each bracket that is open.
+		a.repairs += min(bracketDepth(text), maxParserDepth) / bracketsPerRepair
+	}
+	return result
+}
+
+func bracketDepth(text string) (deepest int) {
+	depth := 0
+	for _, c := range []byte(text) {
+		switch c {
+		case '(', '{':
+			depth++
+			deepest = max(deepest, depth)
+		case ')', '}':
+			depth = max(0, depth-1)
+		}
+	}
+	return deepest
+}
+
+// scan is the last resort: each line is parsed alone, and one that fails is
+// cut down to plain words.
+func (a *analyzer) scan(failed attempt) []unit {
+	var units []unit
+	for line := range strings.Lines(failed.text) {
+		parsed := a.attempt(line, syntax.LangBash)
+		if parsed.failed {
+			parsed = a.attempt(scannable(line), syntax.LangBash)
+		}
+		units = append(units, parsed.unit)
+	}
+	return units
+}
+
+// scannable rewrites text into simple commands, one a line, that always parse.
+func scannable(text string) string {
+	var lines strings.Builder
+	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }) {
+		words := strings.Fields(strings.Map(func(r rune) rune {
+			if strings.ContainsRune(`'"\{}<>[]`, r) {
+				return -1
+			}
+			return r
+		}, piece))
+		for len(words) > 0 && word.Listed(reservedWords, words[0]) {
+			words = words[1:]
+		}
+		lines.WriteString(strings.Join(words, " ") + "\n")
+	}
+	return lines.String()
+}
+
+const reservedWords = "! if then elif else fi while until for select in do done case esac function time coproc let declare local export readonly typeset nameref"
+
+// walk visits every node. It keeps long chains on a list, where syntax.Walk would recurse.
+func walk(stmts []*syntax.Stmt, visit func(syntax.Node)) {
+	pending := []syntax.Node{&syntax.File{Stmts: stmts}}
+	for ; len(pending) > 0; pending = pending[1:] {
+		syntax.Walk(pending[0], func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case nil:
+			case *syntax.BinaryCmd:
+				pending = append(pending, node.X, node.Y)
+			case *syntax.BinaryArithm:
+				pending = append(pending, node.X, node.Y)
+			default:
+				visit(node)
+				return true
+			}
+			return false
+		})
+	}
+}

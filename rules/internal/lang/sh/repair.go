@@ -1,0 +1,103 @@
+package sh
+
+import (
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"example.com/hookkit/rules/internal/word"
+)
+
+// repair tries the patches for what bash runs and the parser rejects, and
+// keeps the first that gets the parser further.
+func (a *analyzer) repair(failed attempt) (attempt, bool) {
+	// The parser may have read on past EOF) and stumbled over what it took for the body.
+	if split, ok := splitTerminator(failed.text[:failed.offset], ""); ok {
+		if next := a.attempt(split+failed.text[failed.offset:], syntax.LangBash); !next.failed || next.offset > failed.offset+1 {
+			return next, true
+		}
+	}
+	patches := []struct{ old, with string }{
+		{"((", "( ("}, // ((a) ; b) and $((a) | b) are subshells
+		{"${", "$_{"}, // a bad ${…} fails only when it is expanded
+	}
+	for _, patch := range patches {
+		const nearestTried = 3
+		end := min(failed.offset+len("$(("), len(failed.text))
+		for range nearestTried {
+			if end = strings.LastIndex(failed.text[:end], patch.old); end < 0 {
+				break
+			}
+			next := a.attempt(failed.text[:end]+patch.with+failed.text[end+len(patch.old):], syntax.LangBash)
+			if !next.failed || next.offset > failed.offset+len(patch.with) {
+				return next, true
+			}
+		}
+	}
+	return failed, false
+}
+
+// closeHeredoc ends a heredoc that the parser found no end of. If bash finds
+// none either, the body is returned too, to be judged as commands.
+func closeHeredoc(failed attempt) (closed, body string, ok bool) {
+	quoted, unclosed := strings.CutPrefix(failed.message, "unclosed here-document ")
+	delimiter, err := strconv.Unquote(quoted)
+	if !unclosed || err != nil {
+		return "", "", false
+	}
+	text := failed.text
+	start := len(text)
+	if i := strings.IndexByte(text[failed.offset:], '\n'); i >= 0 {
+		start = failed.offset + i + 1
+	}
+	if split, ok := splitTerminator(text[start:], delimiter); ok {
+		return text[:start] + split, "", true
+	}
+	if strings.HasSuffix(text, "\n\n"+delimiter+"\n") {
+		return "", "", false
+	}
+	return text + "\n\n" + delimiter + "\n", text[start:], true
+}
+
+// splitTerminator moves a substitution's closing bracket off the line that ends
+// a heredoc, where bash accepts it. With no delimiter it follows each one in turn.
+func splitTerminator(text, delimiter string) (string, bool) {
+	offset, open := 0, delimiter
+	for line := range strings.Lines(text) {
+		offset += len(line)
+		rest, found := strings.CutPrefix(strings.TrimLeft(line, "\t"), open)
+		_, operand, opens := strings.Cut(line, "<<")
+		switch after := strings.TrimLeft(rest, " "); {
+		case open == "" && opens:
+			open, _, _ = strings.Cut(strings.TrimSpace(strings.TrimPrefix(operand, "-")), " ")
+		case open == "" || !found:
+		case strings.HasPrefix(after, ")") || strings.HasPrefix(after, "`"):
+			return text[:offset-len(rest)] + "\n" + text[offset-len(rest):], true
+		case rest == "\n":
+			open = delimiter
+		}
+	}
+	return "", false
+}
+
+// blankToken removes the quote, bracket or keyword that the parser stopped at.
+// A plain word is never at fault, so for one it removes the nearest of those before it.
+func blankToken(text string, offset int) (string, bool) {
+	isLetter := func(i int) bool { return i >= 0 && i < len(text) && text[i] >= 'a' && text[i] <= 'z' }
+	for start := min(offset, len(text)-1); start >= 0; start-- {
+		end := start
+		for !isLetter(start-1) && isLetter(end) {
+			end++
+		}
+		switch c := text[start]; {
+		case word.Listed(reservedWords, text[start:end]):
+			return text[:start] + " " + text[end:], true
+		case strings.IndexByte("();&|`", c) >= 0:
+			return text[:start] + "\n" + text[start+1:], true
+		case strings.IndexByte(`'"{}[]<>$=`, c) >= 0:
+			return text[:start] + " " + text[start+1:], true
+		}
+	}
+	return text, false
+}

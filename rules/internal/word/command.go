@@ -1,0 +1,153 @@
+package word
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/getopt"
+)
+
+// A Command is one run of a program, a builtin or a function.
+type Command struct {
+	// Name is the program's base name in lower case, without .exe. It is
+	// empty when the program is unknown, and for redirects that stand alone.
+	Name    string
+	Program Word
+	Args    []Word
+	Source  string // as written
+
+	Dir Word
+	// FailedCDs lists directories whose cd must have failed for the command
+	// to run in Dir.
+	FailedCDs []string
+	Remote    *Remote // nil on this machine
+
+	Stdin     Word
+	Redirects []Redirect
+	Readers   []*Command // the commands that its output is piped into
+	Captured  bool       // its output goes into a substitution
+
+	Parent *Command // the wrapper, shell or function that runs it
+	// Wraps means that it runs other commands, which are listed too.
+	Wraps bool
+	// Forks means that a function starts itself in a pipeline or in the background.
+	Forks bool
+
+	// Environ is nil for a command that no script runs.
+	Environ Environ
+}
+
+// An Access is what a redirect does to its file.
+type Access uint8
+
+// The kinds of access.
+const (
+	Read Access = iota
+	Overwrite
+	Append
+)
+
+// A Redirect connects a command to a file. Heredocs and copies of descriptors are not listed.
+type Redirect struct {
+	Access Access
+	File   Word
+	Stdout bool // it takes the command's standard output
+}
+
+// An Environ knows the variables that a script has exported.
+type Environ interface {
+	Exported(name string) Word
+}
+
+// A Remote is another machine or a container.
+type Remote struct {
+	Name string
+	// Mounts is non-nil for a container that is made for this one command.
+	// It maps paths inside it to a host path or a volume's name.
+	Mounts map[string]Word
+}
+
+// RemoteHome stands for the home directory on a remote side.
+const RemoteHome = "/home/remote-user"
+
+// Args is a parsed command line.
+type Args = getopt.Args[Word]
+
+// Parse reads the arguments as a GNU tool with these options would.
+func (c *Command) Parse(options string) Args { return ParseArgs(options, c.Args) }
+
+// ParseArgs reads words as a GNU tool with these options would.
+func ParseArgs(options string, words []Word) Args {
+	return getopt.Parse(getopt.Grammar{Options: options, Abbreviated: true}, words)
+}
+
+// ParseLeading reads the options that stand before the first operand.
+func ParseLeading(options string, words []Word) Args {
+	return getopt.Parse(getopt.Grammar{Options: options, Abbreviated: true, InOrder: true}, words)
+}
+
+// Is reports whether the command's name is in a space-separated list.
+func (c *Command) Is(names string) bool { return Listed(names, c.Name) }
+
+// Exported returns a variable that the script itself passes to the command.
+func (c *Command) Exported(name string) Word {
+	if c.Environ == nil {
+		return Word{}
+	}
+	return c.Environ.Exported(name)
+}
+
+// Path returns file as seen from the command's directory.
+func (c *Command) Path(file Word) Word { return Under(c.Dir, file) }
+
+// Under returns file as seen from dir. A word that starts with a hole may be absolute.
+func Under(dir, file Word) Word {
+	if strings.HasPrefix(file.Text, "/") || strings.HasPrefix(file.Text, HoleMark) && file.Holes[0].Kind != Number {
+		return file
+	}
+	return Join("/", dir, file)
+}
+
+// Upstream returns every command whose output reaches the words, through any
+// Digits of pipes and substitutions, nearest first.
+func Upstream(words ...Word) []*Command {
+	const mostFollowed = 256
+	var found []*Command
+	add := func(word Word) {
+		for _, producer := range word.Producers() {
+			if len(found) < mostFollowed && !slices.Contains(found, producer) {
+				found = append(found, producer)
+			}
+		}
+	}
+	for _, word := range words {
+		add(word)
+	}
+	for i := 0; i < len(found); i++ { //nolint:intrange // the list grows
+		add(found[i].Stdin)
+		for _, arg := range found[i].Args {
+			add(arg)
+		}
+	}
+	return found
+}
+
+// String returns the resolved command line, unquoted.
+func (c *Command) String() string {
+	texts := make([]string, 0, 1+len(c.Args))
+	texts = append(texts, c.Program.String())
+	for _, arg := range c.Args {
+		texts = append(texts, arg.String())
+	}
+	return strings.Join(texts, " ")
+}
+
+// ProgramName returns the [Command.Name] of a program.
+func ProgramName(program Word) string {
+	name := program.Text[strings.LastIndexAny(program.Text, `/\`)+1:]
+	if strings.Contains(name, HoleMark) || program.Wild() && name != "[" && strings.ContainsAny(name, "*?[") {
+		return ""
+	}
+	// zsh reads =name as the program's path.
+	return strings.TrimSuffix(strings.ToLower(strings.TrimPrefix(name, "=")), ".exe")
+}

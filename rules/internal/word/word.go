@@ -1,0 +1,248 @@
+// Package word holds what every reader of a command language produces: words
+// that may have holes, and the commands that are made of them.
+//
+// A hole is a stretch that is known only when the command runs. It remembers
+// how it was written and whose output it holds, so that nothing unknown is
+// ever taken for empty. Words are values and are never changed.
+package word
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// HoleMark stands in a word's text for each unknown stretch.
+	HoleMark = "\x00"
+
+	// WildMark precedes a wildcard that the shell would expand, in [Word.Marked].
+	WildMark = "\x01"
+)
+
+// A Word is an argument, a variable's value, or the text on a stream.
+type Word struct {
+	Text  string
+	Holes []*Hole // one for each HoleMark in Text
+	// Splits means that a hole is unquoted: the word may become several, or none.
+	Splits bool
+
+	marked string // Text with WildMarks; empty when there is no wildcard
+}
+
+// A HoleKind is what is known about a hole's value.
+type HoleKind uint8
+
+// The kinds of hole.
+const (
+	Opaque    HoleKind = iota // anything; computed from the output of From, if any
+	Unset                     // a variable that nothing set
+	Output                    // what From[0] prints, or one item of it
+	Number                    // digits
+	ParentPID                 // $PPID
+	Pipe                      // the path of a process substitution
+)
+
+// A Hole is a stretch of a word that is known only when the command runs.
+type Hole struct {
+	Kind     HoleKind
+	Source   string // as written
+	From     []*Command
+	NonEmpty bool
+	Content  Word // what a Pipe delivers
+}
+
+// Literal returns the word that is exactly text.
+func Literal(text string) Word { return Word{Text: text} }
+
+// Unknown returns the word that is one hole.
+func Unknown(hole Hole) Word { return Word{Text: HoleMark, Holes: []*Hole{&hole}} }
+
+// Digits returns a hole that holds a number.
+func Digits(source string) Word { return Unknown(Hole{Kind: Number, Source: source, NonEmpty: true}) }
+
+// Derived returns a hole whose value is computed from the inputs.
+func Derived(source string, inputs ...Word) Word {
+	hole := Hole{Source: source}
+	for _, input := range inputs {
+		hole.From = append(hole.From, input.Producers()...)
+	}
+	const mostKept = 64
+	hole.From = hole.From[:min(len(hole.From), mostKept)]
+	return Unknown(hole)
+}
+
+// FromMarked returns the word for text in which a [WildMark] precedes each wildcard.
+func FromMarked(marked string, holes []*Hole) Word {
+	if !strings.Contains(marked, WildMark) {
+		return Word{Text: marked, Holes: holes}
+	}
+	return Word{Text: strings.ReplaceAll(marked, WildMark, ""), Holes: holes, marked: marked}
+}
+
+// Marked returns the text with a [WildMark] before each wildcard.
+func (w Word) Marked() string {
+	if w.marked != "" {
+		return w.marked
+	}
+	return w.Text
+}
+
+// Value returns the text, for the option parser.
+func (w Word) Value() string { return w.Text }
+
+// Known reports whether the word has no hole.
+func (w Word) Known() bool { return len(w.Holes) == 0 }
+
+// Wild reports whether the shell would expand the word as a glob.
+func (w Word) Wild() bool { return w.marked != "" }
+
+// Exact reports whether the word has neither a hole nor a wildcard.
+func (w Word) Exact() bool { return w.Known() && !w.Wild() }
+
+// Only returns the hole that is all of the word, or nil.
+func (w Word) Only() *Hole {
+	if w.Text == HoleMark {
+		return w.Holes[0]
+	}
+	return nil
+}
+
+// Pattern returns the word as a glob in which quoted wildcards are escaped.
+func (w Word) Pattern() string {
+	marked := w.Marked()
+	if !strings.ContainsAny(marked, `*?[\`) {
+		return w.Text
+	}
+	var pattern strings.Builder
+	for i := 0; i < len(marked); i++ {
+		if marked[i] == WildMark[0] && i+1 < len(marked) {
+			i++
+		} else if strings.IndexByte(`*?[\`, marked[i]) >= 0 {
+			pattern.WriteByte('\\')
+		}
+		pattern.WriteByte(marked[i])
+	}
+	return pattern.String()
+}
+
+// Tail returns the word from a byte offset of its text on.
+func (w Word) Tail(offset int) Word { return w.Slice(offset, len(w.Text)) }
+
+// Slice returns the part of the word between two byte offsets of its text.
+func (w Word) Slice(from, to int) Word {
+	var holes []*Hole
+	if !w.Known() {
+		first := strings.Count(w.Text[:from], HoleMark)
+		holes = w.Holes[first : first+strings.Count(w.Text[from:to], HoleMark)]
+	}
+	part := FromMarked(w.Marked()[w.markedOffset(from):w.markedOffset(to)], holes)
+	part.Splits = w.Splits && len(holes) > 0
+	return part
+}
+
+func (w Word) markedOffset(offset int) int {
+	for i := 0; i < offset && i < len(w.marked); i++ {
+		if w.marked[i] == WildMark[0] {
+			offset++
+		}
+	}
+	return offset
+}
+
+// Join concatenates words with a separator between them.
+func Join(separator string, words ...Word) Word {
+	if len(words) == 1 {
+		return words[0]
+	}
+	texts := make([]string, len(words))
+	var holes []*Hole
+	splits := false
+	for i, word := range words {
+		texts[i] = word.Marked()
+		holes = append(holes, word.Holes...)
+		splits = splits || word.Splits
+	}
+	joined := FromMarked(strings.Join(texts, separator), holes)
+	joined.Splits = splits
+	return joined
+}
+
+// Fields splits the word at runs of the separators.
+func (w Word) Fields(separators string) []Word {
+	var fields []Word
+	holes := w.Holes
+	for text := range strings.FieldsFuncSeq(w.Marked(), func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		n := strings.Count(text, HoleMark)
+		fields, holes = append(fields, FromMarked(text, holes[:n:n])), holes[n:]
+	}
+	return fields
+}
+
+// Replace puts a word in the place of each old.
+func (w Word) Replace(old string, with Word) Word {
+	if old == "" || strings.ContainsAny(old, HoleMark+WildMark) || !strings.Contains(w.Text, old) {
+		return w
+	}
+	var parts []Word
+	for i := strings.Index(w.Text, old); i >= 0; i = strings.Index(w.Text, old) {
+		parts, w = append(parts, w.Slice(0, i), with), w.Tail(i+len(old))
+	}
+	return Join("", append(parts, w)...)
+}
+
+// TrimRight returns the word without the trailing bytes that are in cutset.
+func (w Word) TrimRight(cutset string) Word {
+	return w.Slice(0, len(strings.TrimRight(w.Text, cutset)))
+}
+
+// NonEmpty returns the word as one item of a list, which is never empty.
+func (w Word) NonEmpty() Word {
+	if hole := w.Only(); hole != nil {
+		item := *hole
+		item.NonEmpty = true
+		return Unknown(item)
+	}
+	w.Splits = false
+	return w
+}
+
+// Producers returns the commands whose output is in the word.
+func (w Word) Producers() []*Command {
+	var commands []*Command
+	for _, hole := range w.Holes {
+		commands = append(commands, hole.From...)
+	}
+	return commands
+}
+
+// String returns the text with each hole as it was written.
+func (w Word) String() string {
+	if w.Known() {
+		return w.Text
+	}
+	var text strings.Builder
+	for i, piece := range strings.Split(w.Text, HoleMark) {
+		if i > 0 {
+			text.WriteString(w.Holes[i-1].Source)
+		}
+		text.WriteString(piece)
+	}
+	return text.String()
+}
+
+// Equal reports whether two words were written alike.
+func (w Word) Equal(other Word) bool {
+	return w.Marked() == other.Marked() && slices.EqualFunc(w.Holes, other.Holes, func(a, b *Hole) bool {
+		return a.Kind == b.Kind && a.Source == b.Source
+	})
+}
+
+// Numeric reports whether the word is certain to hold only digits.
+func (w Word) Numeric() bool {
+	for _, hole := range w.Holes {
+		if hole.Kind != Number {
+			return false
+		}
+	}
+	return strings.Trim(w.Text, "0123456789- \n"+HoleMark) == ""
+}
