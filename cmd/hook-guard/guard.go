@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"example.com/hookkit/cmd/internal/consent"
+	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/hookenv"
-	"example.com/hookkit/cmd/internal/journal"
 	"example.com/hookkit/cmd/internal/rescue"
-	"example.com/hookkit/cmd/internal/session"
+	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules"
 )

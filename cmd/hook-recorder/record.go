@@ -3,10 +3,10 @@ package main
 import (
 	"errors"
 
+	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/hookenv"
-	"example.com/hookkit/cmd/internal/journal"
-	"example.com/hookkit/cmd/internal/outcome"
-	"example.com/hookkit/cmd/internal/session"
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/hookkit"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/doctor"
-	"example.com/hookkit/cmd/internal/store"
+	"example.com/hookkit/cmd/internal/history/store"
+	"example.com/hookkit/cmd/internal/setup/doctor"
 )
 
 func doctorCommand() *cli.Command {

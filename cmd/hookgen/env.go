@@ -8,11 +8,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/compose"
-	"example.com/hookkit/cmd/internal/envcheck"
-	"example.com/hookkit/cmd/internal/outcome"
-	"example.com/hookkit/cmd/internal/session"
-	"example.com/hookkit/cmd/internal/versioned"
+	"example.com/hookkit/cmd/internal/run/envcheck"
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/setup/compose"
+	"example.com/hookkit/cmd/internal/state/versioned"
 )
 
 func envCommand() *cli.Command {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/compose"
 	"example.com/hookkit/cmd/internal/consent"
-	"example.com/hookkit/cmd/internal/statedir"
+	"example.com/hookkit/cmd/internal/setup/compose"
+	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/rules"
 )
 
@@ -23,7 +23,7 @@ func stateDirFlag() cli.Flag {
 	return textFlag("state-dir", "the state folder `DIR` (default: ~/.local/state/hookkit)")
 }
 
-func stateDir(c *cli.Context) statedir.Dir { return statedir.Find(pathFlag(c, "state-dir")) }
+func stateDir(c *cli.Context) state.Dir { return state.Find(pathFlag(c, "state-dir")) }
 
 func policyFlag() cli.Flag {
 	return textFlag("policy", "lay the policy `FILE` over the user's and the project's")

@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/consent"
-	"example.com/hookkit/cmd/internal/handlers"
-	"example.com/hookkit/cmd/internal/install"
+	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/setup/install"
 	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules"

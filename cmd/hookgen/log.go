@@ -11,8 +11,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/journal"
-	"example.com/hookkit/cmd/internal/store"
+	"example.com/hookkit/cmd/internal/history/journal"
+	"example.com/hookkit/cmd/internal/history/store"
 	"example.com/hookkit/cmd/internal/terminal"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/cmd/internal/version"
-	"example.com/hookkit/cmd/internal/versioned"
 	"example.com/hookkit/hookkit/userfile"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/atomicfile"
-	"example.com/hookkit/cmd/internal/compose"
-	"example.com/hookkit/cmd/internal/handlers"
+	"example.com/hookkit/cmd/internal/setup/compose"
+	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/state/atomicfile"
 )
 
 func mergeCommand() *cli.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/compose"
-	"example.com/hookkit/cmd/internal/outcome"
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/setup/compose"
 )
 
 func outcomeCommand() *cli.Command {

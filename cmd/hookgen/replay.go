@@ -10,11 +10,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/consent"
+	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/hookenv"
-	"example.com/hookkit/cmd/internal/redact"
-	"example.com/hookkit/cmd/internal/statedir"
+	"example.com/hookkit/cmd/internal/run/transcript"
+	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/terminal"
-	"example.com/hookkit/cmd/internal/transcript"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules"
 )
@@ -37,7 +37,7 @@ func replayCommand() *cli.Command {
 
 // A judge gives verdicts under one set of options, for any project.
 type judge struct {
-	dir      statedir.Dir
+	dir      state.Dir
 	options  rules.Options
 	policies map[string]*rules.Policy
 }

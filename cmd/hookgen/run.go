@@ -14,12 +14,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/atomicfile"
-	"example.com/hookkit/cmd/internal/compose"
-	"example.com/hookkit/cmd/internal/envcheck"
-	"example.com/hookkit/cmd/internal/launch"
-	"example.com/hookkit/cmd/internal/outcome"
-	"example.com/hookkit/cmd/internal/session"
+	"example.com/hookkit/cmd/internal/run/envcheck"
+	"example.com/hookkit/cmd/internal/run/launch"
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/setup/compose"
+	"example.com/hookkit/cmd/internal/state/atomicfile"
 	"example.com/hookkit/cmd/internal/terminal"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/session"
+	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/run/transcript"
 	"example.com/hookkit/cmd/internal/terminal"
-	"example.com/hookkit/cmd/internal/transcript"
 )
 
 func statusCommand() *cli.Command {

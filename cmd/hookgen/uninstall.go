@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/install"
+	"example.com/hookkit/cmd/internal/setup/install"
 )
 
 func uninstallCommand() *cli.Command {

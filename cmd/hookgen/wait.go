@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/outcome"
-	"example.com/hookkit/cmd/internal/session"
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/session"
 )
 
 func waitCommand() *cli.Command {

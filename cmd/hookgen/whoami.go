@@ -8,10 +8,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/outcome"
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/transcript"
+	"example.com/hookkit/cmd/internal/run/whoami"
 	"example.com/hookkit/cmd/internal/terminal"
-	"example.com/hookkit/cmd/internal/transcript"
-	"example.com/hookkit/cmd/internal/whoami"
 )
 
 func whoamiCommand() *cli.Command {

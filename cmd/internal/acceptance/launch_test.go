@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"example.com/hookkit/cmd/internal/outcome"
+	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/testbed"
 )
 

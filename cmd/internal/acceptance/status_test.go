@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/hookkit/cmd/internal/outcome"
+	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/testbed"
 )
 

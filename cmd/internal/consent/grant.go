@@ -5,8 +5,8 @@ import (
 	"os"
 	"time"
 
-	"example.com/hookkit/cmd/internal/statedir"
-	"example.com/hookkit/cmd/internal/versioned"
+	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/cmd/internal/state/versioned"
 )
 
 const grantVersion = 1
@@ -26,18 +26,18 @@ func (g Grant) subject() string {
 	return "project " + g.Project
 }
 
-func (g Grant) path(dir statedir.Dir) string { return dir.Path("grants", fileKey(g.subject())+".json") }
+func (g Grant) path(dir state.Dir) string { return dir.Path("grants", fileKey(g.subject())+".json") }
 
 func readGrant(path string) (Grant, error) { return versioned.Read[Grant](path, grantVersion) }
 
 // Save stores the grant, replacing an earlier one for the same subject.
-func (g *Grant) Save(dir statedir.Dir) error {
+func (g *Grant) Save(dir state.Dir) error {
 	g.Version, g.Until = grantVersion, g.Until.UTC()
 	return versioned.Write(g.path(dir), grantVersion, g)
 }
 
 // GrantedUntil returns when the grants for an agent end, or the zero time.
-func GrantedUntil(dir statedir.Dir, project, instance string) (until time.Time) {
+func GrantedUntil(dir state.Dir, project, instance string) (until time.Time) {
 	for _, wanted := range []Grant{{Project: project}, {Instance: instance}} {
 		if g, err := readGrant(wanted.path(dir)); err == nil && g.subject() == wanted.subject() && g.Until.After(until) && g.Until.After(time.Now()) {
 			until = g.Until
@@ -47,7 +47,7 @@ func GrantedUntil(dir statedir.Dir, project, instance string) (until time.Time) 
 }
 
 // Revoke removes the grants that ends selects, and returns those that were in force.
-func Revoke(dir statedir.Dir, ends func(Grant) bool) (ended []Grant, err error) {
+func Revoke(dir state.Dir, ends func(Grant) bool) (ended []Grant, err error) {
 	entries, _ := os.ReadDir(dir.Path("grants"))
 	for _, entry := range entries {
 		path := dir.Path("grants", entry.Name())

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/redact"
-	"example.com/hookkit/cmd/internal/statedir"
-	"example.com/hookkit/cmd/internal/versioned"
+	"example.com/hookkit/cmd/internal/history/redact"
+	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/hookkit"
 )
 
@@ -46,11 +46,11 @@ func digest(event *hookkit.Event) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func offerPath(dir statedir.Dir, code string) string   { return dir.Path("offered", code+".json") }
-func allowedPath(dir statedir.Dir, code string) string { return dir.Path("allowed", code+".json") }
+func offerPath(dir state.Dir, code string) string   { return dir.Path("offered", code+".json") }
+func allowedPath(dir state.Dir, code string) string { return dir.Path("allowed", code+".json") }
 
 // OfferOnce remembers a blocked call, and returns the code for it.
-func OfferOnce(dir statedir.Dir, event *hookkit.Event, rule string) (string, error) {
+func OfferOnce(dir state.Dir, event *hookkit.Event, rule string) (string, error) {
 	once := Once{Version: onceVersion, Digest: digest(event), CWD: event.CWD, Rule: rule}
 	once.Code = once.Digest[:codeLength]
 	if known, err := readOnce(offerPath(dir, once.Code)); err == nil && known.Digest == once.Digest {
@@ -63,7 +63,7 @@ func OfferOnce(dir statedir.Dir, event *hookkit.Event, rule string) (string, err
 func readOnce(path string) (Once, error) { return versioned.Read[Once](path, onceVersion) }
 
 // AllowOnce lets the call behind a code through, one time.
-func AllowOnce(dir statedir.Dir, code string) (Once, error) {
+func AllowOnce(dir state.Dir, code string) (Once, error) {
 	code = strings.ToLower(strings.TrimSpace(code))
 	if _, err := hex.DecodeString(code); err != nil || len(code) != codeLength {
 		return Once{}, fmt.Errorf("%q is not a code; a block's last line gives one of %d characters", code, codeLength)
@@ -82,7 +82,7 @@ func AllowOnce(dir statedir.Dir, code string) (Once, error) {
 //
 // Of two racing calls, only one can rename the file. The new name says for which
 // call and by which guard, since a guard that is registered twice must pass twice.
-func UseOnce(dir statedir.Dir, event *hookkit.Event) bool {
+func UseOnce(dir state.Dir, event *hookkit.Event) bool {
 	want := digest(event)
 	path := allowedPath(dir, want[:codeLength])
 	forThisCall := path + ".used-" + fileKey(event.Tool.UseID) + "-"

@@ -11,15 +11,15 @@ import (
 	"slices"
 	"strconv"
 
-	"example.com/hookkit/cmd/internal/atomicfile"
-	"example.com/hookkit/cmd/internal/statedir"
-	"example.com/hookkit/cmd/internal/versioned"
+	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/cmd/internal/state/atomicfile"
+	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/hookkit/userfile"
 	"example.com/hookkit/rules"
 )
 
 // Load returns a policy that believes what a person has trusted, and protects the state folder.
-func Load(dir statedir.Dir, options rules.Options) *rules.Policy {
+func Load(dir state.Dir, options rules.Options) *rules.Policy {
 	options.StateDir = string(dir)
 	if options.Trusted == nil {
 		options.Trusted = func(policy rules.ProjectPolicy) bool { return IsTrusted(dir, policy) }
@@ -35,7 +35,7 @@ func trustRecord(policy rules.ProjectPolicy) []byte {
 	return append([]byte(trustMagic+strconv.Itoa(trustVersion)+" "+strconv.Quote(policy.Repository)+"\n"), policy.Content...)
 }
 
-func trustPath(dir statedir.Dir, policy rules.ProjectPolicy) string {
+func trustPath(dir state.Dir, policy rules.ProjectPolicy) string {
 	return dir.Path("trust", fileKey(policy.Repository), fileKey(policy.Path))
 }
 
@@ -47,7 +47,7 @@ func fileKey(name string) string {
 }
 
 // IsTrusted reports whether a person has trusted exactly these bytes in this repository.
-func IsTrusted(dir statedir.Dir, policy rules.ProjectPolicy) bool {
+func IsTrusted(dir state.Dir, policy rules.ProjectPolicy) bool {
 	want, own := trustRecord(policy), trustPath(dir, policy)
 	holds := func(path string) bool {
 		record, _ := userfile.Read(path, int64(len(want)))
@@ -61,7 +61,7 @@ func IsTrusted(dir statedir.Dir, policy rules.ProjectPolicy) bool {
 }
 
 // Trust records a person's trust.
-func Trust(dir statedir.Dir, policy rules.ProjectPolicy) error {
+func Trust(dir state.Dir, policy rules.ProjectPolicy) error {
 	path, found := trustPath(dir, policy), 0
 	old, _ := userfile.Read(path, 2<<20)
 	_, _ = fmt.Sscanf(string(old), trustMagic+"%d", &found)
@@ -72,6 +72,6 @@ func Trust(dir statedir.Dir, policy rules.ProjectPolicy) error {
 }
 
 // Distrust withdraws it for the whole repository.
-func Distrust(dir statedir.Dir, policy rules.ProjectPolicy) error {
+func Distrust(dir state.Dir, policy rules.ProjectPolicy) error {
 	return os.RemoveAll(filepath.Dir(trustPath(dir, policy)))
 }

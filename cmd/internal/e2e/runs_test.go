@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"example.com/hookkit/cmd/internal/session"
-	"example.com/hookkit/cmd/internal/statedir"
+	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/testbed"
 )
 
@@ -73,7 +73,7 @@ func TestSignals(t *testing.T) {
 				t.Error("the client never asked the model")
 			}
 			target := run.Process.Pid
-			if state, _ := (session.Log{Dir: statedir.Dir(s.State("")), Instance: "w"}).Read(); signal == syscall.SIGKILL && state.Client.PID > 0 {
+			if state, _ := (session.Log{Dir: state.Dir(s.State("")), Instance: "w"}).Read(); signal == syscall.SIGKILL && state.Client.PID > 0 {
 				target = state.Client.PID
 			}
 			s.Must(syscall.Kill(target, signal))

@@ -8,9 +8,9 @@ import (
 	"os"
 	"time"
 
-	"example.com/hookkit/cmd/internal/journal"
-	"example.com/hookkit/cmd/internal/session"
-	"example.com/hookkit/cmd/internal/statedir"
+	"example.com/hookkit/cmd/internal/history/journal"
+	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/hookkit"
 )
 
@@ -44,7 +44,7 @@ func (f *Flags) Declare(set *flag.FlagSet) {
 func (f *Flags) Reject(err error) { f.Bad = err }
 
 // Dir returns the state folder.
-func (f *Flags) Dir() statedir.Dir { return statedir.Find(f.StateDir) }
+func (f *Flags) Dir() state.Dir { return state.Find(f.StateDir) }
 
 // ProjectDir returns where the agent behind an event started.
 func ProjectDir(event *hookkit.Event) string {

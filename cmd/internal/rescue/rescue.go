@@ -19,8 +19,8 @@ import (
 	"syscall"
 	"time"
 
-	"example.com/hookkit/cmd/internal/redact"
-	"example.com/hookkit/cmd/internal/statedir"
+	"example.com/hookkit/cmd/internal/history/redact"
+	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/rules"
 )
 
@@ -76,7 +76,7 @@ func (t *Text) UnmarshalText(data []byte) (err error) {
 
 // Save copies the files. It fails only when a required one could not be kept,
 // and returns no rescue when nothing was.
-func Save(dir statedir.Dir, project, command string, files []rules.RescueFile) (*Rescue, error) {
+func Save(dir state.Dir, project, command string, files []rules.RescueFile) (*Rescue, error) {
 	r := newRescue(project, command)
 	err := r.save(dir, files)
 	switch {
@@ -98,7 +98,7 @@ func newRescue(project, command string) *Rescue {
 	}
 }
 
-func (r *Rescue) save(dir statedir.Dir, files []rules.RescueFile) error {
+func (r *Rescue) save(dir state.Dir, files []rules.RescueFile) error {
 	staging := dir.Path(folder, "."+r.ID)
 	if err := os.MkdirAll(staging, 0o700); err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"example.com/hookkit/cmd/internal/statedir"
+	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/rules"
 )
 
@@ -24,7 +24,7 @@ type Report struct {
 
 // Restore puts the files back. With force it replaces those that now differ,
 // after rescuing them in turn. It goes on after a file that fails.
-func (r *Rescue) Restore(dir statedir.Dir, force bool) (Report, error) {
+func (r *Rescue) Restore(dir state.Dir, force bool) (Report, error) {
 	report := Report{ID: r.ID, Restored: []string{}, Unchanged: []string{}, Differing: []string{}}
 	copyOf := func(i int) string { return dir.Path(folder, r.folderName(), strconv.Itoa(i)) }
 	var pending []int

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/statedir"
-	"example.com/hookkit/cmd/internal/versioned"
+	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/cmd/internal/state/versioned"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 )
 
 // expire removes the rescues that are too old, then the oldest past the total size, and what a crash left half built.
-func expire(dir statedir.Dir, keep string) {
+func expire(dir state.Dir, keep string) {
 	entries, _ := os.ReadDir(dir.Path(folder))
 	var total int64
 	for _, entry := range slices.Backward(entries) {
@@ -42,7 +42,7 @@ func expire(dir statedir.Dir, keep string) {
 }
 
 // List returns the rescues, oldest first. One that cannot be read is left out, and is in the error.
-func List(dir statedir.Dir) ([]Rescue, error) {
+func List(dir state.Dir) ([]Rescue, error) {
 	expire(dir, "")
 	entries, err := os.ReadDir(dir.Path(folder))
 	if errors.Is(err, fs.ErrNotExist) {

@@ -1,0 +1,87 @@
+// Package launch runs Claude Code as a child, and works out how the run really ended.
+package launch
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"example.com/hookkit/cmd/internal/history/journal"
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/process"
+	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/hookkit"
+)
+
+// A Record is a run's entry in its instance's log, from before the launch to after it.
+type Record struct {
+	Log session.Log
+	Run session.Run
+	// Dir is private to the run, and is removed with it.
+	Dir string
+}
+
+// NewRecord prepares a record without writing anything.
+func NewRecord(log session.Log, run session.Run) *Record {
+	run.ID, run.Launcher = strings.ToLower(rand.Text()[:12]), process.Identify(os.Getpid())
+	return &Record{Log: log, Run: run, Dir: log.Dir.Path("launch", run.ID)}
+}
+
+// SettingsPath returns where the run's settings file goes.
+func (r *Record) SettingsPath() string { return filepath.Join(r.Dir, "settings.json") }
+
+// Open takes the instance's name, so that no earlier outcome stands for this run.
+func (r *Record) Open() error {
+	if err := os.MkdirAll(filepath.Dir(r.Dir), 0o700); err != nil {
+		return err
+	}
+	// The lock covers only the check and the claim; the log then shows who holds the name.
+	lock := flock.New(r.Log.Dir.Path("launch.lock"))
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return fmt.Errorf("locking %s: %w", lock.Path(), err)
+	}
+	defer func() { _ = lock.Unlock() }()
+	state, err := r.Log.Read()
+	if err != nil {
+		return err
+	}
+	if state.View(time.Now()).Live {
+		return fmt.Errorf("a live run holds the name %q; choose another with --instance", r.Log.Instance)
+	}
+	cwd, _ := os.Getwd()
+	_ = os.Remove(r.Log.OutcomePath())
+	return r.Log.Append(session.Event{Kind: session.Launched, Time: time.Now().UTC(), Run: r.Run, Report: outcome.Outcome{CWD: cwd}})
+}
+
+func (r *Record) view() session.View {
+	state, _ := r.Log.Read()
+	return state.View(time.Now())
+}
+
+// Close stores the final outcome, also in file if that is not empty, and removes the run's folder.
+func (r *Record) Close(final outcome.Outcome, file string) error {
+	before := r.view()
+	final.Version, final.Instance, final.RecordedAt = outcome.Version, r.Log.Instance, time.Now().UTC().Truncate(time.Millisecond)
+	errs := []error{os.RemoveAll(r.Dir), final.Write(r.Log.OutcomePath())}
+	if file != "" {
+		errs = append(errs, final.Write(file))
+	}
+	// The log comes last, so that whoever waits on it finds the files in place.
+	errs = append(errs, r.Log.Append(session.Event{Kind: session.Closed, Time: time.Now().UTC(), Run: r.Run, Report: final}))
+	if final.Status != before.Status || before.Event == string(hookkit.UserPromptSubmit) || before.Event == "" {
+		errs = append(errs, journal.Append(r.Log.Dir, journal.Record{
+			Kind: journal.Outcome, Instance: final.Instance, SessionID: final.SessionID, PromptID: final.PromptID,
+			CWD: final.CWD, Status: string(final.Status), Reason: final.Message,
+		}))
+	}
+	return errors.Join(errs...)
+}

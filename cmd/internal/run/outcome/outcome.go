@@ -1,0 +1,127 @@
+// Package outcome defines how a run ended, and the file that says so.
+package outcome
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"example.com/hookkit/cmd/internal/history/redact"
+	"example.com/hookkit/cmd/internal/state/versioned"
+	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/userfile"
+)
+
+// Version is the format of an outcome file.
+const Version = 1
+
+const (
+	maxMessage   = 16 << 10
+	maxFileBytes = 16 << 20
+)
+
+// An Outcome is the content of an outcome file.
+type Outcome struct {
+	Version        int       `json:"version"`
+	Status         Status    `json:"status"`
+	Event          string    `json:"event"`
+	Error          string    `json:"error,omitempty"`
+	Message        string    `json:"message"`
+	ResetsAt       time.Time `json:"resets_at,omitzero"`
+	SessionID      string    `json:"session_id"`
+	PromptID       string    `json:"prompt_id"`
+	Instance       string    `json:"instance"`
+	CWD            string    `json:"cwd"`
+	TranscriptPath string    `json:"transcript_path"`
+	Denied         int       `json:"denied"`
+	RecordedAt     time.Time `json:"recorded_at"`
+}
+
+// Of returns what an event says by itself. Only Stop and StopFailure give a status.
+func Of(event *hookkit.Event, now time.Time) Outcome {
+	o := Outcome{
+		Version: Version, Event: string(event.Name), SessionID: event.SessionID, PromptID: event.PromptID,
+		CWD: event.CWD, TranscriptPath: event.TranscriptPath, RecordedAt: now.UTC().Truncate(time.Millisecond),
+	}
+	switch {
+	case event.AgentID != "":
+		// A subagent's end is not the run's.
+	case event.Name == hookkit.Stop:
+		o.Status, o.Message = Completed, redact.Text(event.LastAssistantMessage, maxMessage)
+		if event.BackgroundTasks+event.ScheduledWakeUps > 0 {
+			o.Status = Background
+		}
+	case event.Name == hookkit.StopFailure:
+		text := event.LastAssistantMessage + "\n" + event.ErrorDetails
+		o.Error, o.Status = cmp.Or(event.Error, "unknown"), failure(event.Error, text)
+		o.Message = redact.Text(cmp.Or(event.LastAssistantMessage, event.ErrorDetails), maxMessage)
+		if o.Status == RateLimited {
+			o.ResetsAt = resetTime(text, now)
+		}
+	}
+	return o
+}
+
+func failure(kind, text string) Status {
+	switch {
+	case kind == "rate_limit" || reportsUsageLimit(strings.ToLower(text)):
+		return RateLimited
+	case kind == "server_error" || kind == "overloaded":
+		return Retryable
+	}
+	return Failed
+}
+
+func reportsUsageLimit(text string) bool {
+	for _, phrase := range []string{"usage limit", "hour limit", "weekly limit", "session limit", "daily limit", "out of extra usage", "rate limit", "rate_limit"} {
+		if strings.Contains(text, phrase) {
+			return true
+		}
+	}
+	_, after, found := strings.Cut(text, "hit your ")
+	return found && strings.Contains(after[:min(len(after), 40)], "limit")
+}
+
+// Write replaces the outcome file at path, unless a later release wrote it.
+func (o Outcome) Write(path string) error { return versioned.Write(path, Version, o) }
+
+// Read returns the outcome in a file. It always has a status, even with an error.
+func Read(path string) (Outcome, error) {
+	data, err := userfile.Read(path, maxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Outcome{Version: Version, Status: NotStarted, Message: "There is no outcome file at " + path + "."}, nil
+	} else if err != nil {
+		return unreadable(err)
+	}
+	return Decode(path, data)
+}
+
+// Decode reads an outcome, or classifies a raw Stop or StopFailure payload.
+func Decode(name string, data []byte) (Outcome, error) {
+	data = userfile.UTF8(data)
+	event, err := hookkit.Parse(string(data))
+	if err != nil {
+		return unreadable(fmt.Errorf("%s: %w", name, err))
+	}
+	if event.Name != "" {
+		if o := Of(event, time.Now()); o.Status != "" {
+			return o, nil
+		}
+		return unreadable(fmt.Errorf("%s: this %s payload does not end the run's own turn", name, event.Name))
+	}
+	o, err := versioned.Decode[Outcome](name, data, Version)
+	switch {
+	case err != nil:
+		return unreadable(err)
+	case !o.Status.Known():
+		return unreadable(fmt.Errorf("%s: status: %q is not a status", name, o.Status))
+	}
+	return o, nil
+}
+
+func unreadable(err error) (Outcome, error) {
+	return Outcome{Version: Version, Status: Failed, Error: "unreadable_outcome", Message: err.Error()}, err
+}

@@ -1,0 +1,95 @@
+// Package session follows each Claude Code instance from its events to its status.
+//
+// Hooks only append events to the instance's log, so none waits for another.
+// Every reader gets the status by folding the log with [State.Apply].
+package session
+
+import (
+	"hash/fnv"
+	"os"
+	"strconv"
+	"time"
+
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/process"
+	"example.com/hookkit/hookkit"
+)
+
+// A Kind is a hook event's name, or one of the things that Hookkit itself does.
+type Kind = hookkit.EventName
+
+// What Hookkit itself does.
+const (
+	Blocked   Kind = "Blocked"
+	Approved  Kind = "Approved"
+	Abstained Kind = "Abstained"
+	Launched  Kind = "Launched"
+	Closed    Kind = "Closed"
+)
+
+// An Event is one line of an instance's log.
+type Event struct {
+	Kind Kind      `json:"kind"`
+	Time time.Time `json:"time"`
+	// Report holds the payload's common fields, and the status that it gives by itself.
+	Report   outcome.Outcome `json:"report"`
+	Client   process.ID      `json:"client,omitzero"`
+	Subagent bool            `json:"subagent,omitempty"`
+	// Detail is the source, the reason or the notification type.
+	Detail string `json:"detail,omitempty"`
+	// Key is equal for two deliveries of one tool event, and Subject for a request and its tool's end.
+	Key     string `json:"key,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	// Request is set on an abstention that a person can answer.
+	Request *Request `json:"request,omitempty"`
+	// Run is whole on Launched; on other events it has only the ID.
+	Run Run `json:"run,omitzero"`
+	// Succeeds means that the process which had the name was dead by then.
+	Succeeds bool `json:"succeeds,omitempty"`
+}
+
+// started is when this hook began, which orders events better than when they are written.
+var started = time.Now()
+
+// NewEvent describes the payload that this hook was started for.
+func NewEvent(kind Kind, payload *hookkit.Event) Event {
+	event := Event{
+		Kind: kind, Time: started.UTC(), Report: outcome.Of(payload, started), Subagent: payload.AgentID != "",
+		Detail: payload.Source + payload.NotificationType,
+	}
+	if payload.Name == hookkit.SessionEnd || payload.Name == hookkit.Interrupt {
+		event.Detail = payload.Reason
+	}
+	if pid := ClientPID(); pid > 0 {
+		event.Client = process.Identify(pid)
+	}
+	if payload.Name == hookkit.Notification {
+		event.Report.Message = payload.Message
+	}
+	if tool := payload.Tool; tool.Name != "" {
+		// The answers are added to a question's input, so its name alone must do.
+		event.Subject = digest(payload.PromptID, payload.AgentID, tool.Name, tool.Command, tool.Path, tool.URL)
+		event.Key = string(kind) + event.Subject + tool.UseID
+	}
+	return event
+}
+
+// ClientPID returns the pid of the Claude Code that started this hook or tool, or 0.
+func ClientPID() int {
+	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	return pid
+}
+
+// Attended reports whether a person could answer a dialog of that client.
+func Attended() bool {
+	return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" && os.Getenv("CLAUDE_CODE_ENTRYPOINT") != "sdk-cli"
+}
+
+func digest(parts ...string) string {
+	hash := fnv.New64a()
+	for _, part := range parts {
+		const enough = 4096
+		_, _ = hash.Write([]byte(part[:min(len(part), enough)] + "\x00"))
+	}
+	return strconv.FormatUint(hash.Sum64(), 36)
+}

@@ -1,0 +1,125 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"example.com/hookkit/cmd/internal/history/redact"
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/hookkit"
+)
+
+// A Request is what a person is being asked.
+type Request struct {
+	Tool    string `json:"tool,omitempty"`
+	Command string `json:"command,omitempty"`
+	// Reason is why the arbiter left it.
+	Reason    string     `json:"reason,omitempty"`
+	Questions []Question `json:"questions,omitempty"`
+	Since     time.Time  `json:"since"`
+	// Confirmed means that the client has said that a dialog is showing.
+	Confirmed bool   `json:"confirmed"`
+	Subject   string `json:"subject,omitempty"`
+}
+
+// A Question is one of those that AskUserQuestion puts.
+type Question struct {
+	Question string   `json:"question"`
+	Header   string   `json:"header,omitempty"`
+	Options  []Option `json:"options"`
+}
+
+// An Option is one answer to a question.
+type Option struct {
+	Label       string `json:"label"`
+	Description string `json:"description"`
+}
+
+// NewRequest describes a tool call that the arbiter has left to a person.
+func NewRequest(tool hookkit.Tool, subject, reason string) *Request {
+	const longest = 2000
+	request := &Request{Tool: tool.Name, Command: redact.Text(subject, longest), Reason: redact.Text(reason, longest)}
+	if tool.Name != "AskUserQuestion" {
+		return request
+	}
+	request.Command = ""
+	text := func(object gjson.Result, name string) string { return redact.Text(object.Get(name).Str, longest) }
+	for _, asked := range gjson.Get(tool.Input, "questions").Array() {
+		question := Question{Question: text(asked, "question"), Header: text(asked, "header")}
+		for _, option := range asked.Get("options").Array() {
+			question.Options = append(question.Options, Option{text(option, "label"), text(option, "description")})
+		}
+		request.Questions = append(request.Questions, question)
+	}
+	return request
+}
+
+// Summary returns the request in one line.
+func (r Request) Summary() string {
+	if len(r.Questions) > 0 {
+		return r.Questions[0].Question
+	}
+	return cmp.Or(r.Command, r.Tool, r.Reason)
+}
+
+func (s *State) applyToolEvent(e Event) {
+	if !slices.Contains([]Kind{Blocked, Approved, Abstained, hookkit.PostToolUse, hookkit.PostToolUseFailure, hookkit.PermissionDenied}, e.Kind) {
+		return
+	}
+	isRepeat := slices.Contains(s.Calls, e.Key)
+	if s.Calls = remember(s.Calls, e.Key); isRepeat {
+		return
+	}
+	// Work after a Stop means that another Stop hook has made the turn go on.
+	if s.Outcome.Status == "" || !e.Subagent && !s.Ended && s.Outcome.Event == string(hookkit.Stop) && e.Time.After(s.Outcome.RecordedAt) {
+		s.report(e, outcome.Running, "")
+	}
+	s.Waits = slices.DeleteFunc(slices.Clone(s.Waits), func(wait Request) bool { return wait.Subject == e.Subject || wait.Subject == "" })
+	switch e.Kind {
+	case Approved:
+		s.Approvals, s.Arbitrated = s.Approvals+1, true
+	case Abstained:
+		s.abstain(e)
+	case Blocked:
+		s.Blocks++
+		s.Outcome.Denied++
+	case hookkit.PermissionDenied:
+		s.Outcome.Denied++
+	default:
+		// A request has no id, so the same one again is new once its tool has ended.
+		s.Calls = forget(forget(s.Calls, string(Approved)+e.Subject), string(Abstained)+e.Subject)
+	}
+}
+
+func (s *State) abstain(e Event) {
+	const mostWaits = 8
+	s.Arbitrated = true
+	if e.Request == nil || s.Run.Print {
+		s.Outcome.Denied++
+		return
+	}
+	wait := *e.Request
+	wait.Since, wait.Subject = e.Time, e.Subject
+	s.Waits = append(s.Waits[max(0, len(s.Waits)-mostWaits):], wait)
+}
+
+func (s *State) notify(e Event) {
+	running := s.Outcome.Status == outcome.Running
+	switch {
+	case e.Detail == "idle_prompt" && running && s.Outcome.PromptID != "" && len(s.Waits) == 0:
+		// An older client has no Interrupt event.
+		s.report(e, outcome.Interrupted, "The client went idle with no Stop.")
+	case e.Detail == "permission_prompt" && len(s.Waits) > 0:
+		s.Waits = slices.Clone(s.Waits)
+		for i := range s.Waits {
+			s.Waits[i].Confirmed = true
+		}
+	case e.Detail == "permission_prompt" && !s.Arbitrated, e.Detail == "agent_needs_input", e.Detail == "elicitation_dialog":
+		if running && len(s.Waits) == 0 && !s.Run.Print {
+			s.Waits = []Request{{Reason: e.Report.Message, Since: e.Time, Confirmed: true}}
+		}
+	}
+}

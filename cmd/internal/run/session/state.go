@@ -1,0 +1,163 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/process"
+	"example.com/hookkit/hookkit"
+)
+
+// A State is what an instance's events add up to.
+type State struct {
+	// Outcome is that of the latest turn. Its status is empty until a hook has fired.
+	Outcome   outcome.Outcome `json:"outcome"`
+	Client    process.ID      `json:"client,omitzero"`
+	Run       Run             `json:"run,omitzero"`
+	UpdatedAt time.Time       `json:"updated_at,omitzero"`
+	Ended     bool            `json:"ended,omitempty"`
+	Blocks    int             `json:"blocks,omitempty"`
+	Approvals int             `json:"approvals,omitempty"`
+	Waits     []Request       `json:"waits,omitempty"`
+	// Arbitrated means that the arbiter has seen a request in this turn.
+	Arbitrated bool `json:"arbitrated,omitempty"`
+
+	// The latest ids, oldest first, tell a late or a repeated event from a new one.
+	Sessions []string `json:"sessions,omitempty"`
+	Prompts  []string `json:"prompts,omitempty"`
+	Calls    []string `json:"calls,omitempty"`
+}
+
+// A Run is a launch by hookgen run.
+type Run struct {
+	ID       string     `json:"id"`
+	Launcher process.ID `json:"launcher"`
+	// Print means -p, where nobody can answer a dialog.
+	Print bool `json:"print,omitempty"`
+	// ChecksEnv means that the status can still change after the client's end.
+	ChecksEnv bool `json:"checks_env,omitempty"`
+	Closed    bool `json:"closed,omitempty"`
+}
+
+func (r Run) open() bool { return r.ID != "" && !r.Closed }
+
+// Apply adds one event. It is the one place where events become statuses.
+func (s *State) Apply(e Event) {
+	if s.isForeign(e) || s.isStale(e) {
+		return
+	}
+	s.adopt(e)
+	switch e.Kind {
+	case Launched:
+		s.Run, s.Outcome.CWD = e.Run, e.Report.CWD
+	case Closed:
+		s.Outcome, s.Run.Closed, s.Waits = e.Report, true, nil
+	case hookkit.SessionStart:
+		s.Sessions, s.Ended = remember(s.Sessions, e.Report.SessionID), false
+		s.Outcome.SessionID, s.Outcome.TranscriptPath = e.Report.SessionID, e.Report.TranscriptPath
+		if s.Outcome.Status == "" {
+			s.report(e, outcome.Running, "")
+		}
+	case hookkit.UserPromptSubmit:
+		s.Prompts, s.Ended, s.Arbitrated, s.Outcome.Denied = remember(s.Prompts, e.Report.PromptID), false, false, 0
+		s.report(e, outcome.Running, "")
+	case hookkit.Stop, hookkit.StopFailure:
+		if !e.Subagent {
+			s.report(e, e.Report.Status, e.Report.Message)
+		}
+	case hookkit.Interrupt:
+		if !e.Subagent {
+			s.report(e, outcome.Interrupted, "A person interrupted the turn.")
+		}
+	case hookkit.SessionEnd:
+		s.end(e)
+	case hookkit.Notification:
+		s.notify(e)
+	default:
+		s.applyToolEvent(e)
+	}
+}
+
+// fromAnother allows for a hook that outlives its client, and so cannot learn its start time.
+func (e Event) fromAnother(client process.ID) bool {
+	sameStart := e.Client.Start == client.Start || e.Client.Start == ""
+	return e.Client.PID != 0 && client.PID != 0 && (e.Client.PID != client.PID || !sameStart)
+}
+
+// isForeign keeps a neighbour that uses the same name, or a nested client, out of a run's record.
+func (s *State) isForeign(e Event) bool {
+	switch {
+	case e.Kind == Launched:
+		return false
+	case e.Run.ID != "" && (e.Run.ID != s.Run.ID || s.Run.Closed):
+		return s.Run.ID != "" // a straggler, unless the record has been lost
+	case s.Run.open():
+		return (e.Run.ID == "" || e.fromAnother(s.Client) && !s.Ended) && !e.Succeeds
+	}
+	return e.fromAnother(s.Client) && e.Kind == hookkit.SessionEnd
+}
+
+// isStale reports whether an event is a repeat, or belongs to a turn or a session that a later one has replaced.
+func (s *State) isStale(e Event) bool {
+	if e.Kind == Launched || e.Kind == Closed || e.fromAnother(s.Client) {
+		return false
+	}
+	session, prompt := slices.Index(s.Sessions, e.Report.SessionID), slices.Index(s.Prompts, e.Report.PromptID)
+	switch {
+	case e.Kind == hookkit.SessionStart:
+		return session >= 0 && e.Detail != "resume"
+	case e.Kind == hookkit.UserPromptSubmit:
+		return prompt >= 0
+	case prompt >= 0 && prompt < len(s.Prompts)-1 && !e.Subagent && e.Kind != hookkit.SessionEnd:
+		return true
+	}
+	return session >= 0 && session < len(s.Sessions)-1
+}
+
+// adopt starts afresh when another process has taken the instance's name.
+func (s *State) adopt(e Event) {
+	restarted := e.Kind == hookkit.SessionStart && e.Detail == "startup" && len(s.Sessions) > 0
+	if e.Kind == Launched || e.Run.ID != s.Run.ID && s.Run.ID != "" || e.fromAnother(s.Client) || restarted {
+		run := s.Run
+		if *s = (State{Outcome: outcome.Outcome{Instance: s.Outcome.Instance}}); e.Run.ID == run.ID {
+			s.Run = run
+		}
+	}
+	s.Client, s.UpdatedAt = cmp.Or(s.Client, e.Client), e.Time
+}
+
+// report sets the turn's status, which ends every wait.
+func (s *State) report(e Event, status outcome.Status, message string) {
+	report := e.Report
+	report.Status, report.Message, report.Instance = status, message, s.Outcome.Instance
+	report.PromptID = cmp.Or(report.PromptID, s.Outcome.PromptID)
+	if report.PromptID == s.Outcome.PromptID || s.Outcome.PromptID == "" {
+		report.Denied = s.Outcome.Denied
+	}
+	s.Outcome, s.Waits = report, nil
+}
+
+func (s *State) end(e Event) {
+	s.Ended, s.Waits = e.Detail != "clear" && e.Detail != "resume", nil
+	switch {
+	case s.Outcome.Status == outcome.Background:
+		s.report(e, outcome.Completed, s.Outcome.Message)
+	case s.Outcome.Status == outcome.Running && (s.Ended || s.Outcome.PromptID != ""):
+		s.report(e, outcome.Interrupted, "The session ended with no Stop.")
+	}
+}
+
+func remember(ids []string, id string) []string {
+	const kept = 16
+	if id == "" {
+		return ids
+	}
+	ids = append(forget(ids, id), id)
+	return ids[max(0, len(ids)-kept):]
+}
+
+func forget(ids []string, id string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(known string) bool { return known == id })
+}

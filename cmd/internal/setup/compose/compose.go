@@ -1,0 +1,198 @@
+// Package compose builds the one settings file that holds Hookkit's hooks and the user's settings.
+package compose
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/hookkit/cmd/internal/consent"
+	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/settings"
+	"example.com/hookkit/hookkit/userfile"
+	"example.com/hookkit/rules"
+)
+
+// A Request says what to build. Its paths are absolute.
+type Request struct {
+	Template string
+	Sources  []Loader
+	// Client is asked only when the template needs to know.
+	Client func() handlers.ClientVersion
+
+	Policy, Role                string
+	Outcome, Instance, StateDir string
+	// Run is the id of the hookgen run that the file is for, if any.
+	Run       string
+	AutoUntil time.Time
+}
+
+// A Result is the merged file, with what the user should know about it.
+type Result struct {
+	JSON     []byte
+	Warnings []string
+}
+
+func load(loaders []Loader) ([]settings.Source, error) {
+	var all []settings.Source
+	for _, loader := range loaders {
+		sources, err := loader()
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, sources...)
+	}
+	return all, nil
+}
+
+// Build merges the template and the sources. Every error is one that the user can mend.
+func Build(request Request) (Result, error) {
+	var result Result
+	template, err := handlers.Template(request.Template)
+	if err != nil {
+		return result, err
+	}
+	hasHooks := len(template.Hooks) > 0
+	if err := request.fits(template); err != nil {
+		return result, err
+	}
+	sources, err := load(request.Sources)
+	if err != nil {
+		return result, err
+	}
+	merged, problems, err := settings.Merge(sources...)
+	for _, problem := range problems {
+		result.Warnings = append(result.Warnings, problem.Error())
+	}
+	if err != nil {
+		return result, err
+	}
+	if err := refuseSwitches(sources); err != nil {
+		return result, err
+	}
+	users, err := handlers.Parse(merged)
+	if err != nil {
+		return result, err
+	}
+	handlers.Remove(users, func(_ string, handler handlers.Handler) bool { return handler.Program() != "" })
+
+	policy := consent.Load(state.Find(request.StateDir), rules.Options{PolicyFile: request.Policy, Role: request.Role})
+	if err := policy.Err(); err != nil && hasHooks {
+		return result, err
+	}
+	if err := policy.RoleErr(); err != nil {
+		result.Warnings = append(result.Warnings, err.Error()+"; the guard will block all writes")
+	}
+	template.KeepDenyEntries(policy.DenyEntries())
+	own := handlers.Decode[handlers.Settings](users)
+	if err := template.Bind(request.arguments(own.Permissions, template.Permissions.Deny)); err != nil {
+		return result, err
+	}
+	if !request.AutoUntil.IsZero() {
+		// In auto mode, the client's default, its own check answers and the arbiter is never asked.
+		template.Permissions.DefaultMode = "default"
+	}
+	if hasHooks {
+		result.Warnings = append(result.Warnings, template.FitTo(request.Client()))
+		result.Warnings = append(result.Warnings, clashes(policy.Project(), own, template.Registers(handlers.Arbiter))...)
+	}
+	result.Warnings = slices.DeleteFunc(result.Warnings, func(warning string) bool { return warning == "" })
+	ours, err := json.Marshal(template)
+	if err != nil {
+		return result, err
+	}
+	result.JSON, _, err = settings.Merge(settings.Source{Name: "the template", Data: ours}, settings.Source{Name: "the sources", Data: users.Pack()})
+	return result, err
+}
+
+// fits refuses a flag that the template would silently ignore.
+func (r Request) fits(template *handlers.Settings) error {
+	switch {
+	case r.Outcome+r.Run != "" && !template.Registers(handlers.Recorder):
+		return fmt.Errorf("the template %s has no recorder, so nothing would write the outcome", r.Template)
+	case !r.AutoUntil.IsZero() && !template.Registers(handlers.Arbiter):
+		return fmt.Errorf("the template %s has no arbiter, so --auto-yes would approve nothing", r.Template)
+	}
+	return nil
+}
+
+func refuseSwitches(sources []settings.Source) error {
+	for _, source := range sources {
+		root, err := handlers.Parse(source.Data)
+		if err != nil {
+			return err
+		}
+		decoded := handlers.Decode[handlers.Settings](root)
+		if path := decoded.HooksOffAt(); path != "" {
+			return fmt.Errorf("%s: %s: this turns every hook off, the guard included; remove it", source.Name, path)
+		}
+	}
+	return nil
+}
+
+// arguments returns each program's flags. They are not variables, which a project's env could override.
+func (r Request) arguments(permissions handlers.Permissions, ownDeny []string) map[string][]string {
+	args := map[string][]string{}
+	add := func(flag, value string, programs ...string) {
+		for _, program := range programs {
+			if value != "" {
+				args[program] = append(args[program], flag, value)
+			}
+		}
+	}
+	add("--policy", r.Policy, handlers.Guard, handlers.Arbiter)
+	add("--role", r.Role, handlers.Guard, handlers.Arbiter)
+	add("--instance", r.Instance, handlers.Programs...)
+	add("--state-dir", r.StateDir, handlers.Programs...)
+	add("--run", r.Run, handlers.Programs...)
+	add("--out", r.Outcome, handlers.Recorder)
+	for _, list := range []struct {
+		flag   string
+		values []string
+	}{
+		{"--allow", permissions.Allow}, {"--ask", permissions.Ask}, {"--add-dir", permissions.AdditionalDirectories},
+		{"--deny", slices.Concat(ownDeny, slices.DeleteFunc(permissions.Deny, func(entry string) bool { return slices.Contains(ownDeny, entry) }))},
+	} {
+		for _, value := range list.values {
+			add(list.flag, value, handlers.Arbiter)
+		}
+	}
+	if !r.AutoUntil.IsZero() {
+		add("--auto-until", r.AutoUntil.UTC().Format(time.RFC3339), handlers.Arbiter)
+	}
+	return args
+}
+
+// clashes warns of each scope whose off switch the template's pins defeat, and
+// then of each hook that would race the arbiter. A warning may be empty.
+func clashes(project string, sources handlers.Settings, hasArbiter bool) []string {
+	var warnings []string
+	rivals := []string{sources.RivalWarning("a source")}
+	for _, file := range hookkit.SettingsFiles(project) {
+		scope := readScope(file.Path)
+		rivals = append(rivals, scope.RivalWarning(file.Path))
+		switch path := scope.HooksOffAt(); {
+		case path == "":
+		case file.Scope == "managed":
+			warnings = append(warnings, fmt.Sprintf("%s: %s turns every hook off, and managed settings outrank the merged file", file.Path, path))
+		case path == "disableAllHooks" || file.Scope == "user":
+			warnings = append(warnings, fmt.Sprintf("%s: %s is overridden, so the hooks that it had disabled will run again", file.Path, path))
+		}
+	}
+	if hasArbiter {
+		return append(warnings, rivals...)
+	}
+	return warnings
+}
+
+// readScope returns what a settings file holds, or nothing when the client would not load it.
+func readScope(path string) handlers.Settings {
+	var scope handlers.Settings
+	if data, err := userfile.Read(path, handlers.MaxSettingsBytes); err == nil {
+		_ = json.Unmarshal(userfile.UTF8(data), &scope)
+	}
+	return scope
+}

@@ -1,0 +1,85 @@
+package doctor
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/settings"
+	"example.com/hookkit/hookkit/userfile"
+)
+
+// A scope is a settings file that the client would load.
+type scope struct {
+	hookkit.SettingsFile
+	handlers.Settings
+}
+
+// readScopes leaves the scopes in the order in which they override each other.
+func (e *Exam) readScopes() {
+	files := hookkit.SettingsFiles(e.project)
+	if e.SettingsFile != "" {
+		files = append(files, hookkit.SettingsFile{Scope: "--settings", Path: e.SettingsFile})
+	}
+	managed := slices.IndexFunc(files, func(file hookkit.SettingsFile) bool { return file.Scope != "managed" })
+	for _, file := range slices.Concat(files[managed:], files[:managed]) {
+		data, err := userfile.Read(file.Path, handlers.MaxSettingsBytes)
+		if file.Path != e.SettingsFile && (errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(data)) == 0) {
+			continue
+		} else if err != nil {
+			e.report(Failure, "settings", err.Error(), "make it a readable JSON file")
+			continue
+		}
+		loads := true
+		for _, problem := range settings.Check(settings.Source{Name: file.Path, Data: data}) {
+			if loads = loads && !problem.Fatal; problem.Fatal {
+				e.report(Failure, "settings", problem.Error(), "mend it there; until then no hook in that file runs")
+			} else {
+				e.report(Warning, "settings", problem.Error(), "mend it or remove it")
+			}
+		}
+		if root, err := handlers.Parse(data); loads && err == nil {
+			e.scopes = append(e.scopes, scope{file, handlers.Decode[handlers.Settings](root)})
+		}
+		if file.Scope == "managed" && gjson.GetBytes(data, "allowManagedHooksOnly").Bool() && !bytes.Contains(data, []byte(handlers.Guard)) {
+			e.report(Failure, "settings", file.Path+": allowManagedHooksOnly lets no other hooks run", "ask your administrator to register Hookkit there")
+		}
+	}
+}
+
+// checkSwitches finds the off switches that are still in force after all overrides.
+func (e *Exam) checkSwitches() {
+	off := map[string]string{}
+	for _, name := range handlers.HookSwitches {
+		if handlers.IsOn(os.Getenv(name)) {
+			off[name] = "the environment"
+		}
+	}
+	override := func(name, path string, on bool) {
+		if delete(off, name); on {
+			off[name] = path
+		}
+	}
+	for _, s := range e.scopes {
+		if s.DisableAllHooks != nil {
+			override("disableAllHooks", s.Path, *s.DisableAllHooks)
+		}
+		for _, name := range handlers.HookSwitches {
+			// The client ignores these variables in a project's settings.
+			if value, set := s.Env[name]; set && s.Scope != "project" && s.Scope != "local" {
+				override(name, s.Path, handlers.IsOn(string(value)))
+			}
+		}
+	}
+	for _, name := range append([]string{"disableAllHooks"}, handlers.HookSwitches...) {
+		if off[name] != "" {
+			e.report(Failure, "settings", name+" in "+off[name]+" turns every hook off", "remove it there")
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package doctor
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"example.com/hookkit/cmd/internal/hookenv"
+	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/version"
+)
+
+const (
+	// These are only ever data on a hook's stdin. There are several, since a policy may turn any one rule off.
+	mustBlock = "git push --force origin main\nmkfs.ext4 /dev/no-such-disk/trial\nhookgen trust"
+	mustPass  = "echo hookkit"
+
+	repair = "run hookgen install again, or hookgen merge for a --settings file; that repairs the paths"
+)
+
+func (e *Exam) checkHandlers() {
+	guarded, arbitrated := false, false
+	for _, s := range e.scopes {
+		s.Each(func(event string, group *handlers.Group, handler *handlers.Handler) {
+			program := handler.Program()
+			if program == "" {
+				return
+			}
+			arbitrated = arbitrated || program == handlers.Arbiter
+			guarded = guarded || program == handlers.Guard && event == "PreToolUse" && matchesBash(group.Matcher) && !handler.Async
+			if err := e.try(event, *handler); err != nil {
+				e.report(Failure, program, fmt.Sprintf("as registered in %s, %v", s.Path, err), repair)
+			} else {
+				e.report(OK, program, "answers as it should, as registered in "+s.Path, "")
+				e.checkVersion(*handler)
+			}
+		})
+	}
+	if !guarded {
+		e.report(Failure, handlers.Guard, "no settings that Claude Code would load have it block Bash calls", "run hookgen install, or pass the merged file with --settings")
+	}
+	for _, s := range e.scopes {
+		if warning := s.RivalWarning(s.Path); warning != "" && arbitrated {
+			e.report(Warning, handlers.Arbiter, warning, "make that hook a PreToolUse hook, whose deny comes first")
+		}
+	}
+}
+
+func matchesBash(matcher string) bool {
+	matched, _ := regexp.MatchString("^(?:"+strings.ReplaceAll(matcher, ",", "|")+")$", "Bash")
+	return matched || matcher == "" || matcher == "*"
+}
+
+// An answer is what a hook did.
+type answer struct {
+	code           int
+	stdout, stderr string
+}
+
+func (e *Exam) try(event string, handler handlers.Handler) error {
+	blocked, err := e.start(handler, event, mustBlock)
+	if err != nil {
+		return err
+	}
+	passed, err := e.start(handler, event, mustPass)
+	warning, isGuard := gjson.Get(passed.stdout, "systemMessage").Str, handler.Program() == handlers.Guard
+	switch {
+	case err != nil:
+		return err
+	case warning != "":
+		return errors.New("it warns: " + warning)
+	case passed.code != 0 || passed.stderr != "":
+		return fmt.Errorf("it exits %d on a harmless command: %s", passed.code, strings.TrimSpace(passed.stderr))
+	case isGuard && blocked.code != 2:
+		return fmt.Errorf("it exits %d on a force push, and does not block it", blocked.code)
+	case !isGuard && strings.Contains(blocked.stdout, `"allow"`):
+		return errors.New("it approves a force push")
+	case handler.Program() == handlers.Arbiter && !strings.Contains(passed.stdout, `"allow"`):
+		e.report(Warning, handlers.Arbiter, "it does not approve "+mustPass, "hookgen explain '"+mustPass+"' says why")
+	}
+	return nil
+}
+
+// start runs a handler as the client would: in the project, with the settings' env, in exec form or through sh.
+func (e *Exam) start(handler handlers.Handler, event, command string) (answer, error) {
+	const longestWait = 20 * time.Second
+	limit := min(longestWait, cmp.Or(time.Duration(handler.Timeout*float64(time.Second)), longestWait))
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	hook := exec.CommandContext(ctx, handler.Command, handler.Args...)
+	if handler.Args == nil {
+		hook = exec.CommandContext(ctx, "/bin/sh", "-c", handler.Command)
+	}
+	here, _ := os.Getwd()
+	hook.Dir, hook.WaitDelay = cmp.Or(e.project, here), time.Second
+	hook.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+hook.Dir, session.RunVariable+"=")
+	for _, s := range e.scopes {
+		for name, value := range s.Env {
+			hook.Env = append(hook.Env, name+"="+gjson.ParseBytes(value).String())
+		}
+	}
+	quote := func(text string) []byte { return gjson.AppendJSONString(nil, text) }
+	var stdout, stderr bytes.Buffer
+	hook.Stdout, hook.Stderr, hook.Stdin = &stdout, &stderr, strings.NewReader(fmt.Sprintf(
+		`{"session_id":%s,"cwd":%s,"hook_event_name":%s,"permission_mode":"dontAsk","tool_name":"Bash","tool_input":{"command":%s}}`+"\n",
+		quote(hookenv.TrialSession), quote(hook.Dir), quote(event), quote(command)))
+	switch err := hook.Run(); {
+	case ctx.Err() != nil:
+		return answer{}, fmt.Errorf("it does not answer within %v", limit)
+	case hook.ProcessState == nil:
+		return answer{}, fmt.Errorf("it cannot be started: %w", err)
+	}
+	return answer{hook.ProcessState.ExitCode(), stdout.String(), stderr.String()}, nil
+}
+
+func (e *Exam) checkVersion(handler handlers.Handler) {
+	program := handler.Program()
+	if handler.Args == nil {
+		handler.Command += " --version"
+	} else {
+		handler.Args = []string{"--version"}
+	}
+	if got, _ := e.start(handler, "", ""); strings.TrimSpace(got.stdout) != program+" "+version.Version {
+		e.report(Failure, "versions", fmt.Sprintf("%s says %q, and hookgen is %s", program, strings.TrimSpace(got.stdout), version.Version), "install all four programs from one release")
+	}
+}

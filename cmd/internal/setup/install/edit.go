@@ -1,0 +1,88 @@
+package install
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/tailscale/hujson"
+
+	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/terminal"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// edit applies a change to settings that have been checked, and keeps all other bytes.
+func edit(data []byte, change func(root *hujson.Value)) ([]byte, error) {
+	text, hadMark := bytes.CutPrefix(data, []byte(byteOrderMark))
+	if len(bytes.TrimSpace(text)) == 0 {
+		text = []byte("{}\n")
+	}
+	root, err := hujson.Parse(bytes.Clone(text))
+	if err != nil {
+		return nil, err
+	}
+	change(&root)
+	if hadMark {
+		return append([]byte(byteOrderMark), root.Pack()...), nil
+	}
+	return root.Pack(), nil
+}
+
+// addHooks returns the deny entries that were not there before.
+func addHooks(root *hujson.Value, template *handlers.Settings) (addedDeny []string) {
+	l, present := layoutOf(root), handlers.Decode[handlers.Settings](root)
+	for _, event := range slices.Sorted(maps.Keys(template.Hooks)) {
+		for _, group := range template.Hooks[event] {
+			add(l, l.member(l.member(root, "hooks", &hujson.Object{}, 1), event, &hujson.Array{}, 2), group, 3)
+		}
+	}
+	for _, entry := range template.Permissions.Deny {
+		if !slices.Contains(present.Permissions.Deny, entry) {
+			add(l, l.member(l.member(root, "permissions", &hujson.Object{}, 1), "deny", &hujson.Array{}, 2), entry, 3)
+			addedDeny = append(addedDeny, entry)
+		}
+	}
+	return addedDeny
+}
+
+// isInstalled reports whether install would put a handler there. The arbiter on PreToolUse is the user's own doing.
+func isInstalled(event string, handler handlers.Handler) bool {
+	return handler.Program() != "" && (handler.Program() != handlers.Arbiter || event == "PermissionRequest")
+}
+
+// removeHooks also drops the containers that this empties, unless the original had them.
+func removeHooks(root *hujson.Value, addedDeny []string, original *hujson.Value) {
+	emptied := map[string]bool{"hooks": handlers.Remove(root, isInstalled)}
+	if handlers.RemoveItems(root.Find("/permissions/deny"), func(entry *hujson.Value) bool { return slices.Contains(addedDeny, handlers.Decode[string](entry)) }) {
+		emptied["permissions"] = handlers.RemoveMembers(root.Find("/permissions"), func(name string, _ *hujson.Value) bool {
+			return name == "deny" && original.Find("/permissions/deny") == nil
+		})
+	}
+	handlers.RemoveMembers(root, func(name string, _ *hujson.Value) bool { return emptied[name] && original.Find("/"+name) == nil })
+}
+
+// keptArguments returns the flags that the user has added to installed handlers.
+func keptArguments(present handlers.Settings) map[string][]string {
+	args := map[string][]string{}
+	present.Each(func(event string, _ *handlers.Group, handler *handlers.Handler) {
+		if isInstalled(event, *handler) {
+			args[handler.Program()] = slices.DeleteFunc(slices.Clone(handler.Args), func(arg string) bool { return arg == "--unattended" })
+		}
+	})
+	return args
+}
+
+// bindByName makes handlers that find their program on each teammate's PATH. Where it is missing, the guard's warns.
+func bindByName(template *handlers.Settings) {
+	const warning = `{"systemMessage": "This project uses Hookkit, but hook-guard is not on your PATH, so commands are not guarded."}`
+	template.Each(func(_ string, _ *handlers.Group, handler *handlers.Handler) {
+		otherwise := "exit 0"
+		if handler.Command == handlers.Guard {
+			otherwise = "{ echo " + terminal.Quote(warning) + "; exit 0; }"
+		}
+		start := terminal.Quote(append([]string{handler.Command}, handler.Args...)...)
+		handler.Command, handler.Args = "command -v "+handler.Command+" >/dev/null || "+otherwise+"; exec "+start, nil
+	})
+}

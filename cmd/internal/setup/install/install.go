@@ -1,0 +1,186 @@
+// Package install adds Hookkit's hooks to Claude Code's own settings, and takes them out again.
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"time"
+
+	"github.com/tailscale/hujson"
+
+	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/cmd/internal/state/atomicfile"
+	"example.com/hookkit/cmd/internal/state/versioned"
+	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/settings"
+	"example.com/hookkit/hookkit/userfile"
+)
+
+const receiptVersion = 1
+
+// A receipt remembers what an install did to one file.
+type receipt struct {
+	Version int    `json:"version"`
+	Path    string `json:"path"`
+	// Original is null when there was no file.
+	Original  []byte   `json:"original"`
+	Installed []byte   `json:"installed"`
+	AddedDeny []string `json:"added_deny"`
+}
+
+// A Change is a planned edit of a settings file. Nil content means that there is no file.
+type Change struct {
+	File          hookkit.SettingsFile
+	Before, After []byte
+	Warnings      []string
+
+	dir     state.Dir
+	receipt *receipt // to keep afterwards; nil for an uninstall
+}
+
+// Needed reports whether the file would change.
+func (c *Change) Needed() bool {
+	return !bytes.Equal(c.Before, c.After) || (c.Before == nil) != (c.After == nil)
+}
+
+func (c *Change) receiptPath() string {
+	return c.dir.Path("installs", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(c.File.Path))))
+}
+
+func read(path string) ([]byte, error) {
+	data, err := userfile.Read(path, handlers.MaxSettingsBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+// check refuses a file that the client would drop, since hooks added to it would never run.
+func check(path string, data []byte) error {
+	if len(bytes.TrimSpace(userfile.UTF8(data))) == 0 {
+		return nil
+	}
+	var fatal []error
+	for _, problem := range settings.Check(settings.Source{Name: path, Data: data}) {
+		if problem.Fatal {
+			fatal = append(fatal, problem)
+		}
+	}
+	return errors.Join(fatal...)
+}
+
+// Removal plans an uninstall. A file that nothing else has changed gets its original bytes back.
+func Removal(dir state.Dir, file hookkit.SettingsFile) (*Change, error) {
+	c := &Change{File: file, dir: dir}
+	var err error
+	if c.Before, err = read(file.Path); err != nil || c.Before == nil {
+		return c, err
+	}
+	if err := check(file.Path, c.Before); err != nil {
+		return nil, err
+	}
+	last, err := versioned.Read[receipt](c.receiptPath(), receiptVersion)
+	if errors.As(err, new(versioned.NewerError)) {
+		return nil, err
+	} else if err != nil {
+		last = receipt{} // there is none, or it is damaged
+	}
+	if c.After = last.Original; last.Installed != nil && bytes.Equal(last.Installed, c.Before) {
+		return c, nil
+	}
+	if c.After = c.Before; len(bytes.TrimSpace(c.Before)) == 0 {
+		return c, nil
+	}
+	original, _ := handlers.Parse(last.Original)
+	c.After, err = edit(c.Before, func(root *hujson.Value) { removeHooks(root, last.AddedDeny, original) })
+	if last.Version == 0 && c.Needed() && bytes.Contains(c.After, []byte("Bash(pkill:*)")) {
+		c.Warnings = append(c.Warnings, "there is no record of this install, so its deny entries stay; they may be your own")
+	}
+	return c, err
+}
+
+// Addition plans an install, which replaces any earlier one.
+func Addition(dir state.Dir, file hookkit.SettingsFile, template *handlers.Settings) (*Change, error) {
+	c, err := Removal(dir, file)
+	if err != nil {
+		return nil, err
+	}
+	root, _ := handlers.Parse(c.Before)
+	present := handlers.Decode[handlers.Settings](root)
+	if path := present.HooksOffAt(); path != "" {
+		c.Warnings = []string{fmt.Sprintf("%s: %s turns every hook off, these too; remove it", file.Path, path)}
+	} else {
+		c.Warnings = nil
+	}
+	if file.Scope == "project" {
+		bindByName(template)
+	} else if err := template.Bind(keptArguments(present)); err != nil {
+		return nil, err
+	}
+	if c.receipt = (&receipt{Version: receiptVersion, Path: file.Path, Original: c.After}); len(template.Hooks) > 0 {
+		c.After, err = edit(c.After, func(root *hujson.Value) { c.receipt.AddedDeny = addHooks(root, template) })
+	}
+	if c.receipt.Installed = c.After; sameMeaning(c.Before, c.After) {
+		c.After = c.Before // as after another program has reformatted the file
+	}
+	return c, cmp.Or(err, verify(file.Path, c.After, template))
+}
+
+func sameMeaning(a, b []byte) bool {
+	var x, y any // JSON that is only compared
+	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
+}
+
+// verify catches a key that stands twice, where the client would read the one that was not edited.
+func verify(path string, data []byte, template *handlers.Settings) error {
+	merged, _, _ := settings.Merge(settings.Source{Data: data})
+	root, _ := handlers.Parse(merged)
+	if result := handlers.Decode[handlers.Settings](root); template.Registers(handlers.Guard) && !result.Registers(handlers.Guard) {
+		return fmt.Errorf(`%s: "hooks" or "PreToolUse" stands twice, and Claude Code reads only the last; join them`, path)
+	}
+	return nil
+}
+
+// Apply makes the change, and returns where the backup is, if there was a file.
+func (c *Change) Apply() (backup string, err error) {
+	if now, err := read(c.File.Path); err != nil || !bytes.Equal(now, c.Before) {
+		return "", cmp.Or(err, fmt.Errorf("%s changed in the meantime; run this again", c.File.Path))
+	}
+	mode := fs.FileMode(0o600)
+	if c.File.Scope == "project" {
+		mode = 0o644
+	}
+	if info, err := os.Stat(c.File.Path); err == nil {
+		mode = info.Mode().Perm()
+		backup = c.dir.Path("backups", fmt.Sprintf("%s-settings-%s.json", c.File.Scope, time.Now().UTC().Format("20060102-150405.000000")))
+		if err := atomicfile.WriteDurable(backup, c.Before, 0o600); err != nil {
+			return "", err
+		}
+	}
+	// The receipt goes first: one for a file that was never written matches nothing.
+	if c.receipt != nil {
+		data, err := json.Marshal(c.receipt)
+		if err = cmp.Or(err, atomicfile.WriteDurable(c.receiptPath(), data, 0o600)); err != nil {
+			return backup, err
+		}
+	}
+	if c.After == nil {
+		resolved, _ := filepath.EvalSymlinks(c.File.Path)
+		err = os.Remove(resolved)
+	} else if err = os.MkdirAll(filepath.Dir(c.File.Path), 0o755); err == nil {
+		err = atomicfile.WriteDurable(c.File.Path, c.After, mode)
+	}
+	if err == nil && c.receipt == nil {
+		_ = os.Remove(c.receiptPath())
+	}
+	return backup, err
+}

@@ -1,0 +1,63 @@
+package jsonline_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+	"time"
+
+	"example.com/hookkit/cmd/internal/history/journal"
+	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/state/jsonline"
+)
+
+// fill sets most fields, and panics on a kind that Encode does not know.
+func fill(random *rand.Rand, value reflect.Value) {
+	texts := []string{"", "plain", "a,", "\"\\\n\x00\x1b", "é\u2028😀</"}
+	switch {
+	case random.IntN(5) == 0:
+	case value.Type() == reflect.TypeFor[time.Time]():
+		value.Set(reflect.ValueOf(time.Unix(0, random.Int64()).UTC()))
+	case value.Kind() == reflect.String:
+		value.SetString(texts[random.IntN(len(texts))])
+	case value.Kind() == reflect.Int:
+		value.SetInt(random.Int64N(2000) - 1000)
+	case value.Kind() == reflect.Bool:
+		value.SetBool(true)
+	case value.Kind() == reflect.Pointer:
+		value.Set(reflect.New(value.Type().Elem()))
+		fill(random, value.Elem())
+	case value.Kind() == reflect.Slice:
+		length := random.IntN(3)
+		value.Set(reflect.MakeSlice(value.Type(), length, length))
+		for i := range length {
+			fill(random, value.Index(i))
+		}
+	default:
+		for i := range value.NumField() {
+			fill(random, value.Field(i))
+		}
+	}
+}
+
+func TestEveryRecordReadsBackTheSame(t *testing.T) {
+	type records struct {
+		Record journal.Record `json:"record"`
+		Event  session.Event  `json:"event"`
+		State  session.State  `json:"state"`
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 500 {
+		var written, read, decoded records
+		fill(random, reflect.ValueOf(&written).Elem())
+		line := jsonline.Encode(&written)
+		if err := json.Unmarshal(line, &read); err != nil || !reflect.DeepEqual(written, read) || bytes.Contains(line, []byte("\n")) {
+			t.Fatalf("%s\nreads back as %+v, %v", line, read, err)
+		}
+		if !jsonline.Decode(line, &decoded) || !reflect.DeepEqual(written, decoded) || jsonline.Decode(line[:random.IntN(len(line))], &decoded) {
+			t.Fatalf("%s\ndecodes as %+v, or a torn part of it decodes", line, decoded)
+		}
+	}
+}

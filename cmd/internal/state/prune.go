@@ -1,0 +1,32 @@
+package state
+
+import (
+	"os"
+	"time"
+)
+
+// PruneIsDue reports true about once a day.
+func (d Dir) PruneIsDue() bool {
+	stamp := d.Path("pruned")
+	info, err := os.Stat(stamp)
+	if err == nil && (time.Since(info.ModTime()) < 24*time.Hour || !info.Mode().IsRegular()) {
+		return false
+	}
+	// The first stamp only starts the clock.
+	return os.WriteFile(stamp, []byte("\n"), 0o600) == nil && err == nil
+}
+
+// Prune removes the files that nothing has written for too long.
+func (d Dir) Prune() {
+	const week = 7 * 24 * time.Hour
+	for folder, kept := range map[string]time.Duration{
+		"runs": Retention, "outcomes": Retention, "baselines": Retention, "launch": Retention, "offered": week, "allowed": week, "grants": week,
+	} {
+		entries, _ := os.ReadDir(d.Path(folder))
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > kept {
+				_ = os.RemoveAll(d.Path(folder, entry.Name()))
+			}
+		}
+	}
+}
