@@ -6,10 +6,14 @@ CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hookkit
 
 LINT_VERSION := v2.15.0
 LINT := $(CACHE)/golangci-lint-$(LINT_VERSION)/golangci-lint
+APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
+APIDIFF := $(CACHE)/apidiff-$(APIDIFF_VERSION)/apidiff
+# The release whose public API must keep working.
+RELEASED := 96b25dd
 GO_BUILD = CGO_ENABLED=0 go build -trimpath -tags urfave_cli_no_docs \
 	-ldflags '-s -w -X example.com/hookkit/cmd/internal/version.Version=$(VERSION)'
 
-.PHONY: build demo test lint e2e race bench fuzz docs install dist clean
+.PHONY: build demo test lint apidiff e2e race bench fuzz docs install dist clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -21,12 +25,23 @@ demo: build
 test:
 	go test -count=1 ./...
 
-lint:
+lint: apidiff
 	test -x '$(LINT)' || GOBIN='$(CACHE)/golangci-lint-$(LINT_VERSION)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	go vet -tags e2e,bench ./...
 	GOOS=darwin go vet ./...
 	GOOS=windows go build ./...
 	'$(LINT)' run
+
+# apidiff skips internal packages, and exits 0 whatever it finds.
+apidiff:
+	test -x '$(APIDIFF)' || GOBIN='$(CACHE)/apidiff-$(APIDIFF_VERSION)' go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+	@git cat-file -e '$(RELEASED)^{commit}' || { echo 'apidiff needs commit $(RELEASED): run git fetch --unshallow' >&2; exit 1; }
+	set -e; old=$$(mktemp -d); trap 'rm -rf "$$old"' EXIT; \
+	git archive $(RELEASED) go.mod go.sum hookkit rules | tar -x -C "$$old"; \
+	export GOFLAGS="$$GOFLAGS -trimpath"; \
+	(cd "$$old" && '$(APIDIFF)' -m -w api example.com/hookkit); \
+	'$(APIDIFF)' -m -incompatible "$$old/api" example.com/hookkit > "$$old/changes" 2> "$$old/log" || { cat "$$old/log" >&2; exit 1; }; \
+	if grep . "$$old/changes"; then echo 'These changes break the public API of $(RELEASED).' >&2; exit 1; fi
 
 e2e:
 	HOOKKIT_CACHE='$(CACHE)' scripts/e2e.sh
