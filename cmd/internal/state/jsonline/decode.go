@@ -1,6 +1,7 @@
 package jsonline
 
 import (
+	"encoding/json"
 	"reflect"
 	"time"
 
@@ -17,39 +18,44 @@ func Decode[T any](line []byte, record *T) bool {
 	return true
 }
 
-func fill(value reflect.Value, json gjson.Result) {
+func fill(value reflect.Value, source gjson.Result) {
+	if source.Type == gjson.Null {
+		return
+	}
 	switch value.Kind() {
 	case reflect.String:
-		value.SetString(json.Str)
+		value.SetString(source.Str)
 	case reflect.Int:
-		value.SetInt(json.Int())
+		value.SetInt(source.Int())
 	case reflect.Bool:
-		value.SetBool(json.Bool())
+		value.SetBool(source.Bool())
 	case reflect.Pointer:
 		value.Set(reflect.New(value.Type().Elem()))
-		fill(value.Elem(), json)
+		fill(value.Elem(), source)
 	case reflect.Slice:
-		items := json.Array()
+		items := source.Array()
 		value.Set(reflect.MakeSlice(value.Type(), len(items), len(items)))
 		for i, item := range items {
 			fill(value.Index(i), item)
 		}
+	case reflect.Struct:
+		fillStruct(value, source)
 	default:
-		fillStruct(value, json)
+		_ = json.Unmarshal([]byte(source.Raw), value.Addr().Interface())
 	}
 }
 
-func fillStruct(value reflect.Value, json gjson.Result) {
+func fillStruct(value reflect.Value, source gjson.Result) {
 	if moment, isTime := reflect.TypeAssert[*time.Time](value.Addr()); isTime {
-		*moment, _ = time.Parse(time.RFC3339, json.Str)
+		*moment, _ = time.Parse(time.RFC3339, source.Str)
 		return
 	}
 	// Members come in the order of the fields, so each search starts where the last one ended.
 	next, fields := 0, value.NumField()
-	json.ForEach(func(key, member gjson.Result) bool {
+	source.ForEach(func(key, member gjson.Result) bool {
 		for range fields {
 			i := next % fields
-			if next++; name(value, i) == key.Str {
+			if next++; name(value, i) == key.Str && key.Str != "" {
 				fill(value.Field(i), member)
 				break
 			}

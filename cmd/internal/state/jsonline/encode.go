@@ -5,6 +5,8 @@
 package jsonline
 
 import (
+	"cmp"
+	"encoding/json"
 	"reflect"
 	"strconv"
 	"strings"
@@ -13,8 +15,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Encode returns a struct as one line of JSON, without its zero fields. Each
-// field must have a json tag, and be made of strings, ints, bools and times.
+// Encode returns a struct as one line of JSON, without its zero fields. What is not made of strings, ints, bools
+// and times is left to encoding/json, and is null when JSON cannot hold it.
 func Encode[T any](record *T) []byte {
 	const usualSize = 1024
 	return appendValue(make([]byte, 0, usualSize), reflect.ValueOf(record))
@@ -29,6 +31,9 @@ func appendValue(line []byte, value reflect.Value) []byte {
 	case reflect.Bool:
 		return strconv.AppendBool(line, value.Bool())
 	case reflect.Pointer:
+		if value.IsNil() {
+			return append(line, "null"...)
+		}
 		return appendValue(line, value.Elem())
 	case reflect.Slice:
 		line = append(line, '[')
@@ -36,8 +41,11 @@ func appendValue(line []byte, value reflect.Value) []byte {
 			line = append(appendValue(line, value.Index(i)), ',')
 		}
 		return closed(line, ']')
-	default:
+	case reflect.Struct:
 		return appendStruct(line, value)
+	default:
+		encoded, _ := json.Marshal(value.Interface())
+		return append(line, cmp.Or(string(encoded), "null")...)
 	}
 }
 
@@ -47,16 +55,21 @@ func appendStruct(line []byte, value reflect.Value) []byte {
 	}
 	line = append(line, '{')
 	for i := range value.NumField() {
-		if field := value.Field(i); !field.IsZero() {
+		if field := value.Field(i); !field.IsZero() && name(value, i) != "" {
 			line = append(appendValue(append(gjson.AppendJSONString(line, name(value, i)), ':'), field), ',')
 		}
 	}
 	return closed(line, '}')
 }
 
-func name(record reflect.Value, field int) string {
-	tagged, _, _ := strings.Cut(record.Type().Field(field).Tag.Get("json"), ",")
-	return tagged
+// name returns a field's key, or "" for a field that is not stored.
+func name(record reflect.Value, i int) string {
+	field := record.Type().Field(i)
+	tagged, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	if tagged == "-" || !field.IsExported() {
+		return ""
+	}
+	return cmp.Or(tagged, field.Name)
 }
 
 // closed puts the bracket in the place of the last comma, if there is one.

@@ -13,7 +13,7 @@ import (
 	"example.com/hookkit/cmd/internal/state/jsonline"
 )
 
-// fill sets most fields, and panics on a kind that Encode does not know.
+// fill sets most fields.
 func fill(random *rand.Rand, value reflect.Value) {
 	texts := []string{"", "plain", "a,", "\"\\\n\x00\x1b", "é\u2028😀</"}
 	switch {
@@ -59,5 +59,33 @@ func TestEveryRecordReadsBackTheSame(t *testing.T) {
 		if !jsonline.Decode(line, &decoded) || !reflect.DeepEqual(written, decoded) || jsonline.Decode(line[:random.IntN(len(line))], &decoded) {
 			t.Fatalf("%s\ndecodes as %+v, or a torn part of it decodes", line, decoded)
 		}
+	}
+}
+
+func TestOtherFieldTypesAreStoredToo(t *testing.T) {
+	type record struct {
+		Cost    float64           `json:"cost"`
+		Took    time.Duration     `json:"took"`
+		Size    uint64            `json:"size"`
+		Labels  map[string]string `json:"labels"`
+		Pair    [2]int            `json:"pair"`
+		Gaps    []*int            `json:"gaps"`
+		Plain   string
+		Done    chan int `json:"done"`
+		Skipped string   `json:"-"`
+		private string
+	}
+	want := record{
+		Cost: 0.25, Took: time.Hour, Size: 1 << 63, Labels: map[string]string{"a": "b\n"}, Pair: [2]int{1, 2},
+		Gaps: []*int{nil, new(3)}, Plain: "untagged",
+	}
+	written := want
+	written.Done, written.Skipped, written.private = make(chan int), "x", "x"
+	var read record
+	if line := jsonline.Encode(&written); !jsonline.Decode(line, &read) || !reflect.DeepEqual(read, want) {
+		t.Errorf("%s\ndecodes as %+v", line, read)
+	}
+	if !jsonline.Decode([]byte(`{"": "x", "private": "x", "cost": "x"}`), &read) || !reflect.DeepEqual(read, want) {
+		t.Errorf("members that fit no field changed the record to %+v", read)
 	}
 }
