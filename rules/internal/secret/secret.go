@@ -1,4 +1,4 @@
-// Package secret knows private keys, credential stores and .env files by their names.
+// Package secret knows private keys, credential stores, .env files and Terraform state by their names.
 package secret
 
 import (
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -41,6 +42,8 @@ func IsFile(name, home string) bool {
 		return false
 	case base == ".env" || strings.HasPrefix(base, ".env.") || strings.HasPrefix(base, ".env-") || extension == ".env" && base != "go.env":
 		return true
+	case strings.Contains(base+".", ".tfstate."):
+		return extension != ".info" && extension != ".d" // the lock, and the folder of workspaces
 	case extension == ".pem":
 		return has("key private privkey priv") && !has("pub public") || !has("cert certs certificate crt ca cacert chain fullchain bundle pub public pubkey csr dhparam root")
 	case word.Listed(keyExtensions, extension):
@@ -73,14 +76,11 @@ func MatchedBy(pattern string) bool {
 	return strings.Trim(base, "*.") != "" && (IsFile(strings.ReplaceAll(base, "*", ""), "") || IsFile(strings.ReplaceAll(base, "*", "rsa"), ""))
 }
 
-// IsVariable reports whether a variable or a setting may hold a secret, by its name.
+// IsVariable reports whether a variable or a setting may hold a secret, by its name. Beyond the names of secrets, it
+// counts those of values that often have one inside, as DATABASE_URL has.
 func IsVariable(name string) bool {
 	name = strings.ToLower(name)
-	for w := range strings.FieldsSeq("secret token password passwd credential apikey private extraheader cookie") {
-		if strings.Contains(name, w) {
-			return true
-		}
-	}
-	words := strings.Split(name, "_")
-	return len(words) > 1 && word.Listed("key pass pwd pat auth dsn url uri", words[len(words)-1]) || slices.Contains(words[1:], "key")
+	later := strings.Split(name, "_")[1:]
+	isAddress := len(later) > 0 && word.Listed("dsn url uri", later[len(later)-1])
+	return hookkit.IsSecretName(name) || isAddress || slices.Contains(later, "key") || strings.Contains(name, "private")
 }

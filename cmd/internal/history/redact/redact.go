@@ -5,13 +5,14 @@ package redact
 import (
 	"strings"
 	"unicode/utf8"
+
+	"example.com/hookkit/hookkit"
 )
 
 const (
 	hidden     = "[REDACTED]"
 	delimiters = " \t\r\n'\"`;&|<>(),{}"
 
-	secretWords = "password passwd passphrase secret token apikey api_key api-key access_key access-key private_key private-key credential authorization cookie"
 	// Providers start their tokens with these.
 	tokenPrefixes = "sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- xoxa- xapp- AKIA ASIA AIza ya29. npm_ pypi- hf_ hvs. dop_v1_ SG. eyJ"
 )
@@ -39,18 +40,6 @@ func hideKeyBlocks(text string) string {
 	}
 	_, rest, _ := strings.Cut(after, "PRIVATE KEY-----")
 	return before + "PRIVATE KEY----- " + hidden + hideKeyBlocks(rest)
-}
-
-// IsSecretName reports whether a variable, a header or an option holds a secret by its name.
-func IsSecretName(name string) bool {
-	name = strings.ToLower(strings.TrimLeft(name, "-$"))
-	for word := range strings.FieldsSeq(secretWords) {
-		if strings.Contains(name, word) {
-			return true
-		}
-	}
-	last := name[strings.LastIndexAny(name, "_-.")+1:]
-	return last == "pass" || last == "auth" || last != name && (last == "key" || last == "pwd" || last == "pat")
 }
 
 type scanner struct {
@@ -123,7 +112,7 @@ func passwordOption(program string) string {
 func secretAssignment(word string) (string, bool) {
 	start := 0
 	for i, c := range word {
-		if (c == '=' || c == ':') && IsSecretName(word[start:i]) && !strings.HasPrefix(word[i+1:], hidden) {
+		if (c == '=' || c == ':') && hookkit.IsSecretName(word[start:i]) && !strings.HasPrefix(word[i+1:], hidden) {
 			return word[:i+1], true
 		}
 		if strings.ContainsRune("=:?/", c) {
@@ -137,7 +126,7 @@ func introducesSecret(word, rest string) bool {
 	isOption := strings.HasPrefix(word, "--") && !strings.HasPrefix(rest, " -")
 	isKey := strings.HasPrefix(rest, `":`) || strings.HasPrefix(rest, " = ") || strings.HasPrefix(rest, " '") && strings.EqualFold(word, "password")
 	isSetting := strings.Contains(word, "_") && strings.HasPrefix(word, "aws_")
-	return word == "Bearer" || word == "--user" || (isOption || isKey || isSetting) && IsSecretName(word)
+	return word == "Bearer" || word == "--user" || (isOption || isKey || isSetting) && hookkit.IsSecretName(word)
 }
 
 // hideValue hides the next word or quoted string, and a scheme's credentials after it.

@@ -12,6 +12,7 @@ func TestSecretsAreHidden(t *testing.T) {
 		"psql postgres://dev:hunter2@db/shop", "mysql -uroot -phunter2", "sshpass -p hunter2 ssh x", "redis-cli -a hunter2 ping",
 		`{"client_secret": "hunter2"}`, "aws configure set aws_secret_access_key hunter2", "ALTER USER a PASSWORD 'hunter2'",
 		"echo ghp_hunter2aaaaaaaaaaaaaaaa", "git push https://ghp_hunter2aaaaaaaaaaaa@x/r", "K=sk-ant-hunter2aaaaaaaaaaaa",
+		"GPG_PASSPHRASE=hunter2 make", "git -c http.extraHeader='X: hunter2' fetch",
 		"-----BEGIN RSA PRIVATE KEY-----\nhunter2\n-----END RSA PRIVATE KEY-----",
 	} {
 		if got := Text(text, 1000); strings.Contains(got, "hunter2") || !strings.Contains(got, hidden) {
