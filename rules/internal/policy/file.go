@@ -3,6 +3,7 @@ package policy
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp/syntax"
 	"slices"
@@ -160,7 +161,7 @@ func (r *reader) string(n *node) string {
 	if !r.is(n, unstable.String, "a string in quotes") {
 		return ""
 	}
-	return n.text
+	return strings.TrimSpace(asSeen(n.text))
 }
 
 func (r *reader) choice(n *node, what, valid string) string {
@@ -180,7 +181,7 @@ func (r *reader) list(n *node, check func(string) string) []string {
 		if !r.is(item, unstable.String, "a list of strings") {
 			continue
 		}
-		if complaint := check(item.text); complaint != "" {
+		if complaint := cmp.Or(checkSeen(item.text), check(item.text)); complaint != "" {
 			r.problem(item.offset, fmt.Sprintf("%s: %q %s", n.key, item.text, complaint))
 		} else {
 			texts = append(texts, item.text)
@@ -209,9 +210,9 @@ func (r *reader) guard(n *node) {
 		case "writable":
 			r.file.Writable = r.list(entry, checkGlob)
 		case "protected_branches":
-			r.file.ProtectedBranches = r.list(entry, checkGlob)
+			r.file.ProtectedBranches = r.list(cleaned(entry), checkGlob)
 		case "never_push":
-			r.file.NeverPush = r.list(entry, checkGlob)
+			r.file.NeverPush = r.list(cleaned(entry), checkGlob)
 		case "uncommitted":
 			r.file.Uncommitted = r.choice(entry, "value", "rescue block")
 		case "rule":
@@ -235,7 +236,7 @@ func (r *reader) ownRule(n *node) {
 			}
 		case "examples":
 			for _, examples := range r.table(entry, "block pass") {
-				if commands := r.list(examples, checkNotEmpty); examples.key == "block" {
+				if commands := r.list(cleaned(examples), checkNotEmpty); examples.key == "block" {
 					own.Block = commands
 				} else {
 					own.Pass = commands
@@ -249,7 +250,7 @@ func (r *reader) ownRule(n *node) {
 	switch _, closed := splitPattern(own.Command); {
 	case pack == "" || name == "" || strings.ContainsAny(own.ID, "* \t\n"):
 		r.problem(n.offset, fmt.Sprintf(`a rule needs an id of the form pack.name, such as "team.no-publish", not %q`, own.ID))
-	case strings.TrimSpace(own.Command) == "" || !closed:
+	case own.Command == "" || !closed:
 		r.problem(n.offset, fmt.Sprintf(`rule %s needs a command pattern with matching quotes, such as "npm publish *"`, own.ID))
 	case slices.ContainsFunc(r.file.Rules, func(other OwnRule) bool { return other.ID == own.ID }):
 		r.problem(n.offset, fmt.Sprintf("rule %s is defined twice", own.ID))
@@ -282,7 +283,7 @@ func (r *reader) role(n *node) {
 		case "rules":
 			role.Actions = r.actions(entry, "")
 		case "never_push":
-			role.NeverPush = r.list(entry, checkGlob)
+			role.NeverPush = r.list(cleaned(entry), checkGlob)
 		}
 	}
 	r.file.Roles = append(r.file.Roles, role)
@@ -291,6 +292,13 @@ func (r *reader) role(n *node) {
 func checkNotEmpty(text string) string {
 	if strings.TrimSpace(text) == "" {
 		return "is empty"
+	}
+	return ""
+}
+
+func checkSeen(text string) string {
+	if seen := asSeen(text); seen != text {
+		return fmt.Sprintf("holds a special space or an invisible character; write %q, or a wildcard in its place", seen)
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"path"
 	"strings"
+	"unicode"
 
 	"example.com/hookkit/rules/internal/word"
 )
@@ -11,15 +12,14 @@ import (
 // stands alone is any number of arguments, and one inside a word is any text.
 // Options before the subcommand, as in git -C dir push, may be skipped.
 func (o *OwnRule) Matches(cmd *word.Command) bool {
-	pattern := strings.TrimSpace(o.Command)
-	if prefix, legacy := strings.CutSuffix(pattern, ":*"); legacy && !strings.HasSuffix(prefix, " ") {
-		return (&OwnRule{Command: prefix + " *"}).Matches(cmd) || matchesPattern(pattern, cmd)
+	if prefix, legacy := strings.CutSuffix(o.Command, ":*"); legacy && !strings.HasSuffix(prefix, " ") {
+		return (&OwnRule{Command: prefix + " *"}).Matches(cmd) || matchesPattern(o.Command, cmd)
 	}
-	return matchesPattern(pattern, cmd)
+	return matchesPattern(o.Command, cmd)
 }
 
 func matchesPattern(pattern string, cmd *word.Command) bool {
-	program, _, _ := strings.Cut(pattern, " ")
+	program := pattern[:strings.IndexFunc(pattern+" ", unicode.IsSpace)]
 	if cmd.Name == "" || !word.MatchText(strings.ToLower(path.Base(strings.Trim(program, `'"`))), cmd.Name) {
 		return false
 	}
@@ -65,7 +65,7 @@ func splitPattern(pattern string) (words []string, closed bool) {
 		} else if quote == 0 && (c == '"' || c == '\'') {
 			quote = c
 		}
-		return quote == 0 && (c == ' ' || c == '\t')
+		return quote == 0 && unicode.IsSpace(c)
 	}) {
 		if len(word) > 1 && (word[0] == '"' || word[0] == '\'') && word[len(word)-1] == word[0] {
 			word = word[1 : len(word)-1]
