@@ -109,7 +109,7 @@ func Under(dir, file Word) Word {
 }
 
 // Upstream returns every command whose output reaches the words, through any
-// Digits of pipes and substitutions, nearest first.
+// number of pipes and substitutions, nearest first.
 func Upstream(words ...Word) []*Command {
 	const mostFollowed = 256
 	var found []*Command
