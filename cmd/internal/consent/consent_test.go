@@ -1,0 +1,77 @@
+package consent_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/hookkit/cmd/internal/consent"
+	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules"
+)
+
+func TestTrustIsForTheseBytesInThisRepository(t *testing.T) {
+	dir := state.Dir(t.TempDir())
+	policy := func(repository, path, content string) rules.ProjectPolicy {
+		return rules.ProjectPolicy{Repository: repository, Path: path, Content: []byte(content)}
+	}
+	trusted, inWorktree := policy("/a/.git", "/a/p", "one"), policy("/a/.git", "/w/p", "one")
+	if err := consent.Trust(dir, trusted); err != nil || !consent.IsTrusted(dir, inWorktree) {
+		t.Fatalf("trust does not hold in another worktree: %v", err)
+	}
+	for _, other := range []rules.ProjectPolicy{
+		policy("/a/.git", "/a/p", "one more"), policy("/a/.git", "/a/p", "on"), policy("/b/.git", "/a/p", "one"),
+	} {
+		if consent.IsTrusted(dir, other) {
+			t.Errorf("%s in %s is trusted", other.Content, other.Repository)
+		}
+	}
+	if err := consent.Distrust(dir, inWorktree); err != nil || consent.IsTrusted(dir, trusted) {
+		t.Errorf("trust outlives its withdrawal: %v", err)
+	}
+}
+
+func TestAGrantCoversItsSubjectUntilItEnds(t *testing.T) {
+	dir, later := state.Dir(t.TempDir()), time.Now().Add(time.Hour)
+	for _, grant := range []consent.Grant{
+		{Project: "/a", Until: later}, {Project: "/b", Instance: "w1", Until: later}, {Project: "/c", Until: time.Unix(1, 0)},
+	} {
+		if err := grant.Save(dir); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, c := range []struct {
+		project, instance string
+		want              time.Time
+	}{{"/a", "w2", later}, {"/b", "w1", later}, {"/b", "w2", time.Time{}}, {"/c", "w2", time.Time{}}} {
+		if got := consent.GrantedUntil(dir, c.project, c.instance); !got.Equal(c.want) {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+	ended, err := consent.Revoke(dir, func(consent.Grant) bool { return true })
+	if len(ended) != 2 || err != nil || !consent.GrantedUntil(dir, "/a", "w1").IsZero() {
+		t.Errorf("ended %+v, %v", ended, err)
+	}
+}
+
+func TestOnceIsForOneCallInOneFolder(t *testing.T) {
+	dir := state.Dir(t.TempDir())
+	call := func(cwd, command string) *hookkit.Event {
+		return &hookkit.Event{CWD: cwd, Tool: hookkit.Tool{Name: "Bash", Command: command}}
+	}
+	blocked := call("/a", "TOKEN=hunter2 deploy")
+	code, err := consent.OfferOnce(dir, blocked, "team.deploy")
+	if err != nil || consent.UseOnce(dir, blocked) {
+		t.Fatalf("an offer alone lets it through, or: %v", err)
+	}
+	if once, err := consent.AllowOnce(dir, " "+strings.ToUpper(code)); once.Command != "TOKEN=[REDACTED] deploy" {
+		t.Fatalf("got %+v, %v", once, err)
+	}
+	if consent.UseOnce(dir, call("/b", blocked.Tool.Command)) || consent.UseOnce(dir, call("/a", "TOKEN=other deploy")) {
+		t.Error("another call got through")
+	}
+	if first, second := consent.UseOnce(dir, blocked), consent.UseOnce(dir, blocked); !first || second {
+		t.Errorf("the first use gave %v, the second %v", first, second)
+	}
+}
