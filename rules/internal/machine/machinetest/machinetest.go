@@ -1,4 +1,6 @@
 // Package machinetest gives tests a machine in memory, so that no answer depends on the computer that runs them.
+//
+//nolint:revive // machine.Facts documents most methods
 package machinetest
 
 import (
@@ -22,8 +24,7 @@ type Machine struct {
 
 // New returns the machine of fixtures/cases/README.md, with an empty /tmp.
 func New() *Machine {
-	m := &Machine{Env: map[string]string{"HOME": Home, "PATH": "/usr/bin:/bin"}}
-	m.files = fstest.MapFS{"tmp": {Mode: fs.ModeDir}}
+	m := &Machine{Env: map[string]string{"HOME": Home, "PATH": "/bin"}, files: fstest.MapFS{"tmp": {Mode: fs.ModeDir}}}
 	m.RunGit = func(string, []string, []string) (string, error) { return "", errors.New("there is no git") }
 	for name := range strings.FieldsSeq(`go.mod go.sum README.md names.txt notes.txt docs/guide.md src/main.go
 		src/user-profile/old-form.ts build/app dist/app.js coverage/lcov.info .next/cache node_modules/a/index.js .env
@@ -40,7 +41,6 @@ func New() *Machine {
 	return m.Write("../.claude/settings.json", "{}\n")
 }
 
-// Write adds a file, and the folders above it.
 func (m *Machine) Write(name, content string) *Machine {
 	m.files[key(name)] = &fstest.MapFile{Data: []byte(content)}
 	return m
