@@ -23,13 +23,17 @@ func (m *Map) ReadDir(dir string) (entries []fs.DirEntry, withinBudget bool) {
 	return entries, true
 }
 
-// glob expands an absolute pattern as bash would by default.
+// glob expands an absolute pattern as a shell would. A name ** matches at any depth.
 func (m *Map) glob(pattern string) (matches []string, complete bool) {
 	const mostMatches = 5000
+	if strings.HasSuffix(pattern, "/**") {
+		pattern += "/*"
+	}
 	matches = []string{""}
 	for part := range strings.SplitSeq(pattern[1:], "/") {
 		var next []string
-		for _, dir := range matches {
+		for ; len(matches) > 0; matches = matches[1:] {
+			dir := matches[0]
 			if !strings.ContainsAny(part, "*?[") {
 				next = append(next, dir+"/"+strings.ReplaceAll(part, `\`, ""))
 				continue
@@ -38,8 +42,19 @@ func (m *Map) glob(pattern string) (matches []string, complete bool) {
 			if !ok || len(next) > mostMatches {
 				return nil, false
 			}
+			recursive := part == "**" || part == "***" // three stars follow links
+			if recursive {
+				next = append(next, dir)
+			}
 			for _, entry := range entries {
-				if (entry.Name()[0] != '.' || part[0] == '.') && MatchName(part, entry.Name()) {
+				isFollowed := part == "***" && entry.Type()&fs.ModeSymlink != 0
+				switch {
+				case entry.Name()[0] == '.' && part[0] != '.':
+				case recursive:
+					if entry.IsDir() || isFollowed {
+						matches = append(matches, dir+"/"+entry.Name())
+					}
+				case MatchName(part, entry.Name()):
 					next = append(next, dir+"/"+entry.Name())
 				}
 			}

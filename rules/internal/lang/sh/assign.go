@@ -17,6 +17,12 @@ func (a *analyzer) assign(st *state, name string, values ...Word) *state {
 		st = st.export(name, values[0])
 	}
 	a.spend(4)
+	if a.env.Zsh {
+		evaluated := word.Listed(zshIntegers, name) && !word.Join("", values...).Numeric()
+		if evaluated || word.Listed(zshTables, name) {
+			a.gap("an assignment that zsh acts on")
+		}
+	}
 	a.Assignments = append(a.Assignments, Assignment{name, word.Join(" ", values...), st.get(name).exported})
 	return st
 }

@@ -26,6 +26,10 @@ var (
 		": <<A# <<'B#'\nA#\n$(\nB#\n@", "v=$(: <<E#\na\nE#)\n@", ": \"$\\\n(\n@\n)\"", "@\nif then",
 		"bash <<'E#'\nFILLER@\nE#", ": <<E#\nFILLER$(\n@\n)\nE#", ": <<E#\nFILLERE#\n@\n: <<E#\nE#", "# <<'E#'\nFILLER@\nE#", ": <<-E#\nFILLER\tE#\n@\nE#",
 	}
+	runningInZsh = []string{
+		"if [[ -n a ]] {\n@\n}", "if (( 0 )) { : } else {\n@\n}", "for i (1 2) {\n@\n}", "repeat 1 {\n@\n}", "{ : } always {\n@\n}",
+		"() {\n@\n}", ": ${(f)\"$(\n@\n)\"}", "print -r -- QUOTED | bash", ": | {\n@\n}",
+	}
 	// Only the marker itself goes into these.
 	runningMarker = []string{": `@`", ": \"${u:-'$(@)'}\"", ": $(( '$(@)' ))", "!(@)", "time -- @", "ma\\\nrker", "m'ar'\"ker\"", "v=marker; $v", "$'\\x6darker'", "{marker,a}", "\\marker"}
 	dataMarker    = []string{": @", "# @", ": a # b; @", ": '$(@)'", ": \"\\$(@)\"", ": \"; @\"", ": \\; @", ": a \\\n@", ": <<E#\n@\n\\$(@)\nE#", ": <<\\E#\n`@`\nE#", ": $'\\'; @'", ": ${u:-@}"}
@@ -34,7 +38,7 @@ var (
 )
 
 // generate returns a script, and whether the marker stands only in data.
-func generate(random *rand.Rand) (script string, isData bool) {
+func generate(random *rand.Rand, running []string) (script string, isData bool) {
 	pick := func(places []string) string { return places[random.IntN(len(places))] }
 	script = "marker"
 	for depth := range 1 + random.IntN(4) {
@@ -56,35 +60,50 @@ func generate(random *rand.Rand) (script string, isData bool) {
 	return script, isData
 }
 
-func TestAgreementWithBash(t *testing.T) {
-	bash, err := exec.LookPath("bash")
+func TestAgreementWithBash(t *testing.T) { testAgreement(t, "bash", running) }
+
+func TestAgreementWithZsh(t *testing.T) {
+	testAgreement(t, "zsh", slices.Concat(running, runningInZsh))
+}
+
+func findShell(t *testing.T, name string) string {
+	t.Helper()
+	program, err := exec.LookPath(name)
 	if err != nil {
-		t.Skip("there is no bash")
+		t.Skip("there is no " + name)
 	}
-	dir := t.TempDir()
+	return program
+}
+
+func testAgreement(t *testing.T, name string, running []string) {
+	t.Helper()
+	program, dir := findShell(t, name), t.TempDir()
+	env := testEnv(false)
+	env.Zsh = name == "zsh"
 	ran := filepath.Join(dir, "ran")
-	if err := errors.Join(os.WriteFile(filepath.Join(dir, "marker"), []byte("#!/bin/sh\n: > \"$HOME/ran\"\n"), 0o700), os.Symlink(bash, filepath.Join(dir, "bash"))); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(dir, "marker"), []byte("#!/bin/sh\n: > \"$HOME/ran\"\n"), 0o700), os.Symlink(program, filepath.Join(dir, name))); err != nil {
 		t.Fatal(err)
 	}
 	const scripts = 2000
 	random, runs, quiet := rand.New(rand.NewPCG(1, 2)), 0, 0
 	for range scripts {
-		source, isData := generate(random)
-		shell := exec.Command(bash, "-c", source)
+		source, isData := generate(random, running)
+		source = strings.ReplaceAll(source, "bash", name)
+		shell := exec.Command(program, "-c", source)
 		shell.Dir, shell.Env = dir, []string{"HOME=" + dir, "PATH=" + dir}
 		_, _ = shell.CombinedOutput()
-		bashRanIt := os.Remove(ran) == nil
+		shellRanIt := os.Remove(ran) == nil
 
-		script, err := Analyze(source, testEnv(false))
+		script, err := Analyze(source, env)
 		if err != nil {
 			t.Errorf("%q: %v", source, err)
 			continue
 		}
 		reported := slices.ContainsFunc(script.Commands, func(cmd *Command) bool { return cmd.Name == "marker" })
 		switch shown := strings.ReplaceAll(source, filler, "FILLER"); {
-		case bashRanIt && !reported:
-			t.Errorf("bash runs the marker, and the analysis misses it: %q", shown)
-		case bashRanIt:
+		case shellRanIt && !reported:
+			t.Errorf("the shell runs the marker, and the analysis misses it: %q", shown)
+		case shellRanIt:
 			runs++
 		case isData && reported && !strings.Contains(source, "if then"):
 			// Around a syntax error, judging too much is the safe side.

@@ -14,6 +14,9 @@ import (
 // builtin runs the builtins that change the shell's state or run code.
 func (a *analyzer) builtin(sc scope, st *state, cmd *Command) (result flow, isBuiltin bool) {
 	here := states{st}
+	if sc.zsh {
+		a.expander(sc, st).evaluateOperands(cmd)
+	}
 	switch cmd.Program.Text {
 	case "cd", "pushd", "popd":
 		return a.changeDirectory(sc, st, cmd), true
@@ -31,6 +34,16 @@ func (a *analyzer) builtin(sc scope, st *state, cmd *Command) (result flow, isBu
 		}
 	case "set":
 		st = setOptions(st, cmd.Args)
+	case "shopt":
+		if args := cmd.Parse("-s -u"); args.Has("-s", "-u") && slices.ContainsFunc(args.Operands, word.Literal("globstar").Equal) {
+			next := *st
+			next.globstar, st = args.Has("-s"), &next
+		}
+	case "print":
+		if !sc.zsh {
+			return flow{}, false
+		}
+		st = a.print(sc, st, cmd)
 	case "shift":
 		st = a.shift(sc, st, cmd)
 	case "unset":
@@ -203,7 +216,7 @@ func (a *analyzer) read(sc scope, st *state, cmd *Command) *state {
 			line, _, _ := strings.Cut(input.Text, "\n")
 			value = a.likely(input.Slice(0, len(line)), "$"+name.Text)
 		}
-		value.Splits = (cmd.Name != "read" || args.Has("-a")) && !value.Known()
+		value.Splits = (cmd.Name != "read" || args.Has("-a", "-A")) && !value.Known()
 		st = a.assign(st, name.Text, value)
 	}
 	return st

@@ -1,6 +1,7 @@
 package sh
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -56,11 +57,32 @@ func (e *expander) fields(words ...*syntax.Word) []Word {
 			list.endField()
 		}
 	}
+	for i, field := range list.done {
+		list.done[i] = e.limitDepth(field)
+	}
 	return list.done
 }
 
+// limitDepth leaves ** in a glob only where this shell lets it match at any depth.
+func (e *expander) limitDepth(glob Word) Word {
+	const star = word.WildMark + "*"
+	if !glob.Wild() || e.state.globstar {
+		return glob
+	}
+	names := strings.Split(glob.Marked(), "/")
+	for i, name := range names {
+		recursive := e.scope.zsh && i < len(names)-1
+		if name != "" && strings.ReplaceAll(name, star, "") == "" && !recursive {
+			names[i] = star
+		}
+	}
+	limited := word.FromMarked(strings.Join(names, "/"), glob.Holes)
+	limited.Splits = glob.Splits
+	return limited
+}
+
 func isPlain(text string) bool {
-	return !strings.ContainsAny(text, `\*?[{~`+word.WildMark+holeRef+returnMark)
+	return !strings.ContainsAny(text, `\*?[{~(<`+word.WildMark+holeRef+returnMark)
 }
 
 // text expands a word to one value, as on the right of an assignment.
@@ -81,13 +103,18 @@ func (e *expander) join(parts []syntax.WordPart, context quoting) Word {
 }
 
 func (e *expander) parts(list *fieldList, parts []syntax.WordPart, context quoting) {
+	if e.scope.zsh {
+		parts = withModifiers(parts)
+	}
 	for _, part := range parts {
 		e.spend(1)
 		switch part := part.(type) {
 		case *syntax.Lit:
-			if part.Value != "" {
-				e.spendBytes(len(part.Value))
-				list.add(e.restore(unescape(part.Value, context)))
+			if text := part.Value; text != "" {
+				if e.spendBytes(len(text)); e.scope.zsh {
+					text = e.patternGroup(text, context)
+				}
+				list.add(e.restore(unescape(text, context)))
 			}
 		case *syntax.SglQuoted:
 			list.add(e.singleQuoted(part, context))
@@ -95,7 +122,9 @@ func (e *expander) parts(list *fieldList, parts []syntax.WordPart, context quoti
 			if len(part.Parts) == 0 {
 				list.add(Word{})
 			}
+			start := len(list.current)
 			e.parts(list, part.Parts, inDoubleQuotes)
+			e.quoteMatches(list.current[min(start, len(list.current)):])
 		case *syntax.ParamExp:
 			values, separate := e.parameter(part, context)
 			if !separate || context == inAssignment || context == inHeredoc {
@@ -105,10 +134,10 @@ func (e *expander) parts(list *fieldList, parts []syntax.WordPart, context quoti
 				if i > 0 {
 					list.endField()
 				}
-				e.insert(list, value, context)
+				e.insert(list, value, context, part)
 			}
 		case *syntax.CmdSubst:
-			e.insert(list, e.capture(part.Stmts, e.nodeText(part)).TrimRight("\n"), context)
+			e.insert(list, e.capture(part.Stmts, e.nodeText(part)).TrimRight("\n"), context, nil)
 		case *syntax.ArithmExp:
 			e.arithmetic(part.X)
 			list.add(word.Digits(e.nodeText(part)))
@@ -119,6 +148,25 @@ func (e *expander) parts(list *fieldList, parts []syntax.WordPart, context quoti
 		default:
 			e.gap("an unknown kind of expansion")
 			list.add(word.Derived("…"))
+		}
+	}
+}
+
+// quoteMatches handles a loop's variable over a glob, quoted among other pieces. Where those make a
+// message and not a path, as in "--- $f ---", the name is a hole, and the glob is listed by a command of its own.
+func (e *expander) quoteMatches(pieces []Word) {
+	isMessage := func(piece Word) bool {
+		return !piece.Wild() && strings.ContainsAny(piece.Text, defaultIFS+word.HoleMark)
+	}
+	if !e.env.Exact || len(pieces) < 2 {
+		return
+	} else if !strings.HasPrefix(pieces[0].Text, "-") && !slices.ContainsFunc(pieces, isMessage) {
+		return
+	}
+	for i, piece := range pieces {
+		if piece.Wild() {
+			e.emit(scope{remote: e.scope.remote}, e.state, []Word{word.Literal(":"), piece}).Source = piece.String()
+			pieces[i] = word.Derived(piece.String(), piece).NonEmpty()
 		}
 	}
 }
@@ -139,16 +187,24 @@ func (e *expander) singleQuoted(part *syntax.SglQuoted, context quoting) Word {
 	return e.restore(part.Value)
 }
 
-// insert adds the value of a variable or a substitution, splitting it when it is unquoted.
-func (e *expander) insert(list *fieldList, value Word, context quoting) {
+// insert adds the value of a parameter, or else of a substitution. Bash splits and globs what is unquoted.
+// Zsh splits only a substitution or $=name, and globs only $~name.
+func (e *expander) insert(list *fieldList, value Word, context quoting, parameter *syntax.ParamExp) {
 	e.spendBytes(len(value.Text))
-	if context != bare {
+	splits, globs := context == bare, context == bare && !e.scope.zsh
+	if e.scope.zsh && parameter != nil {
+		splits = parameter.Split == syntax.OptOn && context != inAssignment
+		globs = parameter.GlobSubst == syntax.OptOn && context == bare
+	}
+	if context != bare && !splits {
 		value.Splits = value.Splits && context == inDoubleQuotes
 		list.add(value)
 		return
 	}
 	separators := defaultIFS
-	if ifs := e.state.get("IFS"); ifs != nil && len(ifs.values) > 0 && ifs.values[0].Known() {
+	if !splits {
+		separators = ""
+	} else if ifs := e.state.get("IFS"); ifs != nil && len(ifs.values) > 0 && ifs.values[0].Known() {
 		separators = ifs.values[0].Text
 	}
 	if strings.TrimLeft(value.Text, separators) != value.Text {
@@ -159,7 +215,9 @@ func (e *expander) insert(list *fieldList, value Word, context quoting) {
 		if i > 0 {
 			list.endField()
 		}
-		field = word.FromMarked(markWildcards(field.Marked()), field.Holes)
+		if globs {
+			field = word.FromMarked(markWildcards(field.Marked()), field.Holes)
+		}
 		field.Splits = !field.Known()
 		list.add(field)
 	}
@@ -174,10 +232,8 @@ const defaultIFS = " \t\n"
 func (e *expander) capture(stmts []*syntax.Stmt, source string) Word {
 	sc := e.scope
 	sc.stdout, sc.captured, sc.conditional, sc.tested = &output{}, true, false, false
-	if len(stmts) == 1 && stmts[0].Cmd == nil && len(stmts[0].Redirs) == 1 {
-		// $(<file) prints the file.
-		cat := &syntax.Lit{ValuePos: stmts[0].Pos(), ValueEnd: stmts[0].Pos(), Value: "cat"}
-		stmts[0].Cmd = &syntax.CallExpr{Args: []*syntax.Word{{Parts: []syntax.WordPart{cat}}}}
+	if len(stmts) == 1 && len(stmts[0].Redirs) == 1 {
+		printInput(stmts[0])
 	}
 	e.subshell(sc, func(sc scope) flow { return e.list(sc, states{e.state}, stmts) })
 	value := e.collect(sc.stdout, source, false)

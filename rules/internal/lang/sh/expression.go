@@ -86,7 +86,9 @@ func (e *expander) test(root syntax.TestExpr) (words []Word) {
 				pending = append(pending, node.X, node.Y)
 			}
 		case *syntax.UnaryTest:
-			if node.Op != syntax.TsVarSet {
+			if node.Op == syntax.TsFdTerm && e.scope.zsh {
+				e.operand(value(node.X))
+			} else if node.Op != syntax.TsVarSet {
 				pending = append(pending, node.X)
 			} else if name := value(node.X); !syntax.ValidName(name.Text) {
 				e.operand(name)

@@ -48,14 +48,14 @@ func heredocDelimiter(word *syntax.Word) (delimiter string, quoted bool) {
 // heredoc in which nothing expands. It guesses from the text where the body
 // lies, parses with only the start of it, and puts the rest back once the tree
 // confirms the guess. After any other result the caller parses all of the source.
-func (a *analyzer) parseAroundBody(source string) (unit, bool) {
+func (a *analyzer) parseAroundBody(source string, language syntax.LangVariant) (unit, bool) {
 	const kept = 2 << 10
 	delimiter, start, end := guessBody(source)
 	if end-start < 2*kept {
 		return unit{}, false
 	}
 	cut := start + kept + strings.IndexByte(source[start+kept:], '\n') + 1
-	parsed := a.attempt(source[:cut]+source[end:], syntax.LangBash)
+	parsed := a.attempt(source[:cut]+source[end:], language)
 	if _, misread := patchContinuations(parsed); misread {
 		return unit{}, false
 	}

@@ -16,7 +16,7 @@ func (a *analyzer) source(sc scope, in states, text string) flow {
 	a.enter()
 	defer a.leave()
 	result := either(in)
-	for _, unit := range a.parse(text) {
+	for _, unit := range a.parse(text, sc.zsh) {
 		sc.text = unit.text
 		if next := a.after(result); len(next) > 0 {
 			in = next

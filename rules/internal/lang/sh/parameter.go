@@ -17,11 +17,16 @@ func (e *expander) lookup(name string) []Word {
 	if position, err := strconv.Atoi(name); err == nil && position > 0 {
 		return element(e.lookup("@"), position-1)
 	}
-	if name == "*" {
+	if isArgv := e.scope.zsh && name == "argv"; isArgv || name == "*" {
 		name = "@"
 	}
 	if v := e.state.get(name); v != nil {
 		return v.values
+	}
+	if e.scope.zsh && name == "path" {
+		return e.scalar("PATH").Fields(":")
+	} else if e.scope.zsh && word.Listed("status pipestatus", name) {
+		name = "?"
 	}
 	switch name {
 	case "PWD":
@@ -74,13 +79,33 @@ func element(list []Word, i int) []Word {
 func (e *expander) parameter(node *syntax.ParamExp, context quoting) (values []Word, separate bool) {
 	source := e.nodeText(node)
 	values, separate = e.selected(node, source)
+	if e.scope.zsh && context == bare {
+		separate = true
+	} else if e.scope.zsh && !separate && node.Flags == nil && len(values) > 1 {
+		values = []Word{word.Join(" ", values...)}
+	}
+	if node.RcExpand == syntax.OptOn {
+		e.gap("a ${^name} expansion")
+	}
+	for _, modifier := range node.Modifiers {
+		values = e.modify(values, modifier.Value, source)
+	}
+	values = e.edited(node, values, source, context)
+	if node.Flags != nil {
+		return e.applyFlags(node.Flags.Value, values, separate)
+	}
+	return values, separate
+}
+
+// edited applies a parameter's operator.
+func (e *expander) edited(node *syntax.ParamExp, values []Word, source string, context quoting) []Word {
 	if node.Slice != nil {
 		e.arithmetic(node.Slice.Offset, node.Slice.Length)
 		values = []Word{word.Derived(source, values...)}
 	}
 	switch {
 	case node.Length || node.Width || node.IsSet:
-		return []Word{word.Digits(source)}, false
+		return []Word{word.Digits(source)}
 	case node.Repl != nil:
 		old, with := e.pattern(node.Repl.Orig), e.text(node.Repl.With)
 		return e.mapValues(values, source, func(text string) (string, bool) {
@@ -93,27 +118,26 @@ func (e *expander) parameter(node *syntax.ParamExp, context quoting) (values []W
 			}
 			e.spendBytes(strings.Count(text, old.Text) * len(with.Text))
 			return strings.Replace(text, old.Text, with.Text, count), true
-		}), separate
+		})
 	case node.Exp != nil:
-		return e.operate(node, values, source, context), separate
+		return e.operate(node, values, source, context)
 	}
-	return values, separate
+	return values
 }
 
 // selected returns the values that a parameter and its index name.
 func (e *expander) selected(node *syntax.ParamExp, source string) (values []Word, separate bool) {
-	if node.Param == nil || node.Flags != nil || len(node.Modifiers) > 0 {
-		e.gap("a zsh expansion")
-		if node.NestedParam != nil {
-			values = []Word{e.join([]syntax.WordPart{node.NestedParam}, inAssignment)}
-		}
-		return []Word{word.Derived(source, values...)}, false
-	}
-	name := node.Param.Value
-	values = e.lookup(name)
 	index := "0"
-	if name == "@" || name == "*" {
-		index = name
+	if e.scope.zsh {
+		index = "*"
+	}
+	if node.Param != nil {
+		values = e.lookup(node.Param.Value)
+		if word.Listed("@ *", node.Param.Value) {
+			index = node.Param.Value
+		}
+	} else if e.gap("a nested expansion"); node.NestedParam != nil {
+		values = e.fields(&syntax.Word{Parts: []syntax.WordPart{node.NestedParam}})
 	}
 	if node.Index != nil {
 		if w, ok := node.Index.(*syntax.Word); ok {
@@ -122,7 +146,16 @@ func (e *expander) selected(node *syntax.ParamExp, source string) (values []Word
 			index = ""
 		}
 	}
-	if position, err := strconv.Atoi(index); err == nil && position >= 0 {
+	position, err := strconv.Atoi(index)
+	if e.scope.zsh {
+		position--
+	}
+	if last, ok := node.Index.(*syntax.UnaryArithm); ok && last.Op == syntax.Minus {
+		values = values[max(0, len(values)-1):]
+	}
+	// To zsh, the subscript of a lone value may pick a character.
+	mayBeText := e.scope.zsh && len(values) == 1
+	if err == nil && !mayBeText {
 		values = element(values, position)
 	} else if index != "@" && index != "*" {
 		e.arithmetic(node.Index)
@@ -169,6 +202,12 @@ func (e *expander) choose(node *syntax.ParamExp, values []Word, source string, c
 	var other Word
 	if node.Exp.Word != nil && context >= inDoubleQuotes {
 		other = e.join(node.Exp.Word.Parts, inDoubleQuotes)
+	} else if node.Exp.Word != nil && context == bare && e.scope.zsh {
+		// Zsh globs the word itself, and not the result.
+		fields := e.fields(node.Exp.Word)
+		if other = word.Join(" ", fields...); len(fields) > 1 {
+			e.gap("a list as a default value")
+		}
 	} else {
 		other = e.text(node.Exp.Word)
 	}

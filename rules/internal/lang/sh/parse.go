@@ -19,9 +19,10 @@ type unit struct {
 // An attempt is one run of the parser: the statements before the error, if any.
 type attempt struct {
 	unit
-	failed  bool
-	offset  int // of the error
-	message string
+	language syntax.LangVariant
+	failed   bool
+	offset   int // of the error
+	message  string
 }
 
 const (
@@ -31,26 +32,30 @@ const (
 	bracketsPerRepair = 50
 )
 
-// parse reads source as bash would. Where the parser disagrees with bash, it
-// patches the text and parses again; then it tries zsh; then it blanks out
+// parse reads source as bash or zsh would. Where the parser disagrees, it patches
+// the text and parses again; then it tries the other shell; then it blanks out
 // what it cannot read. So a syntax error never hides a command.
-func (a *analyzer) parse(source string) []unit {
+func (a *analyzer) parse(source string, zsh bool) []unit {
+	language, other := syntax.LangBash, syntax.LangZsh
+	if zsh {
+		language, other = other, language
+	}
 	if strings.Contains(source, "\r") {
 		a.gap("a carriage return")
 		source = strings.ReplaceAll(source, "\r", returnMark)
 	}
-	if whole, ok := a.parseAroundBody(source); ok {
+	if whole, ok := a.parseAroundBody(source, language); ok {
 		return []unit{whole}
 	}
-	current := a.attempt(source, syntax.LangBash)
+	current := a.attempt(source, language)
 	var extra []unit
 	var closedAt []int
-	triedZsh := false
+	triedOther := false
 	for repairs := 0; repairs < leastRepairs || a.repairs < maxRepairs && repairs*len(source) < maxRepairBytes; repairs++ {
 		if patched, changed := patchContinuations(current); changed {
 			a.misread("a line continuation that the parser misreads")
 			a.repairs++
-			current = a.attempt(patched, syntax.LangBash)
+			current = a.attempt(patched, language)
 			continue
 		}
 		if !current.failed {
@@ -59,19 +64,19 @@ func (a *analyzer) parse(source string) []unit {
 		a.misread("a syntax error")
 		a.repairs++
 		if closed, body, ok := closeHeredoc(current); ok && (body == "" || !slices.Contains(closedAt, current.offset)) {
-			closedAt, current = append(closedAt, current.offset), a.attempt(closed, syntax.LangBash)
+			closedAt, current = append(closedAt, current.offset), a.attempt(closed, language)
 			a.enter()
-			extra = append(extra, a.parse(body)...)
+			extra = append(extra, a.parse(body, zsh)...)
 			a.leave()
 		} else if repaired, ok := a.repair(current); ok {
 			current = repaired
-		} else if !triedZsh {
-			triedZsh = true
-			if zsh := a.attempt(current.text, syntax.LangZsh); !zsh.failed {
-				current = zsh
+		} else if !triedOther {
+			triedOther = true
+			if next := a.attempt(current.text, other); !next.failed {
+				current = next
 			}
 		} else if blanked, ok := blankToken(current.text, current.offset); ok {
-			current = a.attempt(blanked, syntax.LangBash)
+			current = a.attempt(blanked, language)
 		} else {
 			break
 		}
@@ -89,7 +94,7 @@ func (a *analyzer) attempt(text string, language syntax.LangVariant) attempt {
 	a.spendBytes(len(text) / 2)
 	parser := syntax.NewParser(syntax.Variant(language))
 	file, err := parser.Parse(metered(text), "")
-	result := attempt{unit: unit{text: text}, failed: err != nil}
+	result := attempt{unit: unit{text: text}, language: language, failed: err != nil}
 	if file != nil {
 		result.stmts = file.Stmts
 	}

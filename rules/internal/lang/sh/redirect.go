@@ -40,6 +40,15 @@ func (e *expander) redirect(nodes []*syntax.Redirect) plumbing {
 	return p
 }
 
+// printInput makes a cat of a statement that only redirects its input, as in $(<file), and anywhere in zsh.
+func printInput(stmt *syntax.Stmt) {
+	isInput := func(node *syntax.Redirect) bool { return node.Op.String()[0] == '<' }
+	if stmt.Cmd == nil && slices.ContainsFunc(stmt.Redirs, isInput) {
+		cat := &syntax.Lit{ValuePos: stmt.Pos(), ValueEnd: stmt.Pos(), Value: "cat"}
+		stmt.Cmd = &syntax.CallExpr{Args: []*syntax.Word{{Parts: []syntax.WordPart{cat}}}}
+	}
+}
+
 func (p *plumbing) input(descriptor string, content Word) {
 	if descriptor == "" || descriptor == "0" {
 		p.scope.stdin = content

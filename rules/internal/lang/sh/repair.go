@@ -12,9 +12,14 @@ import (
 // repair tries the patches for what bash runs and the parser rejects, and
 // keeps the first that gets the parser further.
 func (a *analyzer) repair(failed attempt) (attempt, bool) {
+	if failed.language == syntax.LangZsh && a.repairs <= leastRepairs {
+		if next := a.attempt(longForms(failed.text), failed.language); !next.failed {
+			return next, true
+		}
+	}
 	// The parser may have read on past EOF) and stumbled over what it took for the body.
 	if split, ok := splitTerminator(failed.text[:failed.offset], ""); ok {
-		if next := a.attempt(split+failed.text[failed.offset:], syntax.LangBash); !next.failed || next.offset > failed.offset+1 {
+		if next := a.attempt(split+failed.text[failed.offset:], failed.language); !next.failed || next.offset > failed.offset+1 {
 			return next, true
 		}
 	}
@@ -29,7 +34,7 @@ func (a *analyzer) repair(failed attempt) (attempt, bool) {
 			if end = strings.LastIndex(failed.text[:end], patch.old); end < 0 {
 				break
 			}
-			next := a.attempt(failed.text[:end]+patch.with+failed.text[end+len(patch.old):], syntax.LangBash)
+			next := a.attempt(failed.text[:end]+patch.with+failed.text[end+len(patch.old):], failed.language)
 			if !next.failed || next.offset > failed.offset+len(patch.with) {
 				return next, true
 			}

@@ -17,9 +17,9 @@ func testEnv(exact bool) Env {
 }
 
 // runsOfX lists each run of the program x as its arguments, with ? for a hole and @ before a changed directory.
-func runsOfX(t *testing.T, source string, exact bool) string {
+func runsOfX(t *testing.T, source string, env Env) string {
 	t.Helper()
-	script, err := Analyze(source, testEnv(exact))
+	script, err := Analyze(source, env)
 	if err != nil {
 		t.Fatalf("%s: %v", source, err)
 	}
@@ -49,6 +49,7 @@ func TestResolvedCommands(t *testing.T) {
 		`v=; x $v "$v"`:                                 "<>",
 		`x ~ ~/a "~" of=~/b a~`:                         "</h></h/a><~><of=/h/b><a~>",
 		`x a{b,c{d,e}} {1..3} {a} {1..99}`:              "<ab><acd><ace><1><2><3><{a}><?>",
+		`x **/a b/**; shopt -s globstar; x **/a`:        "<*/a><b/*> <**/a>",
 		`x *.go '*' \? "a"*`:                            `<*.go><\*><\?><a*>`,
 		`x $UNSET/a "$(date)" $((1+2))`:                 "<?/a><?><?>",
 		`v=a/b.tar.gz; x ${v%.*} ${v##*/} ${v/b/c}`:     "<a/b.tar><b.tar.gz><a/c.tar.gz>",
@@ -71,7 +72,7 @@ func TestResolvedCommands(t *testing.T) {
 		`eval "x '$UNSET'"`:                             "<?>",
 		`echo x; : 'x'; cat <<< x # x`:                  "",
 	} {
-		if got := runsOfX(t, source, false); got != want {
+		if got := runsOfX(t, source, testEnv(false)); got != want {
 			t.Errorf("%s\n got %s\nwant %s", source, got, want)
 		}
 	}
@@ -87,10 +88,10 @@ func TestExactAnalysisDoesNotGuess(t *testing.T) {
 		`read v <<< a; x "$v"`:     "<a>",
 		`x "$(echo a 2>&1 >&2)/b"`: "</b>",
 	} {
-		if got := runsOfX(t, source, false); got != likely {
+		if got := runsOfX(t, source, testEnv(false)); got != likely {
 			t.Errorf("%s: the likely reading is %s, want %s", source, got, likely)
 		}
-		if got := runsOfX(t, source, true); !strings.HasPrefix(got, "<?") {
+		if got := runsOfX(t, source, testEnv(true)); !strings.HasPrefix(got, "<?") {
 			t.Errorf("%s: the exact reading is %s, want a hole", source, got)
 		}
 	}

@@ -18,6 +18,7 @@ type state struct {
 	shell     int // rises with each child shell, which sees only exported variables
 	errexit   bool
 	allexport bool
+	globstar  bool
 }
 
 // A variable is a scalar, an array, or, under the key "name()", a function or alias.
@@ -176,7 +177,8 @@ func (a *analyzer) union(x, y states) states {
 
 func (a *analyzer) same(x, y *state) bool {
 	return x == y || x.dir.Equal(y.dir) && slices.Equal(x.failedCDs, y.failedCDs) &&
-		x.errexit == y.errexit && x.allexport == y.allexport && len(a.differences(x, y)) == 0
+		x.errexit == y.errexit && x.allexport == y.allexport && x.globstar == y.globstar &&
+		len(a.differences(x, y)) == 0
 }
 
 func (a *analyzer) differences(x, y *state) []string {

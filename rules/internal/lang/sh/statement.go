@@ -52,6 +52,10 @@ func (a *analyzer) statement(sc scope, in states, stmt *syntax.Stmt) flow {
 	sc.concurrent = sc.concurrent || background
 	sc.tested = sc.tested || stmt.Negated
 
+	if sc.zsh {
+		printInput(stmt)
+	}
+
 	var result flow
 	switch call, isCall := stmt.Cmd.(*syntax.CallExpr); {
 	case isCall:
@@ -212,6 +216,10 @@ func (a *analyzer) pipeline(sc scope, st *state, node *syntax.BinaryCmd) flow {
 		sc.stdin, stage = a.collect(sc.stdout, "input", link.Op == syntax.PipeAll), link.Y
 	}
 	sc.stdout = last
+	if sc.zsh {
+		// The last stage runs in the current shell.
+		return either(a.after(run(sc)))
+	}
 	a.subshell(sc, run)
 	return either(in)
 }
