@@ -27,8 +27,8 @@ var (
 		"bash <<'E#'\nFILLER@\nE#", ": <<E#\nFILLER$(\n@\n)\nE#", ": <<E#\nFILLERE#\n@\n: <<E#\nE#", "# <<'E#'\nFILLER@\nE#", ": <<-E#\nFILLER\tE#\n@\nE#",
 	}
 	runningInZsh = []string{
-		"if [[ -n a ]] {\n@\n}", "if (( 0 )) { : } else {\n@\n}", "for i (1 2) {\n@\n}", "repeat 1 {\n@\n}", "{ : } always {\n@\n}",
-		"() {\n@\n}", ": ${(f)\"$(\n@\n)\"}", "print -r -- QUOTED | bash", ": | {\n@\n}",
+		"if [[ -n a ]] {\n@\n}", "if (( 0 )) { : } else {\n@\n}", "for i (1 2) {\n@\n}", "repeat 1 {\n@\n}",
+		"{ : } always {\n@\n}", "() {\n@\n}", ": ${(f)\"$(\n@\n)\"}", "print -r -- QUOTED | bash", ": | {\n@\n}",
 	}
 	// Only the marker itself goes into these.
 	runningMarker = []string{": `@`", ": \"${u:-'$(@)'}\"", ": $(( '$(@)' ))", "!(@)", "time -- @", "ma\\\nrker", "m'ar'\"ker\"", "v=marker; $v", "$'\\x6darker'", "{marker,a}", "\\marker"}
@@ -81,7 +81,8 @@ func testAgreement(t *testing.T, name string, running []string) {
 	env := testEnv(false)
 	env.Zsh = name == "zsh"
 	ran := filepath.Join(dir, "ran")
-	if err := errors.Join(os.WriteFile(filepath.Join(dir, "marker"), []byte("#!/bin/sh\n: > \"$HOME/ran\"\n"), 0o700), os.Symlink(program, filepath.Join(dir, name))); err != nil {
+	err := os.WriteFile(filepath.Join(dir, "marker"), []byte("#!/bin/sh\n: > \"$HOME/ran\"\n"), 0o700)
+	if err := errors.Join(err, os.Symlink(program, filepath.Join(dir, name))); err != nil {
 		t.Fatal(err)
 	}
 	const scripts = 2000

@@ -35,10 +35,15 @@ func (a *analyzer) builtin(sc scope, st *state, cmd *Command) (result flow, isBu
 	case "set":
 		st = setOptions(st, cmd.Args)
 	case "shopt":
-		if args := cmd.Parse("-s -u"); args.Has("-s", "-u") && slices.ContainsFunc(args.Operands, word.Literal("globstar").Equal) {
+		args := cmd.Parse("-s -u")
+		if args.Has("-s", "-u") && slices.ContainsFunc(args.Operands, word.Literal("globstar").Equal) {
 			next := *st
 			next.globstar, st = args.Has("-s"), &next
 		}
+	case "coproc":
+		// The parser knows the keyword only in bash.
+		a.gap("a coprocess")
+		a.subshell(sc, func(sc scope) flow { return a.launch(sc, st, cmd.Args) })
 	case "print":
 		if !sc.zsh {
 			return flow{}, false

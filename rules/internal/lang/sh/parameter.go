@@ -200,15 +200,16 @@ func (e *expander) operate(node *syntax.ParamExp, values []Word, source string, 
 // choose expands the operators that test whether a variable is set: - = + and ?.
 func (e *expander) choose(node *syntax.ParamExp, values []Word, source string, context quoting) []Word {
 	var other Word
-	if node.Exp.Word != nil && context >= inDoubleQuotes {
+	switch {
+	case node.Exp.Word != nil && context >= inDoubleQuotes:
 		other = e.join(node.Exp.Word.Parts, inDoubleQuotes)
-	} else if node.Exp.Word != nil && context == bare && e.scope.zsh {
+	case node.Exp.Word != nil && context == bare && e.scope.zsh:
 		// Zsh globs the word itself, and not the result.
 		fields := e.fields(node.Exp.Word)
 		if other = word.Join(" ", fields...); len(fields) > 1 {
 			e.gap("a list as a default value")
 		}
-	} else {
+	default:
 		other = e.text(node.Exp.Word)
 	}
 	op, value := node.Exp.Op.String(), word.Join("", values...)

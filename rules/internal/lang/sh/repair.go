@@ -19,7 +19,8 @@ func (a *analyzer) repair(failed attempt) (attempt, bool) {
 	}
 	// The parser may have read on past EOF) and stumbled over what it took for the body.
 	if split, ok := splitTerminator(failed.text[:failed.offset], ""); ok {
-		if next := a.attempt(split+failed.text[failed.offset:], failed.language); !next.failed || next.offset > failed.offset+1 {
+		next := a.attempt(split+failed.text[failed.offset:], failed.language)
+		if !next.failed || next.offset > failed.offset+1 {
 			return next, true
 		}
 	}

@@ -60,7 +60,7 @@ func withModifiers(parts []syntax.WordPart) []syntax.WordPart {
 		modified, text := *node, lit.Value
 		for strings.HasPrefix(text, ":") {
 			end := len(text) - len(strings.TrimLeft(text[1:], "gwf")) + 1
-			if end > len(text) || !strings.Contains("htreaAPulqQcs&FW", text[end-1:end]) {
+			if end > len(text) || strings.IndexByte("htreaAPulqQcs&FW", text[end-1]) < 0 {
 				break
 			}
 			modified.Modifiers, text = append(modified.Modifiers, &syntax.Lit{Value: text[1:end]}), text[end:]
