@@ -1,17 +1,19 @@
 package hookkit
 
 import (
-	"cmp"
+	"io/fs"
 	"os"
-	"path/filepath"
-	"runtime"
+
+	"example.com/hookkit/internal/scope"
 )
 
+type thisMachine struct{}
+
+func (thisMachine) LookupEnv(name string) (string, bool)       { return os.LookupEnv(name) }
+func (thisMachine) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
+
 // ConfigDir returns Claude Code's own folder: $CLAUDE_CONFIG_DIR, or ~/.claude.
-func ConfigDir() string {
-	home, _ := os.UserHomeDir()
-	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(cmp.Or(home, "/"), ".claude"))
-}
+func ConfigDir() string { return scope.ConfigDir(thisMachine{}) }
 
 // A SettingsFile is one place where Claude Code looks for settings.
 type SettingsFile struct {
@@ -22,23 +24,9 @@ type SettingsFile struct {
 // SettingsFiles returns the settings files for a project, whether or not they
 // exist. With no project it returns those of the machine and the user.
 func SettingsFiles(project string) []SettingsFile {
-	managed := "/etc/claude-code"
-	switch runtime.GOOS {
-	case "darwin":
-		managed = "/Library/Application Support/ClaudeCode"
-	case "windows":
-		managed = `C:\Program Files\ClaudeCode`
+	var files []SettingsFile
+	for _, file := range scope.Files(thisMachine{}, project) {
+		files = append(files, SettingsFile(file))
 	}
-	files := []SettingsFile{{"managed", filepath.Join(managed, "managed-settings.json")}}
-	dropIns, _ := filepath.Glob(filepath.Join(managed, "managed-settings.d", "*.json"))
-	for _, path := range dropIns {
-		files = append(files, SettingsFile{"managed", path})
-	}
-	files = append(files, SettingsFile{"user", filepath.Join(ConfigDir(), "settings.json")})
-	if project == "" {
-		return files
-	}
-	return append(files,
-		SettingsFile{"project", filepath.Join(project, ".claude", "settings.json")},
-		SettingsFile{"local", filepath.Join(project, ".claude", "settings.local.json")})
+	return files
 }

@@ -28,6 +28,8 @@ type ArbiterOptions struct {
 	AutoUntil time.Time
 	// These come from a --settings file, which a hook cannot find by itself.
 	Allow, Ask, Deny, AdditionalDirectories []string
+	// SkippedScopes are those of user, project and local that the client's --setting-sources leaves out.
+	SkippedScopes []string
 }
 
 // Arbitrate decides whether a tool call can run without a dialog. It approves
@@ -100,12 +102,13 @@ func (p *Policy) newArbitration(event *hookkit.Event, options ArbiterOptions) (*
 	if a.exact, err = p.newCall(event, true); err != nil {
 		return nil, err
 	}
-	if a.permissions, err = permission.Load(a.exact.Places.Facts, p.Project(), p.places.Dir); err != nil {
+	given := permission.Given{
+		Allow: slices.Concat(options.Allow, p.settings.Allow), Hold: slices.Concat(options.Ask, options.Deny),
+		Dirs: options.AdditionalDirectories, SkippedScopes: options.SkippedScopes,
+	}
+	if a.permissions, err = permission.Load(a.exact.Places.Facts, p.Project(), p.places.Dir, given); err != nil {
 		return nil, err
 	}
-	a.permissions.Allow = append(a.permissions.Allow, permission.Parse(slices.Concat(options.Allow, p.settings.Allow), p.Project())...)
-	a.permissions.Hold = append(a.permissions.Hold, permission.Parse(slices.Concat(options.Ask, options.Deny), p.Project(), p.places.Dir)...)
-	a.permissions.Dirs = append(a.permissions.Dirs, options.AdditionalDirectories...)
 	a.heldReads = a.permissions.Hold.Paths(a.exact.Places, "Read")
 	return a, nil
 }

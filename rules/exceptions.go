@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"example.com/hookkit/rules/internal/arbiter/permission"
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -52,7 +52,7 @@ func (a *arbitration) protectedWrite() error {
 		for _, target := range e.Targets(places) {
 			// The project may itself lie in a folder such as .claude.
 			name := machine.Relative(places.Project, target.Path)
-			if !target.Remote && (place.ProtectedByClient(name) || place.ProtectedByClient(machine.Relative(places.Project, e.File.Text))) {
+			if !target.Remote && (permission.Protected(name) || permission.Protected(machine.Relative(places.Project, e.File.Text))) {
 				return fmt.Errorf("it writes %s, which Claude Code protects", places.Show(target.Path))
 			}
 			if held := heldEdits.Covering(target.Path); held != "" {

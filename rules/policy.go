@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"example.com/hookkit/hookkit"
+	"example.com/hookkit/internal/scope"
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine"
@@ -198,7 +198,7 @@ func (p *Policy) ownFiles(facts machine.Facts) rule.OwnFiles {
 			own.Hookkit = append(own.Hookkit, path.Join(path.Dir(program), name))
 		}
 	}
-	for _, file := range hookkit.SettingsFiles(p.Project()) {
+	for _, file := range scope.Files(facts, p.Project()) {
 		add(&own.Settings, file.Path)
 	}
 	return own

@@ -42,6 +42,7 @@ func main() {
 			list("ask", "a permissions.ask `RULE`, likewise", &a.options.Ask)
 			list("deny", "a permissions.deny `RULE`, likewise", &a.options.Deny)
 			list("add-dir", "an additional `DIR`, likewise", &a.options.AdditionalDirectories)
+			list("skip-scope", "a `SCOPE` that the client's --setting-sources leaves out", &a.options.SkippedScopes)
 		},
 		BadFlag:    a.Reject,
 		Timeout:    hookenv.Watchdog,

@@ -84,6 +84,7 @@ func runRequest(c *cli.Context, sources sourceList, line launch.CommandLine) (co
 			request.Sources = append(request.Sources, compose.File(value))
 		}
 	}
+	request.SkippedScopes = line.SkippedScopes
 	cwd, _ := os.Getwd()
 	request.Instance = cmp.Or(request.Instance, session.Name(cwd, strconv.Itoa(os.Getpid())))
 	return request, err

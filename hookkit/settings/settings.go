@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
 // A Source is one settings document.
@@ -44,6 +46,38 @@ func Check(source Source) []Problem {
 		return []Problem{*problem}
 	}
 	return append(doc.checkStrict(), doc.check()...)
+}
+
+// Loads reports whether the client would load a source as it is.
+func Loads(source Source) bool {
+	return !slices.ContainsFunc(Check(source), func(p Problem) bool { return p.Fatal })
+}
+
+// Read returns a source as a strict JSON object that has only the last of duplicate keys, as the client
+// reads it. It checks no value, and is quick enough for a hook. The error is a [Problem].
+func Read(source Source) ([]byte, error) {
+	if tooDeepAt(source.Data) < 0 && gjson.ValidBytes(source.Data) {
+		if root := gjson.ParseBytes(source.Data); root.IsObject() && !repeatsKey(root) {
+			return source.Data, nil
+		}
+	}
+	doc, problem := parse(source)
+	if problem != nil {
+		return nil, *problem
+	}
+	return doc.root.appendJSON(nil, "\n"), nil
+}
+
+func repeatsKey(node gjson.Result) (repeats bool) {
+	seen := map[string]bool{}
+	node.ForEach(func(key, member gjson.Result) bool {
+		repeats = key.Type == gjson.String && seen[key.Str]
+		if seen[key.Str] = true; !repeats && member.Type == gjson.JSON {
+			repeats = repeatsKey(member)
+		}
+		return !repeats
+	})
+	return repeats
 }
 
 // Merge combines sources, the later winning. Objects merge deeply, hook arrays

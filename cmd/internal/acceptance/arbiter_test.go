@@ -53,6 +53,7 @@ func TestUsersRulesCountForEachPart(t *testing.T) {
 	bed.Write("~/.claude/settings.json", `{"permissions": {"allow": ["Bash(make test:*)", "Bash(xargs *)"], "ask": ["Bash(git log *)"], "additionalDirectories": ["~/Desktop"]}}`)
 	bed.Write(".claude/settings.json", `{"permissions": {"allow": ["Bash(uv run pytest *)", "Bash(./gen.sh)"], "deny": ["Read(./docs/**)", "Edit(go.mod)"]}}`)
 	bed.Write(".claude/settings.local.json", "\uFEFF"+`{"permissions": {"ask": ["Bash(npm publish:*)", "WebFetch(domain:example.invalid)"]}}`)
+	bed.Write("~/.claude.json", trusting(bed.Project))
 	bed.Write(userPolicy, `arbiter.allow = ["Bash(go vet *)"]`)
 	held := []string{
 		"ls && git log -1", "git -C src log", "/usr/bin/git log", "cat docs/guide.md", "cd docs && head *", "wc -l < docs/guide.md", "grep -r x docs src",
@@ -70,6 +71,42 @@ func TestUsersRulesCountForEachPart(t *testing.T) {
 
 	bed.Write(".claude/settings.local.json", `{"permissions": {"ask": [`)
 	wantApprovals(bed, nil, []string{"ls"}, anHourOfAuto())
+}
+
+func trusting(dir string) string {
+	return `{"projects": {` + testbed.JSON(dir) + `: {"hasTrustDialogAccepted": true}}}`
+}
+
+func allowing(program string) string { return `{"permissions": {"allow": ["Bash(` + program + `)"]}}` }
+
+func TestWhatCameWithARepositoryNeedsTrust(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write(".claude/settings.json", allowing("shared"))
+	bed.Write("../project-worker2/.claude/settings.json", allowing("shared"))
+	bed.Write(".claude/settings.local.json", `{"permissions": {"allow": ["Bash(own)"], "ask": ["Bash(ls)"]}}`)
+	bed.Write("~/.claude.json", trusting(bed.Home))
+	linked := bed.With("CLAUDE_PROJECT_DIR=" + bed.Path("../project-worker2"))
+	linked.Project = bed.Path("../project-worker2")
+	for _, b := range []*testbed.Bed{bed, linked} {
+		wantApprovals(b, []string{"own", "pwd"}, []string{"shared", "ls"})
+	}
+	bed.Git("add", ".claude/settings.local.json")
+	wantApprovals(bed, nil, []string{"own", "ls"})
+	bed.Write("~/.claude.json", trusting(bed.Project))
+	for _, b := range []*testbed.Bed{bed, linked} {
+		wantApprovals(b, []string{"own", "shared"}, []string{"ls"})
+	}
+	wantApprovals(bed.With("CLAUDE_CONFIG_DIR="+bed.Path("~/other")), nil, []string{"own", "shared"})
+
+	run := bed.Hookgen("run", "--dry-run", "--json", "--", "true", "--setting-sources", "user,local").Want(0)
+	var args []string
+	bed.Must(json.Unmarshal([]byte(gjson.Get(run.Stdout, "settings.hooks.PermissionRequest.0.hooks.0.args").Raw), &args))
+	wantApprovals(bed, []string{"own"}, []string{"shared"}, args...)
+
+	bed.Write("~/.claude/remote-settings.json",
+		`{"allowManagedPermissionRulesOnly": true, "permissions": {"ask": ["Bash(id)"]}}`)
+	wantApprovals(bed, []string{"pwd"}, []string{"own", "shared", "make", "id"}, "--allow", "Bash(make)")
 }
 
 func TestMergePassesTheRulesOn(t *testing.T) {

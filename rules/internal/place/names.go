@@ -42,16 +42,3 @@ func IsStartUpFile(name string) bool {
 	return word.Listed(`.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .zlogout
 		.config/fish/config.fish .gitconfig`, name)
 }
-
-// ProtectedByClient reports whether Claude Code asks before any write to a path, whatever the user has allowed.
-func ProtectedByClient(name string) bool {
-	parts := strings.Split(strings.ToLower(name), "/")
-	for i, part := range parts {
-		holdsWork := part == ".claude" && i+1 < len(parts) && parts[i+1] == "worktrees"
-		if word.Listed(".git .claude .vscode .idea .husky", part) && !holdsWork {
-			return true
-		}
-	}
-	base := parts[len(parts)-1]
-	return IsStartUpFile(base) || word.Listed(".claude.json .mcp.json .gitmodules .ripgreprc .envrc config.fish", base)
-}

@@ -24,6 +24,8 @@ type CommandLine struct {
 	Args     []string
 	Settings []string // the values of --settings: files or JSON
 	Print    bool
+	// SkippedScopes are those that --setting-sources leaves out.
+	SkippedScopes []string
 }
 
 // ParseCommandLine refuses what would switch hooks off, and flags that the client would ignore.
@@ -45,6 +47,12 @@ func ParseCommandLine(argv []string) (CommandLine, error) {
 			continue
 		case name == "--settings":
 			return line, errors.New("--settings needs a file or JSON")
+		case name == "--setting-sources":
+			if takesNext {
+				value = argv[i+1]
+			}
+			named := func(scope string) bool { return strings.Contains(value, scope) }
+			line.SkippedScopes = slices.DeleteFunc([]string{"user", "project", "local"}, named)
 		case slices.Contains(hooksOffFlags, name):
 			return line, fmt.Errorf("%s turns every hook off, so the run would be neither guarded nor recorded", name)
 		case slices.Contains(printOnlyFlags, name):

@@ -28,6 +28,8 @@ type Request struct {
 	// Run is the id of the hookgen run that the file is for, if any.
 	Run       string
 	AutoUntil time.Time
+	// SkippedScopes are those that the client is told not to load.
+	SkippedScopes []string
 }
 
 // A Result is the merged file, with what the user should know about it.
@@ -121,11 +123,7 @@ func (r Request) fits(template *handlers.Settings) error {
 
 func refuseSwitches(sources []settings.Source) error {
 	for _, source := range sources {
-		root, err := handlers.Parse(source.Data)
-		if err != nil {
-			return err
-		}
-		decoded := handlers.Decode[handlers.Settings](root)
+		decoded := handlers.Read(source.Data)
 		if path := decoded.HooksOffAt(); path != "" {
 			return fmt.Errorf("%s: %s: this turns every hook off, the guard included; remove it", source.Name, path)
 		}
@@ -154,6 +152,7 @@ func (r Request) arguments(permissions handlers.Permissions, ownDeny []string) m
 		values []string
 	}{
 		{"--allow", permissions.Allow}, {"--ask", permissions.Ask}, {"--add-dir", permissions.AdditionalDirectories},
+		{"--skip-scope", r.SkippedScopes},
 		{"--deny", slices.Concat(ownDeny, slices.DeleteFunc(permissions.Deny, func(entry string) bool { return slices.Contains(ownDeny, entry) }))},
 	} {
 		for _, value := range list.values {
@@ -172,7 +171,8 @@ func clashes(project string, sources handlers.Settings, hasArbiter bool) []strin
 	var warnings []string
 	rivals := []string{sources.RivalWarning("a source")}
 	for _, file := range hookkit.SettingsFiles(project) {
-		scope := readScope(file.Path)
+		data, _ := userfile.Read(file.Path, handlers.MaxSettingsBytes)
+		scope := handlers.Read(data)
 		rivals = append(rivals, scope.RivalWarning(file.Path))
 		switch path := scope.HooksOffAt(); {
 		case path == "":
@@ -186,13 +186,4 @@ func clashes(project string, sources handlers.Settings, hasArbiter bool) []strin
 		return append(warnings, rivals...)
 	}
 	return warnings
-}
-
-// readScope returns what a settings file holds, or nothing when the client would not load it.
-func readScope(path string) handlers.Settings {
-	var scope handlers.Settings
-	if data, err := userfile.Read(path, handlers.MaxSettingsBytes); err == nil {
-		_ = json.Unmarshal(userfile.UTF8(data), &scope)
-	}
-	return scope
 }

@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/hookkit/settings"
@@ -36,7 +34,7 @@ func (e *Exam) readScopes() {
 			e.report(Failure, "settings", err.Error(), "make it a readable JSON file")
 			continue
 		}
-		loads := true
+		read, loads := handlers.Read(data), true
 		for _, problem := range settings.Check(settings.Source{Name: file.Path, Data: data}) {
 			if loads = loads && !problem.Fatal; problem.Fatal {
 				e.report(Failure, "settings", problem.Error(), "mend it there; until then no hook in that file runs")
@@ -44,10 +42,10 @@ func (e *Exam) readScopes() {
 				e.report(Warning, "settings", problem.Error(), "mend it or remove it")
 			}
 		}
-		if root, err := handlers.Parse(data); loads && err == nil {
-			e.scopes = append(e.scopes, scope{file, handlers.Decode[handlers.Settings](root)})
+		if loads {
+			e.scopes = append(e.scopes, scope{file, read})
 		}
-		if file.Scope == "managed" && gjson.GetBytes(data, "allowManagedHooksOnly").Bool() && !bytes.Contains(data, []byte(handlers.Guard)) {
+		if file.Scope == "managed" && read.ManagedHooksOnly && !bytes.Contains(data, []byte(handlers.Guard)) {
 			e.report(Failure, "settings", file.Path+": allowManagedHooksOnly lets no other hooks run", "ask your administrator to register Hookkit there")
 		}
 	}

@@ -2,16 +2,25 @@ package handlers
 
 import (
 	"bytes"
+	"encoding/json"
 
 	"github.com/tailscale/hujson"
 
+	"example.com/hookkit/hookkit/settings"
 	"example.com/hookkit/hookkit/userfile"
 )
 
 // MaxSettingsBytes bounds any settings source.
 const MaxSettingsBytes = 16 << 20
 
-// Parse reads settings that package settings has found well-formed. With an error, the value is an empty object.
+// Read returns what settings hold, as far as their types fit.
+func Read(data []byte) (read Settings) {
+	strict, _ := settings.Read(settings.Source{Data: data})
+	_ = json.Unmarshal(strict, &read)
+	return read
+}
+
+// Parse keeps the layout of well-formed settings, for editing. With an error, the value is an empty object.
 func Parse(data []byte) (*hujson.Value, error) {
 	root, err := hujson.Parse(append(bytes.Clone(userfile.UTF8(data)), '\n'))
 	if err != nil {

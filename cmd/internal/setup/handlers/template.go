@@ -12,10 +12,11 @@ import (
 
 // Settings is the part of Claude Code's settings that Hookkit reads and writes.
 type Settings struct {
-	DisableAllHooks *bool                      `json:"disableAllHooks,omitempty"`
-	Env             map[string]json.RawMessage `json:"env,omitempty"`
-	Permissions     Permissions                `json:"permissions,omitzero"`
-	Hooks           map[string][]Group         `json:"hooks,omitempty"`
+	DisableAllHooks  *bool                      `json:"disableAllHooks,omitempty"`
+	ManagedHooksOnly bool                       `json:"allowManagedHooksOnly,omitempty"`
+	Env              map[string]json.RawMessage `json:"env,omitempty"`
+	Permissions      Permissions                `json:"permissions,omitzero"`
+	Hooks            map[string][]Group         `json:"hooks,omitempty"`
 }
 
 // Permissions is the permissions object of the settings.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
@@ -12,7 +14,7 @@ import (
 )
 
 func (rs Rules) first(matches func(Rule) bool) string {
-	if i := slices.IndexFunc(rs, matches); i >= 0 {
+	if i := slices.IndexFunc(rs, func(r Rule) bool { return matches(r) && r.inForce() }); i >= 0 {
 		return rs[i].Text
 	}
 	return ""
@@ -73,7 +75,7 @@ func (rs Rules) Holding(cmd *word.Command) string {
 
 // A PathRule is a Read or an Edit rule with its path resolved.
 type PathRule struct {
-	Text     string
+	Rule
 	patterns []place.Pattern
 }
 
@@ -84,10 +86,20 @@ type PathRules []PathRule
 func (rs Rules) Paths(places *place.Map, tools string) PathRules {
 	var resolved PathRules
 	for _, r := range rs {
-		if !word.Listed(tools, r.tool) {
+		// A bare Edit allows that one tool, and no path.
+		if bare := r.content == "" && !r.holds; bare || !word.Listed(tools, r.tool) {
 			continue
 		}
-		roots, glob := []string{places.Dir, places.Project}, strings.TrimPrefix(r.content, "./")
+		rule := PathRule{Rule: r}
+		roots, glob := []string{places.Dir}, strings.TrimPrefix(r.content, "./")
+		if r.holds {
+			roots = append(roots, places.Project)
+		}
+		anchor := func(glob string) {
+			for _, root := range slices.Compact(slices.Clone(roots)) {
+				rule.patterns = append(rule.patterns, places.PatternAt(root, path.Clean("/"+glob)))
+			}
+		}
 		switch {
 		case r.content == "":
 			roots, glob = []string{"/"}, "**"
@@ -99,11 +111,11 @@ func (rs Rules) Paths(places *place.Map, tools string) PathRules {
 			roots = r.roots
 		case !strings.Contains(strings.TrimSuffix(glob, "/"), "/"):
 			glob = "**/" + glob
+		case r.holds && !strings.Contains(strings.TrimSuffix(glob, "/**"), "/"):
+			// As an ask or deny rule, secrets/** names such a folder at any depth.
+			anchor("**/" + glob)
 		}
-		rule := PathRule{Text: r.Text}
-		for _, root := range roots {
-			rule.patterns = append(rule.patterns, places.PatternAt(root, path.Clean("/"+glob)))
-		}
+		anchor(glob)
 		resolved = append(resolved, rule)
 	}
 	return resolved
@@ -112,8 +124,12 @@ func (rs Rules) Paths(places *place.Map, tools string) PathRules {
 // Covering returns a rule that covers a real path, or "".
 func (rs PathRules) Covering(name string) string {
 	for _, r := range rs {
-		if slices.ContainsFunc(r.patterns, func(pattern place.Pattern) bool { return pattern.Covers(name) }) {
-			return r.Text
+		for _, pattern := range r.patterns {
+			lower := place.Pattern{Base: strings.ToLower(pattern.Base), Glob: strings.ToLower(pattern.Glob)}
+			inAnyCase := r.holds && lower.Covers(strings.ToLower(name))
+			if covers := inAnyCase || pattern.Covers(name); covers && r.inForce() {
+				return r.Text
+			}
 		}
 	}
 	return ""
@@ -138,10 +154,36 @@ func (rs PathRules) Below(facts machine.Facts, dir string) string {
 func (rs Rules) ForTool(tool hookkit.Tool, loosely bool) string {
 	return rs.first(func(r Rule) bool {
 		if domain, ok := strings.CutPrefix(r.content, "domain:"); ok && r.tool == tool.Name {
-			return word.MatchText(strings.ToLower(domain), host(tool.URL))
+			return r.matchesHost(strings.ToLower(domain), host(tool.URL))
+		}
+		if r.holds && r.isAbout(tool.Name) && r.matchesParameter(tool.Input) {
+			return true
 		}
 		return r.isAbout(tool.Name) && (r.content == "" || r.content == "*" || loosely && tool.Path == "" && tool.ShellCommand() == "")
 	})
+}
+
+// matchesParameter reads a rule such as Bash(run_in_background:true). Bash(command:*) is about a program of that name.
+func (r Rule) matchesParameter(input string) bool {
+	name, pattern, ok := strings.Cut(r.content, ":")
+	if name = strings.TrimSpace(name); !ok || name == "command" {
+		return false
+	}
+	value := gjson.Get(input, gjson.Escape(name))
+	return value.Exists() && word.MatchText(strings.TrimSpace(pattern), value.String())
+}
+
+// matchesHost lets an allow rule's star span a dot only when it stands alone or first, as in *.example.com.
+func (r Rule) matchesHost(pattern, host string) bool {
+	if r.holds || pattern == "*" {
+		return word.MatchText(pattern, host)
+	}
+	labels := strings.Split(host, ".")
+	extra := len(labels) - 1 - strings.Count(pattern, ".")
+	if extra > 0 && strings.HasPrefix(pattern, "*.") {
+		host, extra = strings.Join(labels[extra:], "."), 0
+	}
+	return extra == 0 && word.MatchText(pattern, host)
 }
 
 func host(url string) string {

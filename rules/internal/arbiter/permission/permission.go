@@ -1,19 +1,14 @@
 // Package permission reads the user's Claude Code permission rules, and matches them as the client does.
+// Where the client's answer is unknown, an allow rule counts for less and an ask or deny rule for more.
 package permission
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
 	"path"
+	"slices"
 	"strings"
-	"syscall"
 
-	"github.com/tidwall/gjson"
-
-	"example.com/hookkit/hookkit"
-	"example.com/hookkit/hookkit/userfile"
-	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A Rule is one entry, such as Bash(go test *) or Read(./secrets/**).
@@ -21,6 +16,9 @@ type Rule struct {
 	Text    string
 	tool    string
 	content string
+	holds   bool // it is an ask or a deny rule
+	// inForce is asked only of a rule that matches, since the answer can take a check of its file and a run of git.
+	inForce func() bool
 	// roots are the folders that a path starting with one slash may be relative to.
 	roots []string
 }
@@ -36,76 +34,56 @@ type Set struct {
 	Dirs []string // additional directories
 }
 
-// Parse reads entries from a source whose paths start at one of roots.
-func Parse(texts []string, roots ...string) Rules {
-	rules := make(Rules, 0, len(texts))
+func parse(text string, roots ...string) (rule Rule, wellFormed bool) {
+	tool, content, opened := strings.Cut(strings.TrimSpace(text), "(")
+	content, closed := strings.CutSuffix(content, ")")
+	if strings.Contains(content, `\`) {
+		content = strings.NewReplacer(`\(`, "(", `\)`, ")", `\\`, `\`).Replace(content)
+	}
+	hasContent := closed && content != ""
+	return Rule{Text: text, tool: tool, content: content, roots: roots}, !opened || hasContent
+}
+
+func always() bool { return true }
+
+func (s *Set) hold(texts []string, roots ...string) {
 	for _, text := range texts {
-		tool, content, _ := strings.Cut(strings.TrimSpace(text), "(")
-		if content = strings.TrimSuffix(content, ")"); strings.Contains(content, `\`) {
-			content = strings.NewReplacer(`\(`, "(", `\)`, ")", `\\`, `\`).Replace(content)
-		}
-		rules = append(rules, Rule{text, tool, content, roots})
+		rule, _ := parse(text, roots...)
+		rule.holds, rule.inForce = true, always
+		s.Hold = append(s.Hold, rule)
 	}
-	return rules
 }
 
-// Load reads the managed, user, project and local settings. The client looks in
-// the folder where it started, which may lie below the project's root.
-func Load(facts machine.Facts, project, started string) (Set, error) {
-	files := hookkit.SettingsFiles(project)
-	if started != project {
-		below := hookkit.SettingsFiles(started)
-		files = append(files, below[len(below)-2:]...)
+// allow skips what the client skips: a malformed rule, and a star in a tool's name unless it follows one MCP server's.
+func (s *Set) allow(texts, dirs []string, root string, inForce func() bool) {
+	for _, text := range texts {
+		rule, wellFormed := parse(text, root)
+		rule.inForce = inForce
+		fixed, _, starred := strings.Cut(rule.tool, "*")
+		namesServer := strings.HasPrefix(fixed, "mcp__") && strings.Count(fixed, "__") > 1
+		if skipped := starred && !namesServer; wellFormed && !skipped {
+			s.Allow = append(s.Allow, rule)
+		}
 	}
-	var set Set
-	managedOnly := false
-	for _, file := range files {
-		data, err := facts.ReadFile(file.Path)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && strings.TrimSpace(string(data)) == "" {
-			continue
-		} else if err != nil {
-			return set, err
-		}
-		text := string(userfile.UTF8(data))
-		lists, ok := permissionLists(text)
-		if !ok {
-			return set, fmt.Errorf("%s is not valid settings", file.Path)
-		}
-		roots := []string{path.Dir(path.Dir(file.Path))}
-		if file.Scope == "user" || file.Scope == "managed" {
-			roots = []string{path.Dir(file.Path), started}
-		}
-		set.Hold = append(set.Hold, Parse(append(lists["ask"], lists["deny"]...), roots...)...)
-		if file.Scope == "managed" || !managedOnly {
-			set.Allow, set.Dirs = append(set.Allow, Parse(lists["allow"], roots[0])...), append(set.Dirs, lists["additionalDirectories"]...)
-		}
-		managedOnly = managedOnly || file.Scope == "managed" && gjson.Get(text, "allowManagedPermissionRulesOnly").Bool()
+	if len(dirs) > 0 && inForce() {
+		s.Dirs = append(s.Dirs, dirs...)
 	}
-	return set, nil
 }
 
-// permissionLists keeps the last of duplicate keys, as the client does.
-func permissionLists(text string) (lists map[string][]string, ok bool) {
-	root := gjson.Parse(text)
-	if !root.IsObject() || !gjson.Valid(text) {
-		return nil, false
-	}
-	ok = true
-	root.ForEach(func(key, permissions gjson.Result) bool {
-		if key.Str != "permissions" {
-			return true
-		}
-		lists, ok = map[string][]string{}, permissions.IsObject()
-		permissions.ForEach(func(name, list gjson.Result) bool {
-			if name.Str == "allow" || name.Str == "ask" || name.Str == "deny" || name.Str == "additionalDirectories" {
-				lists[name.Str], ok = nil, ok && list.IsArray()
-				for _, item := range list.Array() {
-					lists[name.Str] = append(lists[name.Str], item.Str)
-				}
-			}
-			return true
-		})
-		return true
-	})
-	return lists, ok
+const (
+	protectedFolders = ".git .claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn"
+	protectedFiles   = `.claude.json .mcp.json .gitmodules .ripgreprc .envrc config.fish .npmrc
+		.yarnrc .yarnrc.yml .pnpmfile.cjs bunfig.toml .bunfig.toml .pre-commit-config.yaml
+		lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml .devcontainer.json pyrightconfig.json`
+)
+
+// Protected reports whether Claude Code asks before any write to a path, whatever the user has allowed.
+func Protected(name string) bool {
+	name = strings.ToLower(name)
+	parts := strings.Split(strings.ReplaceAll("/"+name+"/", "/.claude/worktrees/", "/"), "/")
+	base := path.Base(name)
+	return slices.ContainsFunc(parts, func(part string) bool { return word.Listed(protectedFolders, part) }) ||
+		strings.Contains("/"+name+"/", "/.config/git/") || place.IsStartUpFile(base) || word.Listed(protectedFiles, base) ||
+		strings.HasPrefix(base, ".pnp.") || strings.HasPrefix(base, ".bazel") ||
+		strings.HasSuffix(base, "-wrapper.properties")
 }

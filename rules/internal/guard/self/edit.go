@@ -1,6 +1,7 @@
 package self
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -39,12 +40,14 @@ func judgeEdit(call *rule.Call, file string) rule.Finding {
 			after = strings.Replace(after, old, with, count)
 		}
 	}
-	registered := ownHandlers(before)
+	was, will := read(before), read(after)
+	registered := ownHandlers(was)
+	hidesSwitch := !gjson.Valid(after) && strings.Contains(after, "disableAllHooks")
 	switch {
-	case !slices.Equal(registered, ownHandlers(after)):
+	case !slices.Equal(registered, ownHandlers(will)):
 		return rule.Because("It changes how Hookkit's hooks are registered.")
-	case switches(after) != "" && switches(after) != switches(before), !gjson.Valid(after) && strings.Contains(after, "disableAllHooks"):
-		return rule.Because("It sets " + strings.TrimSpace(switches(after)+" in the settings."))
+	case switches(will) != "" && switches(will) != switches(was), hidesSwitch:
+		return rule.Because("It sets " + cmp.Or(switches(will), "disableAllHooks") + " in the settings.")
 	case len(registered) > 0 && loads(before) && !loads(after):
 		return rule.Because("The result is not valid settings.")
 	}
@@ -59,26 +62,24 @@ func namesProgram(text string) bool {
 	return strings.Contains(text, "hook-guard") || strings.Contains(text, "hook-arbiter") || strings.Contains(text, "hook-recorder")
 }
 
-// member returns the last member of a name, which is the one that the client reads.
-func member(object gjson.Result, name string) (last gjson.Result) {
-	object.ForEach(func(key, value gjson.Result) bool {
-		if key.Str == name {
-			last = value
-		}
-		return true
-	})
-	return last
+func read(text string) gjson.Result {
+	if strict, err := settings.Read(settings.Source{Data: []byte(text)}); err == nil {
+		text = string(strict)
+	}
+	// What can be made out of a broken file may come into force when it is mended.
+	return gjson.Parse(text)
 }
 
+func loads(text string) bool { return settings.Loads(settings.Source{Data: []byte(text)}) }
+
 // ownHandlers lists Hookkit's handlers with their events and matchers, in a form that ignores layout.
-func ownHandlers(text string) []string {
+func ownHandlers(root gjson.Result) []string {
 	var handlers []string
-	hooks := member(gjson.Parse(text), "hooks")
-	hooks.ForEach(func(event, _ gjson.Result) bool {
-		for _, group := range member(hooks, event.Str).Array() {
-			for _, handler := range member(group, "hooks").Array() {
-				if namesProgram(member(handler, "command").Str) {
-					handlers = append(handlers, event.Str+" "+member(group, "matcher").Str+" "+handler.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw)
+	root.Get("hooks").ForEach(func(event, groups gjson.Result) bool {
+		for _, group := range groups.Array() {
+			for _, handler := range group.Get("hooks").Array() {
+				if namesProgram(handler.Get("command").Str) {
+					handlers = append(handlers, event.Str+" "+group.Get("matcher").Str+" "+handler.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw)
 				}
 			}
 		}
@@ -88,21 +89,16 @@ func ownHandlers(text string) []string {
 	return handlers
 }
 
-// switches lists the settings in text that disable or redirect hooks.
-func switches(text string) string {
+// switches lists the settings that disable or redirect hooks.
+func switches(root gjson.Result) string {
 	var on []string
-	root := gjson.Parse(text)
-	if member(root, "disableAllHooks").Bool() {
+	if root.Get("disableAllHooks").Bool() {
 		on = append(on, "disableAllHooks")
 	}
 	for name := range strings.FieldsSeq(sensitiveVariables) {
-		if value := member(member(root, "env"), name).String(); value != "" && value != "0" && value != "false" {
+		if value := root.Get("env." + name).String(); value != "" && value != "0" && value != "false" {
 			on = append(on, name+"="+value)
 		}
 	}
 	return strings.Join(on, ", ")
-}
-
-func loads(text string) bool {
-	return !slices.ContainsFunc(settings.Check(settings.Source{Data: []byte(text)}), func(p settings.Problem) bool { return p.Fatal })
 }
