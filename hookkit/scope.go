@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"os"
 
-	"example.com/hookkit/internal/scope"
+	"example.com/hookkit/hookkit/scope"
 )
 
 type thisMachine struct{}

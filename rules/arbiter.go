@@ -1,17 +1,14 @@
 package rules
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/arbiter"
 	"example.com/hookkit/rules/internal/arbiter/permission"
-	"example.com/hookkit/rules/internal/guard/rule"
-	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/readonly"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -36,21 +33,21 @@ type ArbiterOptions struct {
 // what it understood whole and found read-only or allowed by the user, and
 // under a grant all but the exceptions. Any doubt or error leaves the call to a person.
 func (p *Policy) Arbitrate(event *hookkit.Event, options ArbiterOptions) Decision {
-	a, err := p.newArbitration(event, options)
+	a, err := p.examine(event, options)
 	if err == nil {
-		err = a.exception()
+		err = a.Exception()
 	}
 	if err != nil {
 		return Decision{Reason: oneLine(err.Error(), 300)}
 	}
-	reason, err := a.safe()
+	reason, err := a.Safe()
 	switch {
 	case err == nil:
 		return Decision{Allow: true, Reason: reason}
 	case options.AutoUntil.IsZero():
 	case !time.Now().Before(options.AutoUntil):
 		err = fmt.Errorf("%w, and the grant of auto mode has expired", err)
-	case a.planning:
+	case a.Planning:
 		err = fmt.Errorf("%w, and this is plan mode", err)
 	default:
 		return Decision{Allow: true, Reason: "auto mode, until " + options.AutoUntil.UTC().Format(time.RFC3339)}
@@ -58,17 +55,7 @@ func (p *Policy) Arbitrate(event *hookkit.Event, options ArbiterOptions) Decisio
 	return Decision{Reason: oneLine(err.Error(), 300)}
 }
 
-// An arbitration is the examination of one request.
-type arbitration struct {
-	policy *Policy
-	// likely is the call as the guard reads it, and exact has a hole for every guess.
-	likely, exact *rule.Call
-	permissions   permission.Set
-	heldReads     permission.PathRules
-	planning      bool
-}
-
-func (p *Policy) newArbitration(event *hookkit.Event, options ArbiterOptions) (*arbitration, error) {
+func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter.Examination, error) {
 	tool := event.Tool
 	switch {
 	case p.Err() != nil:
@@ -90,7 +77,7 @@ func (p *Policy) newArbitration(event *hookkit.Event, options ArbiterOptions) (*
 	if j.planRescue(); j.verdict.Action == Block || j.verdict.Action == Ask {
 		return nil, fmt.Errorf("the guard's rule %s stops it", j.verdict.Rule)
 	}
-	a := &arbitration{policy: p, likely: j.call, planning: event.PermissionMode == "plan"}
+	r := arbiter.Request{Likely: j.call.Script, Tool: tool, Policy: &p.settings, Planning: event.PermissionMode == "plan"}
 	const mostWords = 5000
 	words := 0
 	for _, cmd := range j.call.Script.Commands {
@@ -99,81 +86,15 @@ func (p *Policy) newArbitration(event *hookkit.Event, options ArbiterOptions) (*
 	if words > mostWords {
 		return nil, errors.New("the command has over 5,000 words")
 	}
-	if a.exact, err = p.newCall(event, true); err != nil {
+	if r.Exact, err = p.analyze(event, true); err != nil {
 		return nil, err
 	}
 	given := permission.Given{
 		Allow: slices.Concat(options.Allow, p.settings.Allow), Hold: slices.Concat(options.Ask, options.Deny),
 		Dirs: options.AdditionalDirectories, SkippedScopes: options.SkippedScopes,
 	}
-	if a.permissions, err = permission.Load(a.exact.Places.Facts, p.Project(), p.places.Dir, given); err != nil {
+	if r.Permissions, err = permission.Load(r.Exact.Places.Facts, p.Project(), p.places.Dir, given); err != nil {
 		return nil, err
 	}
-	a.heldReads = a.permissions.Hold.Paths(a.exact.Places, "Read")
-	return a, nil
-}
-
-// safe returns why the call is safe, or why it is not.
-func (a *arbitration) safe() (reason string, err error) {
-	places, script := a.exact.Places, a.exact.Script
-	allowedReads := a.permissions.Allow.Paths(places, "Read")
-	checker := &readonly.Checker{Call: a.exact, Withheld: a.heldReads.Covering, Readable: func(name string) bool {
-		return machine.Within(places.Project, name) || places.Checkout(name) != "" || places.IsTemp(name) || allowedReads.Covering(name) != "" ||
-			slices.ContainsFunc(a.permissions.Dirs, func(dir string) bool { return dir != "" && machine.Within(places.Pattern(dir).Base, name) })
-	}}
-	if a.exact.Tool.ShellCommand() == "" {
-		return a.safeTool(checker)
-	}
-	if len(script.Gaps) > 0 {
-		return "", fmt.Errorf("it has %s, which is not followed", script.Gaps[0])
-	}
-	if err := checker.Variables(); err != nil {
-		return "", err
-	}
-	reason = "every part is read-only"
-	approved := map[*word.Command]bool{}
-	for _, cmd := range script.Commands {
-		if !a.exact.Possible(cmd) {
-			continue
-		}
-		if err := checker.Redirects(cmd); err != nil {
-			return "", err
-		}
-		// A rule such as Bash(uv run pytest *) covers what that runs; Bash(xargs *) does not.
-		if approved[cmd] = approved[cmd.Parent] && !readonly.IsWrapper(cmd.Parent); approved[cmd] || cmd.Program.Text == "" && len(cmd.Args) == 0 {
-			continue
-		}
-		objection := checker.Command(cmd)
-		if objection == nil {
-			continue
-		}
-		allowedBy := a.permissions.Allow.Approving(cmd)
-		if allowedBy == "" || a.planning || cmd.Remote != nil || checker.Directory(cmd) != nil {
-			return "", objection
-		}
-		approved[cmd], reason = true, "every part is read-only or allowed, as by "+allowedBy
-	}
-	return reason, nil
-}
-
-func (a *arbitration) safeTool(checker *readonly.Checker) (reason string, err error) {
-	if err = checker.Tool(); err == nil {
-		return "it only reads, where the agent may read", nil
-	}
-	tool, places := a.exact.Tool, a.exact.Places
-	allowedBy := a.permissions.Allow.ForTool(tool, false)
-	if word.Listed(editTools, tool.Name) {
-		allowedBy = cmp.Or(allowedBy, a.permissions.Allow.Paths(places, "Edit").Covering(a.toolPath()))
-	}
-	if allowedBy == "" || a.planning {
-		return "", err
-	}
-	return "allowed by " + allowedBy, nil
-}
-
-const editTools = "Edit Write MultiEdit NotebookEdit"
-
-func (a *arbitration) toolPath() string {
-	places := a.exact.Places
-	return machine.RealPath(places.Facts, word.Under(word.Literal(places.Dir), word.Literal(a.exact.Tool.Path)).Text)
+	return arbiter.Examine(r), nil
 }

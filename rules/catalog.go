@@ -6,30 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hookkit/rules/internal/guard/cloud"
-	"example.com/hookkit/rules/internal/guard/container"
-	"example.com/hookkit/rules/internal/guard/db"
-	"example.com/hookkit/rules/internal/guard/disk"
-	"example.com/hookkit/rules/internal/guard/forge"
 	"example.com/hookkit/rules/internal/guard/fs"
 	"example.com/hookkit/rules/internal/guard/git"
-	"example.com/hookkit/rules/internal/guard/iac"
-	"example.com/hookkit/rules/internal/guard/k8s"
-	"example.com/hookkit/rules/internal/guard/process"
-	"example.com/hookkit/rules/internal/guard/remoteexec"
 	"example.com/hookkit/rules/internal/guard/role"
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/guard/secrets"
 	"example.com/hookkit/rules/internal/guard/self"
-	"example.com/hookkit/rules/internal/word"
+	"example.com/hookkit/rules/internal/tool"
 )
 
-// packs holds the built-in rules. Of two that match one command, the earlier is reported.
-func packs() [14][]*rule.Rule {
-	return [...][]*rule.Rule{
-		self.Rules, disk.Rules, secrets.Rules, fs.Rules, git.Rules, process.Rules, db.Rules, container.Rules,
-		k8s.Rules, iac.Rules, cloud.Rules, forge.Rules, remoteexec.Rules, role.Rules,
-	}
+// packs holds the rules that look at more than a command line. Of two that match, the earlier is reported.
+func packs() [5][]*rule.Rule {
+	return [...][]*rule.Rule{self.Rules, secrets.Rules, fs.Rules, git.Rules, role.Rules}
 }
 
 func builtInIDs() []string {
@@ -52,8 +40,11 @@ func (p *Policy) addOwnRules() {
 		for i := range layer.Rules {
 			own := &layer.Rules[i]
 			r := rule.Rule{
-				ID: own.ID, Reason: cmp.Or(own.Reason, "The policy forbids this command."), Instead: own.Instead, Block: own.Block, Pass: own.Pass,
-				Command: func(_ *rule.Call, cmd *word.Command) rule.Finding { return rule.When(own.Matches(cmd)) },
+				Text: rule.Text{
+					ID: own.ID, Reason: cmp.Or(own.Reason, "The policy forbids this command."), Instead: own.Instead,
+					Block: own.Block, Pass: own.Pass,
+				},
+				Command: func(_ *rule.Call, u *tool.Use) rule.Finding { return rule.When(own.Matches(u.Command)) },
 			}
 			if own.Instead == "" {
 				r.Advice = "Ask the user"
@@ -63,8 +54,8 @@ func (p *Policy) addOwnRules() {
 	}
 }
 
-// rules yields every rule with the action that it has before any policy changes it.
-func (p *Policy) rules() iter.Seq2[*rule.Rule, Action] {
+// checks yields the rules that have code to run, with the action that each has before any policy changes it.
+func (p *Policy) checks() iter.Seq2[*rule.Rule, Action] {
 	return func(yield func(*rule.Rule, Action) bool) {
 		for i := range p.own {
 			if !yield(&p.own[i].Rule, p.own[i].action) {
@@ -73,11 +64,7 @@ func (p *Policy) rules() iter.Seq2[*rule.Rule, Action] {
 		}
 		for _, pack := range packs() {
 			for _, r := range pack {
-				action := Block
-				if r.Off {
-					action = Off
-				}
-				if !yield(r, action) {
+				if !yield(r, builtInAction(&r.Text)) {
 					return
 				}
 			}
@@ -85,23 +72,30 @@ func (p *Policy) rules() iter.Seq2[*rule.Rule, Action] {
 	}
 }
 
-func (p *Policy) action(id string, own Action) Action { return Action(p.stack.Action(id, string(own))) }
-
-// DenyEntries returns the permissions.deny entries that back up the process
-// rules, less those of a rule that the policy does not let block.
-func (p *Policy) DenyEntries() []string {
-	blocks := func(ids ...string) bool {
-		return !slices.ContainsFunc(ids, func(id string) bool { return p.action(id, Block) != Block })
+// rules yields every rule likewise: the checks, and those that the tools' descriptions define.
+func (p *Policy) rules() iter.Seq2[*rule.Text, Action] {
+	return func(yield func(*rule.Text, Action) bool) {
+		for r, action := range p.checks() {
+			if !yield(&r.Text, action) {
+				return
+			}
+		}
+		for r := range tool.Rules() {
+			if !yield(r, builtInAction(r)) {
+				return
+			}
+		}
 	}
-	var entries []string
-	if blocks("process.kill-by-name") {
-		entries = append(entries, "Bash(pkill:*)", "Bash(killall:*)")
-	}
-	if blocks("process.kill-all", "process.kill-by-lookup", "process.kill-agent") {
-		entries = append(entries, "Bash(kill -9:*)")
-	}
-	return entries
 }
+
+func builtInAction(r *rule.Text) Action {
+	if r.Off {
+		return Off
+	}
+	return Block
+}
+
+func (p *Policy) action(id string, own Action) Action { return Action(p.stack.Action(id, string(own))) }
 
 // A Rule describes one of the guard's rules.
 type Rule struct {

@@ -12,12 +12,12 @@ type Command struct {
 
 // Resolve returns the commands in a tool call, and what the analysis could not follow.
 func (p *Policy) Resolve(event *hookkit.Event) (commands []Command, gaps []string, err error) {
-	call, err := p.newCall(event, false)
+	script, err := p.analyze(event, false)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, cmd := range call.Script.Commands {
-		if cmd.Program.Text == "" || !call.Possible(cmd) {
+	for _, cmd := range script.Commands {
+		if cmd.Program.Text == "" || !script.Possible(cmd) {
 			continue
 		}
 		resolved := Command{Args: []string{cmd.Program.String()}, Dir: cmd.Dir.String()}
@@ -29,5 +29,5 @@ func (p *Policy) Resolve(event *hookkit.Event) (commands []Command, gaps []strin
 		}
 		commands = append(commands, resolved)
 	}
-	return commands, call.Script.Gaps, nil
+	return commands, script.Gaps, nil
 }

@@ -22,7 +22,7 @@ func (p *Policy) Guard(event *hookkit.Event) (Verdict, error) {
 	if j.verdict.Action != Block && event.Tool.ShellCommand() != "" {
 		j.planRescue()
 	}
-	j.verdict.Denied = j.verdict.Action == Block && j.meetsDenyEntry()
+	j.verdict.Denied = j.verdict.Action == Block && p.meetsDenyEntry(j.call.Commands)
 	return j.verdict, nil
 }
 

@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"slices"
 	"strings"
+	"sync"
 
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/effect"
@@ -17,26 +17,24 @@ import (
 
 // A judgement gathers what the rules find in one call.
 type judgement struct {
-	policy    *Policy
-	call      *rule.Call
-	verdict   Verdict
-	losses    loss.Plan
-	byProgram map[string][]activeRule
+	policy  *Policy
+	call    *rule.Call
+	verdict Verdict
+	losses  loss.Plan
 	// nobodyToAsk turns "ask" into "block", and waived turns every rule off.
 	nobodyToAsk, waived bool
 }
 
 func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
-	call, err := p.newCall(event, false)
+	script, err := p.analyze(event, false)
 	if err != nil {
 		return nil, err
 	}
-	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived, byProgram: map[string][]activeRule{}}
+	call := &rule.Call{Script: script, Policy: &p.settings}
+	call.Own = sync.OnceValue(func() rule.OwnFiles { return p.ownFiles(script.Places.Facts) })
+	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived}
 	j.nobodyToAsk = p.options.Unattended || word.Listed("bypassPermissions dontAsk", event.PermissionMode) ||
 		machine.Getenv(call.Places.Facts, "CLAUDE_CODE_SESSION_ATTENDED") == "0"
-	for _, e := range effect.OfTool(event.Tool, call.Places.Dir, call.Places.Home) {
-		j.effect(e)
-	}
 	for _, cmd := range call.Script.Commands {
 		if j.command(cmd); j.verdict.Action == Block {
 			break
@@ -51,55 +49,40 @@ func (j *judgement) command(cmd *word.Command) {
 	if !j.call.Possible(cmd) {
 		return
 	}
-	if rule.AsksForHelp(cmd) {
-		// Only its redirects have any effect.
-		cmd = &word.Command{Source: cmd.Source, Dir: cmd.Dir, Remote: cmd.Remote, Redirects: cmd.Redirects}
-	}
-	for _, r := range j.concerned(cmd.Name) {
-		j.add(r.Rule, r.action, cmd, r.Judge(j.call, cmd))
-	}
-	for _, e := range effect.Of(cmd) {
-		if !j.call.Exhausted() {
-			j.effect(e)
-		}
-	}
-}
-
-type activeRule struct {
-	*rule.Rule
-	action Action
-}
-
-// concerned returns the rules about a program. A long script runs few programs many times.
-func (j *judgement) concerned(program string) []activeRule {
-	list, known := j.byProgram[program]
-	if !known {
-		j.call.Spend(10)
-		for r, action := range j.policy.rules() {
-			if r.Concerns(program) {
-				list = append(list, activeRule{r, action})
+	for _, use := range j.call.Uses(cmd) {
+		j.call.Spend(1 + len(j.policy.own)/8)
+		for r, action := range j.policy.checks() {
+			if r.Command != nil && (r.Program == "" || r.Program == cmd.Name) && !use.AsksForHelp() {
+				j.add(&r.Text, action, cmd, r.Command(j.call, use))
 			}
 		}
-		j.byProgram[program] = list
+		effects := use.Effects()
+		for _, harm := range effects.Harms {
+			j.addNamed(harm.Rule, cmd, rule.Because(harm.Detail))
+		}
+		for _, e := range effects.Files {
+			if e.Kind >= effect.Print && !j.call.Exhausted() {
+				j.effect(e)
+			}
+		}
 	}
-	return list
 }
 
 func (j *judgement) effect(e effect.Effect) {
 	if !e.Kind.Writes() {
 		j.call.Spend(4)
-		for r, action := range j.policy.rules() {
+		for r, action := range j.policy.checks() {
 			if r.Read != nil {
-				j.add(r, action, e.Command, r.Read(j.call, e))
+				j.add(&r.Text, action, e.Command, r.Read(j.call, e))
 			}
 		}
 		return
 	}
 	j.call.Spend(100)
-	for _, target := range e.Targets(j.call.Places) {
-		for r, action := range j.policy.rules() {
+	for _, target := range j.call.Targets(e) {
+		for r, action := range j.policy.checks() {
 			if r.File != nil {
-				j.add(r, action, e.Command, r.File(j.call, e, target))
+				j.add(&r.Text, action, e.Command, r.File(j.call, e, target))
 			}
 		}
 		j.call.Note(e, target)
@@ -107,8 +90,17 @@ func (j *judgement) effect(e effect.Effect) {
 	}
 }
 
+func (j *judgement) addNamed(id string, cmd *word.Command, finding rule.Finding) {
+	j.call.Spend(4)
+	for r, action := range j.policy.rules() {
+		if r.ID == id {
+			j.add(r, action, cmd, finding)
+		}
+	}
+}
+
 // add keeps the first finding of the strictest action.
-func (j *judgement) add(r *rule.Rule, action Action, cmd *word.Command, finding rule.Finding) {
+func (j *judgement) add(r *rule.Text, action Action, cmd *word.Command, finding rule.Finding) {
 	if !finding.Matched || j.waived {
 		return
 	}
@@ -121,23 +113,6 @@ func (j *judgement) add(r *rule.Rule, action Action, cmd *word.Command, finding 
 			Reason: strings.TrimSpace(r.Reason + " " + finding.Detail), Advice: strings.Trim(r.Advice+": "+r.Instead, ": "),
 		}
 	}
-}
-
-// meetsDenyEntry follows the client, whose deny rules see through wrappers but not into nested scripts.
-func (j *judgement) meetsDenyEntry() bool {
-	entries := j.policy.DenyEntries()
-	return slices.ContainsFunc(j.call.Script.Commands, func(cmd *word.Command) bool {
-		for outer := cmd.Parent; outer != nil; outer = outer.Parent {
-			if !outer.Is("sudo env command timeout nice nohup setsid exec xargs function") {
-				return false
-			}
-		}
-		entry := "Bash(" + cmd.Name + ":*)"
-		if cmd.Name == "kill" && len(cmd.Args) > 0 {
-			entry = "Bash(kill " + cmd.Args[0].Text + ":*)"
-		}
-		return slices.Contains(entries, entry)
-	})
 }
 
 // offendingPart prefers the command that the agent wrote to one that was derived from it.
@@ -159,15 +134,14 @@ func (j *judgement) planRescue() {
 		}
 		rescue = append(rescue, RescueFile{Path: file.Path, Required: file.Deleted})
 	}
-	uncommitted := fs.Rules[slices.IndexFunc(fs.Rules, func(r *rule.Rule) bool { return r.ID == fs.Uncommitted })]
 	switch {
 	case deleted != nil && j.policy.settings.BlockUncommitted:
-		j.add(uncommitted, Block, j.losses.Deleter, rule.Because(`The policy has uncommitted = "block". At risk: `+rule.Some(deleted)+"."))
+		j.addNamed(fs.Uncommitted, j.losses.Deleter, rule.Because(`The policy has uncommitted = "block". At risk: `+rule.Some(deleted)+"."))
 	case tooMany != nil:
-		j.add(uncommitted, Block, j.losses.Deleter, rule.Because("No copy can be kept: "+tooMany.Error()+"."))
+		j.addNamed(fs.Uncommitted, j.losses.Deleter, rule.Because("No copy can be kept: "+tooMany.Error()+"."))
 	case deleted != nil:
 		failed := *j
-		failed.add(uncommitted, Block, j.losses.Deleter, rule.When(true))
+		failed.addNamed(fs.Uncommitted, j.losses.Deleter, rule.When(true))
 		j.verdict.unrescued = &failed.verdict
 	}
 	if j.verdict.Action != Block {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"example.com/hookkit/internal/scope"
+	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine"
@@ -49,6 +49,7 @@ type ProjectPolicy struct {
 // A Policy is the built-in rules under a project's layers of policy.
 type Policy struct {
 	options  Options
+	machine  func() machine.Facts
 	places   *place.Map
 	stack    policy.Stack
 	settings policy.Settings
@@ -57,8 +58,11 @@ type Policy struct {
 }
 
 // Load returns the policy for a project. It always returns one that works: see [Policy.Err].
-func Load(options Options) *Policy {
-	p := &Policy{options: options, places: place.NewMap(machine.Local(), absolute(options.ProjectDir)), stack: policy.Stack{Role: options.Role}}
+func Load(options Options) *Policy { return loadOn(machine.Local, options) }
+
+func loadOn(facts func() machine.Facts, options Options) *Policy {
+	p := &Policy{options: options, machine: facts, stack: policy.Stack{Role: options.Role}}
+	p.places = place.NewMap(facts(), absolute(options.ProjectDir))
 	if !options.SkipUserPolicy {
 		p.addLayer(p.userPolicyPath(), false)
 	}

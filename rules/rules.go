@@ -10,14 +10,9 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"strings"
-	"sync"
 
 	"example.com/hookkit/hookkit"
-	"example.com/hookkit/rules/internal/gitrepo"
-	"example.com/hookkit/rules/internal/guard/rule"
-	"example.com/hookkit/rules/internal/lang/sh"
-	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/tool"
 )
 
 func absolute(name string) string {
@@ -28,22 +23,10 @@ func absolute(name string) string {
 	return path.Join(cmp.Or(dir, "/"), name)
 }
 
-// newCall analyses a tool call. For a tool that runs no shell, the script is empty.
-func (p *Policy) newCall(event *hookkit.Event, exact bool) (*rule.Call, error) {
-	facts, dir := machine.Local(), path.Clean(absolute(event.CWD))
-	call := &rule.Call{Tool: event.Tool, Places: p.places.From(facts, dir), Policy: &p.settings}
-	call.Own = sync.OnceValue(func() rule.OwnFiles { return p.ownFiles(facts) })
-	call.Places.Writable = p.settings.Writable
-	var err error
-	call.Script, err = sh.Analyze(event.Tool.ShellCommand(), sh.Env{
-		Dir: dir, Lookup: facts.LookupEnv, Exact: exact,
-		Zsh: strings.HasPrefix(path.Base(machine.Getenv(facts, "SHELL")), "zsh"),
-		Worktree: func(dir string) string {
-			if repo := gitrepo.Find(facts, machine.RealPath(facts, dir)); repo != nil {
-				return repo.Root
-			}
-			return ""
-		},
-	})
-	return call, err
+// analyze resolves a tool call, with fresh facts.
+func (p *Policy) analyze(event *hookkit.Event, exact bool) (*tool.Script, error) {
+	call := neutralCall(event)
+	places := p.places.From(p.machine(), call.Dir)
+	places.Writable = p.settings.Writable
+	return tool.Analyze(call, places, exact)
 }

@@ -1,143 +1,101 @@
-// Package effect says what a command does to files. Every rule about files
-// reads these effects, so a tool is described once.
+// Package effect holds the types in which a tool's description says what a command does.
+//
+// The guard and the rescue use every effect that is known. The arbiter, and
+// whoever else relies on nothing more happening, first asks whether the list is complete.
 package effect
 
-import (
-	"path"
-	"strings"
+import "example.com/hookkit/rules/internal/word"
 
-	"example.com/hookkit/rules/internal/lang/sh"
-	"example.com/hookkit/rules/internal/place"
-	"example.com/hookkit/rules/internal/word"
-)
+// A List is what one command does by itself. The commands that it runs have lists of their own.
+type List struct {
+	Files []Effect
+	Harms []Harm
+	// Shown is text that it prints, and Sent is text that it sends over the network.
+	Shown, Sent []word.Word
+	// Input is what it does with its standard input.
+	Input Kind
+	// Repository is a folder in the git repository whose index, branches or checkout it changes.
+	Repository word.Word
+	// Incomplete says why it may do more than this. It is nil when the list is complete.
+	Incomplete error
+}
+
+// A Harm is a loss of something that is not a file, named by the rule against it.
+type Harm struct {
+	Rule string
+	// Detail is a sentence about this case.
+	Detail string
+}
 
 // A Kind is what happens to a file.
 type Kind uint8
 
-// The kinds. Every kind from Create on changes the file.
+// The kinds, from the least to the most that can be lost. Every kind from Touch on changes the file.
 const (
-	Print       Kind = iota // its content is shown
-	Copy                    // its content goes to another file or machine
-	Create                  // it is made or touched, and nothing is lost
-	Append                  // it grows
-	Edit                    // it changes in place
-	Permissions             // its mode or owner changes
-	Overwrite               // it is opened, emptied and written
-	Replace                 // another file is copied or moved over it
-	Empty                   // its content is thrown away
-	Move                    // it leaves its place
-	Delete                  // it is removed
+	None        Kind = iota
+	Look             // its name and attributes are read
+	Measure          // it is read, and a count or a checksum is shown
+	Load             // it is read for the program's own use
+	Print            // its content is shown
+	Copy             // its content goes to another file or machine
+	Touch            // its times change, or it is made empty where there was none
+	MakeDir          // it is made as a folder, with those above it
+	Create           // it is made, and nothing is lost
+	Append           // it grows
+	Edit             // it changes in place
+	Permissions      // its mode or owner changes
+	Overwrite        // it is opened, emptied and written
+	Replace          // another file is copied or moved over it
+	Empty            // it is overwritten with nothing
+	Wipe             // its content is destroyed, which is the command's purpose
+	Move             // it leaves its place
+	Delete           // it is removed
 )
 
 // Writes reports whether the kind changes the file.
-func (k Kind) Writes() bool { return k >= Create }
+func (k Kind) Writes() bool { return k >= Touch }
 
 // An Effect is one thing that a command does to one argument.
 type Effect struct {
-	Kind      Kind
-	Command   *word.Command
-	File      word.Word
+	Kind    Kind
+	Command *word.Command
+	File    word.Word
+	Option  string // the option that names the file, if one does
+	Reach   Reach
+	// Recursive means that it reaches all that lies below a folder. Walk narrows that for a read.
 	Recursive bool
-	// Other is where a Copy or a Move goes, and where a Replace comes from.
-	Other word.Word
-
-	reach reach
+	Walk      *Walk
+	// Other is where a Copy or a Move goes, and where a file that arrives comes from.
+	Other   word.Word
+	Arrival Arrival
 }
 
-// reach is how File leads to the files that are affected.
-type reach uint8
+// A Reach is how an effect's File leads to the files that are affected.
+type Reach uint8
 
+// The reaches.
 const (
-	named    reach = iota
-	contents       // everything in it
-	found          // whatever the find command finds
-	intoDir        // the file of Other's name in it, if it is a directory
+	Named   Reach = iota
+	Mirror        // everything in it that Other lacks
+	IntoDir       // the file of Other's name in it, if it is a directory
 )
 
-// Targets returns the files that the effect reaches.
-func (e Effect) Targets(places *place.Map) []place.Target {
-	switch e.reach {
-	case found:
-		return places.Found(e.Command)
-	case contents:
-		var targets []place.Target
-		for _, dir := range places.Resolve(e.Command, e.File, true) {
-			targets = append(targets, places.Inside(e.Command, dir, place.Contents)...)
-		}
-		return targets
-	case intoDir:
-		return e.destinations(places)
-	}
-	keepsLinks := e.Kind == Delete || e.Kind == Move
-	return places.Resolve(e.Command, e.File, !keepsLinks)
-}
+// An Arrival is how Other gets to an effect's File.
+type Arrival uint8
 
-// Of returns the effects of a command's redirects and arguments.
-func Of(cmd *word.Command) []Effect {
-	l := list{command: cmd}
-	for _, redirect := range cmd.Redirects {
-		switch {
-		case redirect.File.Text == "/dev/null":
-		case redirect.Access == word.Read:
-			kind, _ := OnInput(cmd)
-			l.add(kind, redirect.File)
-		case redirect.Access == word.Append:
-			l.add(Append, redirect.File)
-		case redirect.Stdout && printsNothing(cmd):
-			l.add(Empty, redirect.File)
-		default:
-			l.add(Overwrite, redirect.File)
-		}
-	}
-	l.arguments()
-	return l.effects
-}
+// The arrivals.
+const (
+	Copied Arrival = iota
+	Moved
+	HardLinked
+	Symlinked
+)
 
-type list struct {
-	command *word.Command
-	effects []Effect
-}
-
-func (l *list) add(kind Kind, files ...word.Word) { l.addLike(Effect{Kind: kind}, files...) }
-
-func (l *list) addLike(effect Effect, files ...word.Word) {
-	effect.Command = l.command
-	for _, effect.File = range files {
-		if effect.File.Text != "-" && effect.File.Text != "" && effect.Kind != used {
-			l.effects = append(l.effects, effect)
-		}
-	}
-}
-
-// used is the kind of a file that a program reads for its own purposes, which is not an effect.
-const used Kind = 255
-
-// OnInput returns what a command does with its stdin, and false when it only uses it.
-func OnInput(cmd *word.Command) (Kind, bool) {
-	switch {
-	case cmd.Program.Text == "" && len(cmd.Readers) > 0, cmd.Is(printers), cmd.Is("tee tr grep egrep rg sed awk jq yq"), cmd.Name == "xargs" && len(cmd.Parse(sh.XargsOptions).Operands) == 0:
-		return Print, true
-	case cmd.Is("nc ncat netcat socat curl ssh mail sendmail pbcopy xclip xsel wl-copy"):
-		return Copy, true
-	}
-	return used, false
-}
-
-func printsNothing(cmd *word.Command) bool {
-	switch cmd.Name {
-	case "":
-		return cmd.Program.Text == "" && strings.HasPrefix(strings.TrimLeft(cmd.Source, "1& "), ">")
-	case ":", "true", "false":
-		return true
-	case "cat":
-		return len(cmd.Args) == 1 && cmd.Args[0].Text == "/dev/null"
-	case "echo", "printf":
-		return strings.TrimSpace(word.Join("", word.ParseLeading("", cmd.Args).Operands...).Text) == ""
-	}
-	return false
-}
-
-func baseName(file word.Word) word.Word {
-	trimmed := strings.TrimRight(file.Text, "/")
-	return file.Slice(len(trimmed)-len(path.Base("/"+trimmed+"x"))+1, len(trimmed))
+// A Walk is how a recursive read goes through a folder.
+type Walk struct {
+	FollowsLinks, SkipsHidden, ObeysIgnore bool
+	Skips                                  func(name string, isDir bool) bool
+	// Tracked limits it to the files that git tracks and Pathspecs select. Untracked adds those that are not ignored.
+	Tracked, Untracked bool
+	Pathspecs          []word.Word
 }

@@ -5,27 +5,6 @@ import (
 	"strings"
 )
 
-// A Grammar describes a tool's options.
-//
-// Options lists them, separated by spaces. One entry joins an option's names
-// with "|" and ends in what it takes:
-//
-//	-f|--force     nothing
-//	-o|--output=   a value, attached or in the next word
-//	--color=?      a value only when it is attached
-//	--arg==        two values; the second is kept
-//
-// An option that is not listed takes nothing, and is reported as unknown.
-type Grammar struct {
-	Options string
-	// InOrder ends the options at the first operand, as a wrapper does.
-	InOrder bool
-	// Abbreviated accepts a unique prefix of a long option.
-	Abbreviated bool
-	// SingleDash reads -name as one option, not as a cluster.
-	SingleDash bool
-}
-
 // A Word is a command-line argument.
 type Word[W any] interface {
 	// Value is the argument's text.
@@ -39,14 +18,18 @@ type Option[W any] struct {
 	Name     string // as spelled
 	Value    W
 	HasValue bool
-	Known    bool
-	names    string // every name of the option, joined by "|"
-	negated  bool
+	Detached bool // the value is a word of its own
+	Flag     bool // the grammar gives it no value
+	// Understood means that it is spelled out, and stands in the Options of a grammar.
+	Understood bool
+
+	names   string // every name of the option, joined by "|"
+	negated bool
 }
 
-// Is reports whether the option goes by any of the names.
-func (o Option[W]) Is(names ...string) bool {
-	for _, name := range names {
+// Is reports whether the option goes by any of the names, which spaces separate.
+func (o Option[W]) Is(names string) bool {
+	for name := range strings.FieldsSeq(names) {
 		if hasName(o.names, name) {
 			return true
 		}
@@ -54,7 +37,7 @@ func (o Option[W]) Is(names ...string) bool {
 	return false
 }
 
-// Args is a parsed command line.
+// Args is a parsed command line. Its methods take the names of options, separated by spaces.
 type Args[W Word[W]] struct {
 	Options  []Option[W]
 	Operands []W
@@ -62,14 +45,17 @@ type Args[W Word[W]] struct {
 	DashDash int
 }
 
-// Parse splits words into options and operands.
-func Parse[W Word[W]](grammar Grammar, words []W) Args[W] {
-	p := parser[W]{grammar: grammar, rest: words, args: Args[W]{DashDash: -1}}
+// Parse splits words into options and operands. An option that is not listed takes no value.
+func Parse[W Word[W]](grammar Grammar, words []W) Args[W] { return ParseWith(grammar, words, &Guess{}) }
+
+// ParseWith lets guess decide which of the options that are not listed take a value.
+func ParseWith[W Word[W]](grammar Grammar, words []W, guess *Guess) Args[W] {
+	p := parser[W]{grammar: &grammar, guess: guess, rest: words, args: Args[W]{DashDash: -1}}
 	for len(p.rest) > 0 {
 		word := p.rest[0]
 		text := word.Value()
 		isOption := len(text) > 1 && text[0] == '-'
-		if !isOption && grammar.InOrder {
+		if !isOption && grammar.Syntax&InOrder != 0 {
 			break
 		}
 		p.rest = p.rest[1:]
@@ -79,7 +65,7 @@ func Parse[W Word[W]](grammar Grammar, words []W) Args[W] {
 		case text == "--":
 			p.args.DashDash = len(p.args.Operands)
 			return p.finish()
-		case text[1] == '-' || grammar.SingleDash:
+		case text[1] == '-' || grammar.Syntax&SingleDash != 0:
 			p.long(word)
 		default:
 			p.cluster(word)
@@ -89,7 +75,8 @@ func Parse[W Word[W]](grammar Grammar, words []W) Args[W] {
 }
 
 type parser[W Word[W]] struct {
-	grammar Grammar
+	grammar *Grammar
+	guess   *Guess
 	rest    []W
 	args    Args[W]
 }
@@ -105,54 +92,72 @@ func (p *parser[W]) finish() Args[W] {
 
 func (p *parser[W]) long(word W) {
 	name, _, attached := strings.Cut(word.Value(), "=")
-	option := Option[W]{Name: name}
-	entry, known := p.grammar.findLong(name)
-	if positive, isNegative := strings.CutPrefix(name, "--no-"); !known && isNegative {
-		if entry, option.negated = p.grammar.findLong("--" + positive); option.negated {
-			entry.values = 0
+	found := p.grammar.findLong(name)
+	option := optionOf[W](found, name)
+	if positive, isNegative := strings.CutPrefix(name, "--no-"); isNegative && !found.listed {
+		if opposite := p.grammar.findLong("--" + positive); opposite.listed {
+			found, option.names, option.negated = entry{listed: true}, opposite.names, true
 		}
 	}
-	option.names, option.Known = entry.names, known
-	if !known && !option.negated {
-		option.names = p.grammar.spelling(name)
-	}
-	if attached {
+	switch {
+	case attached:
 		option.Value, option.HasValue = word.Tail(len(name)+1), true
-		option.negated = option.negated || entry.values == 0 && !entry.optional && option.Value.Value() == "false"
-		entry.values--
+		option.negated = option.negated || option.Flag && option.Value.Value() == "false"
+		found.values--
+	case !found.listed && p.takesNext():
+		found.values = 1
 	}
-	p.add(option, entry.values)
+	p.add(option, found.values)
 }
 
 func (p *parser[W]) cluster(word W) {
 	text := word.Value()
 	for i := 1; i < len(text); i++ {
-		name := "-" + text[i:i+1]
-		entry, known := p.grammar.find(name)
-		option := Option[W]{Name: name, names: entry.names, Known: known}
-		if (entry.values > 0 || entry.optional) && i+1 < len(text) {
+		name, isLast := "-"+text[i:i+1], i+1 == len(text)
+		found := p.grammar.find(name)
+		if !found.listed && isLast && p.takesNext() {
+			found.values = 1
+		} else if !found.listed && !isLast {
+			found.optional = p.guess.takes()
+		}
+		option := optionOf[W](found, name)
+		if found.takesValue() && !isLast {
 			option.Value, option.HasValue = word.Tail(i+1), true
-			p.add(option, entry.values-1)
+			p.add(option, found.values-1)
 			return
 		}
-		p.add(option, entry.values)
+		p.add(option, found.values)
 	}
+}
+
+// takesNext guesses whether an unlisted option takes the next word. Of the words with a dash, only --help
+// is ever doubted: it would turn every rule off, where another option is far more likely to be one.
+func (p *parser[W]) takesNext() bool {
+	if len(p.rest) == 0 {
+		return false
+	}
+	next := p.rest[0].Value()
+	return (!strings.HasPrefix(next, "-") || next == "--help") && p.guess.takes()
+}
+
+func optionOf[W any](found entry, name string) Option[W] {
+	return Option[W]{Name: name, names: found.names, Understood: found.understood, Flag: !found.takesValue()}
 }
 
 func (p *parser[W]) add(option Option[W], values int) {
 	for ; values > 0 && len(p.rest) > 0; values-- {
-		option.Value, option.HasValue, p.rest = p.rest[0], true, p.rest[1:]
+		option.Value, option.HasValue, option.Detached, p.rest = p.rest[0], true, true, p.rest[1:]
 	}
 	p.args.Options = append(p.args.Options, option)
 }
 
 // Has reports whether any of the named options is on. A later --no- form turns
 // an option off, and so does =false on one that takes no value.
-func (a Args[W]) Has(names ...string) bool {
-	for _, name := range names {
+func (a Args[W]) Has(names string) bool {
+	for name := range strings.FieldsSeq(names) {
 		on := false
 		for _, option := range a.Options {
-			if option.Is(name) {
+			if hasName(option.names, name) {
 				on = !option.negated
 			}
 		}
@@ -164,10 +169,10 @@ func (a Args[W]) Has(names ...string) bool {
 }
 
 // Values returns the values of the named options, in order.
-func (a Args[W]) Values(names ...string) []W {
+func (a Args[W]) Values(names string) []W {
 	var values []W
 	for _, option := range a.Options {
-		if option.HasValue && option.Is(names...) {
+		if option.HasValue && option.Is(names) {
 			values = append(values, option.Value)
 		}
 	}
@@ -175,16 +180,16 @@ func (a Args[W]) Values(names ...string) []W {
 }
 
 // Last returns the value that the named options were given last.
-func (a Args[W]) Last(names ...string) (value W, ok bool) {
-	if values := a.Values(names...); len(values) > 0 {
+func (a Args[W]) Last(names string) (value W, ok bool) {
+	if values := a.Values(names); len(values) > 0 {
 		return values[len(values)-1], true
 	}
 	return value, false
 }
 
 // Text returns the text of [Args.Last], or "".
-func (a Args[W]) Text(names ...string) string {
-	if value, ok := a.Last(names...); ok {
+func (a Args[W]) Text(names string) string {
+	if value, ok := a.Last(names); ok {
 		return value.Value()
 	}
 	return ""

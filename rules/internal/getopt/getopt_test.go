@@ -21,7 +21,7 @@ func words(line string) []word {
 
 const options = "-f|--force --force-with-lease=? -o|--output= -v --arg== -name="
 
-// describe writes each option by its first name, with ? for an unknown one, and then the operands.
+// describe writes each option by its first name, with ? for one that is not understood, and then the operands.
 func describe(args Args[word]) string {
 	var parts []string
 	for _, option := range args.Options {
@@ -29,7 +29,7 @@ func describe(args Args[word]) string {
 		if option.HasValue {
 			name += "=" + string(option.Value)
 		}
-		if !option.Known {
+		if !option.Understood {
 			name += "?"
 		}
 		parts = append(parts, name)
@@ -41,7 +41,7 @@ func describe(args Args[word]) string {
 }
 
 func TestParse(t *testing.T) {
-	gnu := Grammar{Options: options, Abbreviated: true}
+	gnu := Grammar{Options: options, Syntax: Abbreviated}
 	for _, test := range []struct {
 		grammar    Grammar
 		line, want string
@@ -51,12 +51,12 @@ func TestParse(t *testing.T) {
 		{gnu, "a --output=x=y - --output -f", "-o=x=y -o=-f <a> <->"},
 		{gnu, "a -- -f", "<a> <-f>"},
 		{gnu, "--force-with-lease a --force-with-lease=b", "--force-with-lease --force-with-lease=b <a>"},
-		{gnu, "--out x --forc --force", "-o=x --forc? -f"},
+		{gnu, "--out x --forc --force", "-o=x? --forc? -f"},
 		{gnu, "--arg a b c -z", "--arg=b -z? <c>"},
 		{gnu, "-o", "-o"},
 		{Grammar{Options: options}, "--out x", "--out? <x>"},
-		{Grammar{Options: options, InOrder: true}, "-v rm -f", "-v <rm> <-f>"},
-		{Grammar{Options: options, SingleDash: true}, "--name a -name=b -vf", "-name=a -name=b -vf?"},
+		{Grammar{Options: options, Syntax: InOrder}, "-v rm -f", "-v <rm> <-f>"},
+		{Grammar{Options: options, Syntax: SingleDash}, "--name a -name=b -vf", "-name=a -name=b -vf?"},
 	} {
 		if got := describe(Parse(test.grammar, words(test.line))); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.line, got, test.want)
@@ -75,13 +75,30 @@ func TestHas(t *testing.T) {
 	}
 }
 
+func TestReadings(t *testing.T) {
+	for line, want := range map[string]string{
+		"-v a":         "-v <a>",
+		"--new=1 a":    "--new=1? <a>",
+		"--new -f a":   "--new? -f <a>",
+		"--new a b":    "--new? <a> <b>, --new=a? <b>",
+		"--new --help": "--new? --help?, --new=--help?",
+		"-zf":          "-z? -f, -z=f?",
+		"-y a -z b":    "-y? -z? <a> <b>, -y=a? -z=b?, -y? -z=b? <a>, -y=a? -z? <b>",
+	} {
+		readings := Readings(func(guess *Guess) string { return describe(ParseWith(Grammar{Options: options}, words(line), guess)) })
+		if got := strings.Join(readings, ", "); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}
+
 // FuzzParse checks that no word is invented, and that none after "--" is lost.
 func FuzzParse(f *testing.F) {
 	f.Add("-vfo x a --output=y --no-force -- -f", uint8(2))
 	f.Add("--arg a -name b --out --", uint8(5))
 	f.Fuzz(func(t *testing.T, line string, modes uint8) {
 		given := words(line)
-		args := Parse(Grammar{Options: options, InOrder: modes&1 != 0, Abbreviated: modes&2 != 0, SingleDash: modes&4 != 0}, given)
+		args := Parse(Grammar{Options: options, Syntax: Syntax(modes)}, given)
 		rest := given
 		for _, operand := range args.Operands {
 			i := slices.Index(rest, operand)

@@ -2,20 +2,52 @@ package getopt
 
 import "strings"
 
-// An entry is one option of a grammar. Grammars are searched as text, so a
-// table of them costs a hook nothing at start-up.
-type entry struct {
-	names    string
-	values   int
-	optional bool
+// A Grammar describes a tool's options.
+//
+// Its lists hold entries that are separated by white space. One entry joins an
+// option's names with "|" and ends in what it takes:
+//
+//	-f|--force     nothing
+//	-o|--output=   a value, attached or in the next word
+//	--color=?      a value only when it is attached
+//	--arg==        two values; the second is kept
+//
+// They are searched as text, so a table of them costs a hook nothing at start-up.
+type Grammar struct {
+	// Options lists the options that are understood, and Opaque those of which only the syntax is.
+	Options, Opaque string
+	Syntax          Syntax
+	// More is searched for an option that this grammar lacks.
+	More *Grammar
 }
+
+// A Syntax is a set of habits that a tool has in reading its options.
+type Syntax uint8
+
+// The habits.
+const (
+	InOrder     Syntax = 1 << iota // the first operand ends the options, as for a wrapper
+	Abbreviated                    // a unique prefix of a long option will do
+	SingleDash                     // -name is one option, not a cluster
+	Numeric                        // -20 is an option
+)
+
+// An entry is one option of a grammar, or stands in for one that is not listed.
+type entry struct {
+	names              string
+	values             int
+	optional           bool
+	listed, understood bool
+}
+
+func (e entry) takesValue() bool { return e.values > 0 || e.optional }
 
 func parseEntry(field string) entry {
 	names := strings.TrimRight(field, "=?")
 	if takes := field[len(names):]; takes != "=?" {
-		return entry{names: names, values: strings.Count(takes, "=")}
+		return entry{names: names, values: strings.Count(takes, "="), listed: true}
 	}
-	return entry{names: names, optional: true}
+	return entry{names: names, optional: true, listed: true}
 }
 
 func hasName(names, name string) bool {
@@ -28,38 +60,69 @@ func hasName(names, name string) bool {
 	return false
 }
 
-// find returns the entry for name; for an unknown name, one that takes nothing.
-func (g Grammar) find(name string) (entry, bool) {
-	if strings.Contains(g.Options, name) {
-		for field := range strings.FieldsSeq(g.Options) {
-			if found := parseEntry(field); hasName(found.names, name) {
-				return found, true
+// Lists reports whether the grammar has an option of this name.
+func (g *Grammar) Lists(name string) bool { return g.find(g.spelling(name)).listed }
+
+func (g *Grammar) find(name string) entry {
+	for layer := g; layer != nil; layer = layer.More {
+		if found, ok := search(layer.Options, name); ok {
+			found.understood = true
+			return found
+		}
+		if found, ok := search(layer.Opaque, name); ok {
+			return found
+		}
+	}
+	isNumber := g.Syntax&Numeric != 0 && strings.Trim(name, "-0123456789") == ""
+	return entry{names: name, listed: isNumber, understood: isNumber}
+}
+
+// search looks only at the entries in which the name's text occurs.
+func search(list, name string) (entry, bool) {
+	for {
+		i := strings.Index(list, name)
+		if i < 0 {
+			return entry{}, false
+		}
+		start, end := i, i
+		for start > 0 && list[start-1] > ' ' {
+			start--
+		}
+		for end < len(list) && list[end] > ' ' {
+			end++
+		}
+		if found := parseEntry(list[start:end]); hasName(found.names, name) {
+			return found, true
+		}
+		list = list[end:]
+	}
+}
+
+func (g *Grammar) findLong(name string) entry {
+	found := g.find(g.spelling(name))
+	if found.listed || g.Syntax&Abbreviated == 0 || len(name) <= len("--") {
+		return found
+	}
+	var matches []entry
+	for layer := g; layer != nil; layer = layer.More {
+		for _, list := range [...]string{layer.Options, layer.Opaque} {
+			for field := range strings.FieldsSeq(list) {
+				fits := strings.HasPrefix(field, name) || strings.Contains(field, "|"+name)
+				if match := parseEntry(field); fits && (matches == nil || matches[0] != match) {
+					matches = append(matches, match)
+				}
 			}
 		}
 	}
-	return entry{names: name}, false
-}
-
-func (g Grammar) findLong(name string) (entry, bool) {
-	found, known := g.find(g.spelling(name))
-	if known || !g.Abbreviated || len(name) <= len("--") {
-		return found, known
-	}
-	var matches []entry
-	for field := range strings.FieldsSeq(g.Options) {
-		if strings.HasPrefix(field, name) || strings.Contains(field, "|"+name) {
-			matches = append(matches, parseEntry(field))
-		}
-	}
 	if len(matches) == 1 {
-		return matches[0], true
+		return matches[0]
 	}
-	return found, false
+	return found
 }
 
 // spelling drops the second dash for a tool that treats -name and --name alike.
-func (g Grammar) spelling(name string) string {
-	if g.SingleDash && strings.HasPrefix(name, "--") {
+func (g *Grammar) spelling(name string) string {
+	if g.Syntax&SingleDash != 0 && strings.HasPrefix(name, "--") {
 		return name[1:]
 	}
 	return name

@@ -41,7 +41,7 @@ func (p *Plan) Add(call *rule.Call, e effect.Effect, t place.Target) {
 	if t.Remote || t.Zone == place.Unknown || t.Zone == place.Free || t.Zone == place.Device || place.Generated(call.Places.Show(t.Path)) {
 		return
 	}
-	c := candidate{path: t.Path, certain: !t.Possible, deleted: e.Kind == effect.Delete || e.Kind == effect.Empty && e.Command.Is("shred srm wipe truncate")}
+	c := candidate{path: t.Path, certain: !t.Possible, deleted: e.Kind == effect.Delete || e.Kind == effect.Wipe}
 	switch {
 	case e.Kind < effect.Overwrite, e.Kind == effect.Move && !leavesProject(call, e):
 		return
@@ -64,7 +64,7 @@ func (p *Plan) Add(call *rule.Call, e effect.Effect, t place.Target) {
 }
 
 func leavesProject(call *rule.Call, e effect.Effect) bool {
-	destinations := call.Places.Resolve(e.Command, e.Other, true)
+	destinations := call.Resolve(e.Command, e.Other, true)
 	return len(destinations) > 0 && call.Places.Checkout(destinations[0].Path) == ""
 }
 

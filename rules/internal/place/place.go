@@ -78,13 +78,13 @@ func (m *Map) Zone(name string) Zone {
 		return System
 	case machine.Within(name, m.Home):
 		return Home
-	case machine.Within(name, m.Project) && !m.isTempRoot(m.Project):
+	case machine.Within(name, m.Project) && !m.IsTempRoot(m.Project):
 		return ProjectRoot
 	}
 	if zone, ok := m.zoneInRepository(name); ok && (zone != InProject || !m.isWritable(name)) {
 		return zone
 	}
-	if m.isWritable(name) || m.inTemp(name) && !m.isTempRoot(name) {
+	if m.isWritable(name) || m.inTemp(name) && !m.IsTempRoot(name) {
 		return Free
 	}
 	if cache := machine.Getenv(m.Facts, "XDG_CACHE_HOME"); path.IsAbs(cache) && machine.Within(cache, name) && !machine.Within(cache, m.Home) {
@@ -142,7 +142,8 @@ func (m *Map) tempRoots() []string {
 	return m.temps
 }
 
-func (m *Map) isTempRoot(name string) bool { return slices.Contains(m.tempRoots(), name) }
+// IsTempRoot reports whether a real path is a temp folder itself.
+func (m *Map) IsTempRoot(name string) bool { return slices.Contains(m.tempRoots(), name) }
 
 // inTemp lets home keep its protection inside a temp folder, but not the other way round.
 func (m *Map) inTemp(name string) bool {
@@ -153,7 +154,7 @@ func (m *Map) inTemp(name string) bool {
 
 // IsTemp reports whether a real path is a temp folder or lies in one, outside home and the project.
 func (m *Map) IsTemp(name string) bool {
-	return m.inTemp(name) && (m.isTempRoot(name) || m.Zone(name) == Free)
+	return m.inTemp(name) && (m.IsTempRoot(name) || m.Zone(name) == Free)
 }
 
 func (m *Map) isWritable(name string) bool {

@@ -9,7 +9,7 @@ import (
 )
 
 // remoteTarget judges by name alone: local facts say nothing about a remote side.
-func (r resolver) remoteTarget(name string, extent Extent) Target {
+func (r Resolver) remoteTarget(name string, extent Extent) Target {
 	target := Target{Path: name, Extent: extent, Remote: true, Zone: zoneByName(word.RemoteHome, name)}
 	if r.remote.Mounts != nil {
 		return r.mounted(target)
@@ -33,7 +33,7 @@ func isRemoteScratch(name string) bool {
 }
 
 // mounted judges a path in a throwaway container, where only the mounts matter.
-func (r resolver) mounted(target Target) Target {
+func (r Resolver) mounted(target Target) Target {
 	inside := ""
 	for point := range r.remote.Mounts {
 		if (machine.Within(point, target.Path) || machine.Within(target.Path, point)) && (len(point) > len(inside) || len(point) == len(inside) && point < inside) {
@@ -50,7 +50,7 @@ func (r resolver) mounted(target Target) Target {
 		if machine.Within(inside, target.Path) {
 			below = machine.Relative(inside, target.Path)
 		}
-		return resolver{Map: r.Map}.target(source.Text+"/"+below, target.Extent)
+		return Resolver{Map: r.Map}.target(source.Text+"/"+below, target.Extent)
 	case !isRemoteScratch(target.Path):
 		target.Zone = Outside
 	default:

@@ -20,7 +20,7 @@ func (m *Map) checkouts() *worktrees {
 		return m.worktrees
 	}
 	m.worktrees = &worktrees{}
-	if m.Project == "" || m.isTempRoot(m.Project) {
+	if m.Project == "" || m.IsTempRoot(m.Project) {
 		return m.worktrees
 	}
 	m.worktrees.own = []string{m.Project}

@@ -30,8 +30,8 @@ type Target struct {
 	Vague bool
 }
 
-// unnamed stands for a part of a path that is not known.
-const unnamed = "…"
+// Unnamed stands for a part of a path that is not known.
+const Unnamed = "…"
 
 // Resolve returns what a word names for a command. With follow, a final
 // symbolic link stands for what it points to.
@@ -42,32 +42,36 @@ func (m *Map) Resolve(cmd *word.Command, w word.Word, follow bool) []Target {
 	if hole := w.Only(); hole != nil && hole.Kind == word.Pipe {
 		return nil
 	}
-	r := resolver{Map: m, remote: cmd.Remote, follow: follow}
-	if listed, ok := r.listed(w); ok {
-		return listed
-	}
-	return r.resolve(cmd.Path(w))
+	return m.Resolver(cmd.Remote, follow).Resolve(cmd.Path(w))
 }
 
-type resolver struct {
+// Litter returns the target that stands for files which only tools make.
+func Litter() []Target { return []Target{{Path: Unnamed, Zone: Free}} }
+
+// A Resolver finds files on this machine or on a remote side.
+type Resolver struct {
 	*Map
 	remote *word.Remote
 	follow bool
 }
 
-func (r resolver) resolve(w word.Word) []Target {
+// Resolver returns the resolver for a side, which is nil for this machine.
+func (m *Map) Resolver(remote *word.Remote, follow bool) Resolver { return Resolver{m, remote, follow} }
+
+// Resolve returns what a word names that is absolute, or starts with a hole.
+func (r Resolver) Resolve(w word.Word) []Target {
 	if w.Known() {
 		return r.known(w.Pattern(), w.Wild(), w.Text)
 	}
 	var targets []Target
 	if emptied, ok := withHolesEmpty(w); ok {
-		for _, target := range r.resolve(emptied) {
+		for _, target := range r.Resolve(emptied) {
 			if target.Zone != Unknown && r.isReal(target) {
 				targets = append(targets, target)
 			}
 		}
 	}
-	invented := strings.ReplaceAll(w.Text, word.HoleMark, unnamed)
+	invented := strings.ReplaceAll(w.Text, word.HoleMark, Unnamed)
 	if !path.IsAbs(w.Text) {
 		vague := strings.Trim(w.Text, "/*.?[]!^"+word.HoleMark) == ""
 		return append(targets, Target{Path: invented, Vague: vague, Remote: r.remote != nil})
@@ -102,14 +106,14 @@ func withHolesEmpty(w word.Word) (word.Word, bool) {
 }
 
 // isReal reports whether a path that an empty variable leaves behind names anything.
-func (r resolver) isReal(target Target) bool {
+func (r Resolver) isReal(target Target) bool {
 	if r.remote != nil {
 		return target.Zone == Home || target.Zone == System && (target.Extent == Contents || strings.Count(target.Path, "/") <= 2)
 	}
 	return machine.Exists(r.Facts, target.Path) || target.Zone == System && target.Extent == Contents
 }
 
-func (r resolver) known(pattern string, wild bool, text string) []Target {
+func (r Resolver) known(pattern string, wild bool, text string) []Target {
 	if !wild {
 		return []Target{r.target(text, Itself)}
 	}
@@ -117,7 +121,7 @@ func (r resolver) known(pattern string, wild bool, text string) []Target {
 		parents := r.known(dir, strings.ContainsAny(dir, "*?["), text[:strings.LastIndex(strings.TrimRight(text, "/"), "/")+1])
 		var targets []Target
 		for _, parent := range parents {
-			targets = append(targets, r.inside(parent, Contents)...)
+			targets = append(targets, r.Inside(parent, Contents))
 		}
 		return targets
 	}
@@ -127,7 +131,8 @@ func (r resolver) known(pattern string, wild bool, text string) []Target {
 		matches, complete = r.glob(pattern)
 	}
 	if !complete {
-		return r.inside(r.target(path.Dir(pattern[:strings.IndexAny(pattern, "*?[")]+"x")+"/", Itself), Some)
+		start := path.Dir(pattern[:strings.IndexAny(pattern, "*?[")] + "x")
+		return []Target{r.Inside(r.target(start+"/", Itself), Some)}
 	}
 	if len(matches) == 0 {
 		matches = []string{text}
@@ -140,24 +145,20 @@ func (r resolver) known(pattern string, wild bool, text string) []Target {
 }
 
 // Inside returns the target for all or some of what a directory holds.
-func (m *Map) Inside(cmd *word.Command, dir Target, extent Extent) []Target {
-	return resolver{Map: m, remote: cmd.Remote}.inside(dir, extent)
-}
-
-func (r resolver) inside(dir Target, extent Extent) []Target {
+func (r Resolver) Inside(dir Target, extent Extent) Target {
 	dir.Extent = max(dir.Extent, extent)
 	if dir.Zone == Unknown {
-		return []Target{dir}
+		return dir
 	}
-	member := r.target(path.Join(dir.Path, unnamed), Itself)
+	member := r.target(path.Join(dir.Path, Unnamed), Itself)
 	if member.Zone == Free && dir.Zone == System || extent == Some && dir.Path != "/" {
 		dir.Zone = member.Zone
 	}
 	dir.Possible = dir.Possible || extent == Some
-	return []Target{dir}
+	return dir
 }
 
-func (r resolver) target(name string, extent Extent) Target {
+func (r Resolver) target(name string, extent Extent) Target {
 	if r.remote != nil {
 		return r.remoteTarget(path.Clean(name), extent)
 	}

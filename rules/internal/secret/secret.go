@@ -71,9 +71,22 @@ func IsDir(name string) bool {
 }
 
 // MatchedBy reports whether a file name pattern is aimed at secrets, as .env* and *.pem are.
-func MatchedBy(pattern string) bool {
+func MatchedBy(pattern string) bool { return MatchOf(pattern) != "" }
+
+// MatchOf returns the name of a secret that a pattern is aimed at, or "".
+func MatchOf(pattern string) string {
 	base := path.Base(pattern)
-	return strings.Trim(base, "*.") != "" && (IsFile(strings.ReplaceAll(base, "*", ""), "") || IsFile(strings.ReplaceAll(base, "*", "rsa"), ""))
+	if strings.Trim(base, "*.?") == "" {
+		return ""
+	}
+	names := slices.Concat(word.Samples(strings.ReplaceAll(base, "*", "")), word.Samples(strings.ReplaceAll(base, "*", "rsa")))
+	if matched, _ := path.Match(strings.ReplaceAll(base, "*", ""), ".env"); matched {
+		return ".env"
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return IsFile(name, "") }); i >= 0 {
+		return names[i]
+	}
+	return ""
 }
 
 // IsVariable reports whether a variable or a setting may hold a secret, by its name. Beyond the names of secrets, it

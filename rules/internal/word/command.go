@@ -73,17 +73,14 @@ const RemoteHome = "/home/remote-user"
 // Args is a parsed command line.
 type Args = getopt.Args[Word]
 
-// Parse reads the arguments as a GNU tool with these options would.
-func (c *Command) Parse(options string) Args { return ParseArgs(options, c.Args) }
-
 // ParseArgs reads words as a GNU tool with these options would.
 func ParseArgs(options string, words []Word) Args {
-	return getopt.Parse(getopt.Grammar{Options: options, Abbreviated: true}, words)
+	return getopt.Parse(getopt.Grammar{Options: options, Syntax: getopt.Abbreviated}, words)
 }
 
 // ParseLeading reads the options that stand before the first operand.
 func ParseLeading(options string, words []Word) Args {
-	return getopt.Parse(getopt.Grammar{Options: options, Abbreviated: true, InOrder: true}, words)
+	return getopt.Parse(getopt.Grammar{Options: options, Syntax: getopt.Abbreviated | getopt.InOrder}, words)
 }
 
 // Is reports whether the command's name is in a space-separated list.

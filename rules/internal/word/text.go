@@ -36,3 +36,34 @@ func MatchText(pattern, text string) bool {
 	}
 	return false
 }
+
+// Samples returns names that a glob matches: one for each member of its bracket
+// expressions, as far as a few dozen go. A pattern itself is often not such a name.
+func Samples(pattern string) []string {
+	const mostSamples = 64
+	samples := []string{""}
+	for pattern != "" {
+		choices, width := pattern[:1], 1
+		end := strings.IndexByte(pattern[min(2, len(pattern)):], ']') + 2
+		switch c := pattern[0]; {
+		case c == '*' || c == '?':
+			choices = "x"
+		case c == '\\' && len(pattern) > 1:
+			choices, width = pattern[1:2], 2
+		case c == '[' && strings.HasPrefix(pattern, "[[:") && strings.Contains(pattern, ":]]"):
+			choices, width = "x0X ", strings.Index(pattern, ":]]")+len(":]]")
+		case c == '[' && end > 1 && strings.ContainsAny(pattern[1:2], "!^"):
+			choices, width = "x0_", end+1
+		case c == '[' && end > 1:
+			choices, width = pattern[1:end], end+1
+		}
+		var longer []string
+		for _, sample := range samples {
+			for i := 0; i < len(choices) && len(longer) < mostSamples; i++ {
+				longer = append(longer, sample+choices[i:i+1])
+			}
+		}
+		samples, pattern = longer, pattern[width:]
+	}
+	return samples
+}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/hookkit/settings"
-	"example.com/hookkit/internal/scope"
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/word"

@@ -35,7 +35,7 @@ func (r Rule) matchesLine(line string) bool {
 
 // Approving returns the rule that surely matches a command, or "".
 func (rs Rules) Approving(cmd *word.Command) string {
-	if len(rs) == 0 {
+	if len(rs) == 0 || isBeyondRules(cmd) {
 		return ""
 	}
 	// An argument with a space in it is quoted, so that it cannot pass for two.
@@ -71,6 +71,29 @@ func (rs Rules) Holding(cmd *word.Command) string {
 			return r.matchesLine(line) || hasHole && (strings.HasPrefix(fixed, known) || strings.HasPrefix(known, fixed) && len(fixed) < len(r.content)-1)
 		})
 	})
+}
+
+// The tools whose path rules count: for a read, for an edit that is allowed, and for one that is held.
+const (
+	ReadTools        = "Read"
+	AllowedEditTools = "Edit"
+	HeldEditTools    = "Edit Write MultiEdit NotebookEdit"
+)
+
+// isBeyondRules reports whether the client asks about a command although a rule for its prefix allows it.
+func isBeyondRules(cmd *word.Command) bool {
+	hasArgument := func(matches func(string) bool) bool {
+		return slices.ContainsFunc(cmd.Args, func(arg word.Word) bool { return matches(arg.Text) })
+	}
+	switch cmd.Name {
+	case "find":
+		return hasArgument(func(arg string) bool {
+			return word.Listed("-delete -rm -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls", arg)
+		})
+	case "cp", "mv":
+		return hasArgument(func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	}
+	return cmd.Is("flock setsid watch ionice")
 }
 
 // A PathRule is a Read or an Edit rule with its path resolved.

@@ -19,7 +19,7 @@ func harm(call *rule.Call, e effect.Effect, t place.Target, protected bool) rule
 	}
 	verb := map[effect.Kind]string{
 		effect.Permissions: "change the mode or owner of", effect.Overwrite: "overwrite", effect.Replace: "overwrite",
-		effect.Empty: "empty", effect.Move: "move", effect.Delete: "delete",
+		effect.Empty: "empty", effect.Wipe: "empty", effect.Move: "move", effect.Delete: "delete",
 	}[e.Kind]
 	extent := map[place.Extent]string{place.Contents: "everything in ", place.Some: "files in "}[t.Extent]
 	name := call.Places.Show(t.Path)
@@ -42,8 +42,9 @@ func destroys(call *rule.Call, e effect.Effect, t place.Target) bool {
 	case effect.Permissions:
 		return t.Path == "/" || e.Recursive && !t.Remote || e.Recursive && isNearTop(t.Path)
 	case effect.Empty:
-		return t.Remote || t.Zone == place.System || isVital(call, t) || t.Extent != place.Itself || machine.Exists(call.Places.Facts, t.Path) ||
-			e.Command.Is("shred srm wipe truncate")
+		return t.Remote || t.Zone == place.System || isVital(call, t) || t.Extent != place.Itself || machine.Exists(call.Places.Facts, t.Path)
+	case effect.Wipe:
+		return true
 	case effect.Overwrite:
 		return isVital(call, t)
 	case effect.Replace:
@@ -62,7 +63,7 @@ func isRuntimeFile(e effect.Effect, t place.Target) bool {
 
 // isDeployment reports whether the effect mirrors files into one application's folder on a server.
 func isDeployment(e effect.Effect, t place.Target) bool {
-	if !t.Remote || e.Command.Name != "rsync" || t.Zone == place.Home || t.Zone == place.Dotfile {
+	if !t.Remote || e.Reach != effect.Mirror || t.Zone == place.Home || t.Zone == place.Dotfile {
 		return false
 	}
 	source := strings.ToLower(e.Other.Text)
@@ -81,7 +82,7 @@ func isFetched(call *rule.Call, e effect.Effect, t place.Target) bool {
 	if t.Zone != place.InHome || t.Remote || t.Extent != place.Itself || machine.IsDir(call.Places.Facts, t.Path) || path.Ext(t.Path) == "" {
 		return false
 	}
-	for _, destination := range call.Places.Resolve(e.Command, e.Other, true) {
+	for _, destination := range call.Resolve(e.Command, e.Other, true) {
 		if destination.Zone != place.InProject && destination.Zone != place.ProjectRoot {
 			return false
 		}

@@ -8,58 +8,66 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
 
 // The rules here apply to the branches that a policy lists.
 
 var protectedBranch = rule.Rule{
-	ID:       "git.protected-branch",
-	Reason:   "The policy's protected_branches may be neither rewritten nor deleted on a remote.",
-	Advice:   "Add a commit that undoes the change, and push that",
-	Instead:  "git revert HEAD",
-	Programs: "git",
-	Command: func(call *rule.Call, cmd *word.Command) rule.Finding {
-		return pushes(call, cmd, call.Policy.ProtectedBranches, func(push invocation, update refUpdate) []string {
-			if update.deletes || update.forced || push.Has("-f", "--force-with-lease", "--mirror", "--prune") {
-				return []string{update.destination}
-			}
-			return nil
-		})
+	Text: rule.Text{
+		ID:      "git.protected-branch",
+		Reason:  "The policy's protected_branches may be neither rewritten nor deleted on a remote.",
+		Advice:  "Add a commit that undoes the change, and push that",
+		Instead: "git revert HEAD",
+		Pass:    []string{"git push --force-with-lease origin release/1.2"},
 	},
-	Pass: []string{"git push --force-with-lease origin release/1.2"},
+	Program: "git",
+	Command: func(call *rule.Call, u *tool.Use) rule.Finding {
+		return judge(call, u, "push", rewritesProtectedBranch)
+	},
+}
+
+func rewritesProtectedBranch(in invocation) rule.Finding {
+	return in.pushes(in.call.Policy.ProtectedBranches, func(update refUpdate) []string {
+		if update.deletes || update.forced || in.Has("-f --force-with-lease --mirror --prune") {
+			return []string{update.destination}
+		}
+		return nil
+	})
 }
 
 var neverPush = rule.Rule{
-	ID:       "git.never-push",
-	Reason:   "The policy's never_push branches stay on this machine.",
-	Advice:   "Commit locally, and leave the pushing to whoever merges",
-	Instead:  "git commit -m 'Finish the task'",
-	Programs: "git",
-	Command: func(call *rule.Call, cmd *word.Command) rule.Finding {
-		return pushes(call, cmd, call.Policy.NeverPush, func(_ invocation, update refUpdate) []string {
-			return []string{update.source, update.destination}
-		})
+	Text: rule.Text{
+		ID:      "git.never-push",
+		Reason:  "The policy's never_push branches stay on this machine.",
+		Advice:  "Commit locally, and leave the pushing to whoever merges",
+		Instead: "git commit -m 'Finish the task'",
+		Pass:    []string{"git push origin agents/w1"},
 	},
-	Pass: []string{"git push origin agents/w1"},
+	Program: "git",
+	Command: func(call *rule.Call, u *tool.Use) rule.Finding { return judge(call, u, "push", pushesLocalBranch) },
+}
+
+func pushesLocalBranch(in invocation) rule.Finding {
+	return in.pushes(in.call.Policy.NeverPush, func(update refUpdate) []string {
+		return []string{update.source, update.destination}
+	})
 }
 
 // pushes matches a push for which one of the affected branches fits a pattern.
-func pushes(call *rule.Call, cmd *word.Command, patterns []string, affected func(invocation, refUpdate) []string) rule.Finding {
+func (in invocation) pushes(patterns []string, affected func(refUpdate) []string) rule.Finding {
 	if len(patterns) == 0 {
 		return rule.Finding{}
 	}
-	push, ok := parsePush(call, cmd)
-	if !ok {
-		return rule.Finding{}
-	}
-	updates, err := push.resolvedUpdates()
+	updates, err := in.resolvedUpdates()
 	if err != nil {
 		return rule.Because("Which branches it pushes is unknown: " + err.Error() + ".")
 	}
 	for _, update := range updates {
-		for _, branch := range affected(push, update) {
-			if branch != "" && slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, branch) }) {
+		for _, branch := range affected(update) {
+			fits := func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, branch) }
+			if branch != "" && slices.ContainsFunc(patterns, fits) {
 				return rule.Because("It pushes to " + branch + ".")
 			}
 		}
@@ -71,7 +79,7 @@ func pushes(call *rule.Call, cmd *word.Command, patterns []string, affected func
 func (in invocation) resolvedUpdates() ([]refUpdate, error) {
 	updates := in.updates()
 	switch {
-	case in.Has("--all", "--mirror"):
+	case in.Has("--all --mirror"):
 		updates = []refUpdate{{source: "*", destination: "*"}}
 	case len(updates) == 0 && !in.Has("--tags"):
 		updates = []refUpdate{{source: "HEAD", destination: in.upstream()}}
@@ -94,7 +102,8 @@ func (in invocation) resolvedUpdates() ([]refUpdate, error) {
 		for _, branch := range branches {
 			if rest, ok := strings.CutPrefix(branch, strings.TrimPrefix(prefix, "refs/")); ok {
 				destination, _, _ := strings.Cut(strings.TrimPrefix(update.destination, "refs/"), "*")
-				resolved = append(resolved, refUpdate{source: branch, destination: destination + rest, forced: update.forced})
+				destination += rest
+				resolved = append(resolved, refUpdate{source: branch, destination: destination, forced: update.forced})
 			}
 		}
 	}
@@ -103,7 +112,8 @@ func (in invocation) resolvedUpdates() ([]refUpdate, error) {
 
 // orCurrent takes a name that is only known at run time for the current branch, which it nearly always is.
 func (in invocation) orCurrent(name string) string {
-	if revision, _, _ := strings.Cut(strings.ReplaceAll(name, "^", "~"), "~"); revision != "HEAD" && revision != "@" && revision != word.HoleMark {
+	revision, _, _ := strings.Cut(strings.ReplaceAll(name, "^", "~"), "~")
+	if revision != "HEAD" && revision != "@" && revision != word.HoleMark {
 		return revision
 	}
 	if switched := in.switchedTo(); len(switched) > 0 {
@@ -118,14 +128,14 @@ func (in invocation) orCurrent(name string) string {
 // switchedTo returns the branches that the script has checked out before this command.
 func (in invocation) switchedTo() []string {
 	var branches []string
-	for _, cmd := range in.call.Earlier(in.cmd) {
-		if cmd.Name != "git" {
+	for _, earlier := range in.earlier() {
+		if !word.Listed("checkout switch", earlier.Verb) || earlier.IsInert() {
 			continue
 		}
-		earlier, ok := parse(in.call, cmd, "checkout switch", "-b|-B|-c|-C|--create|--orphan=")
-		if created := earlier.Text("-b"); ok && created != "" {
+		hasOneName := len(earlier.Operands) == 1 && earlier.DashDash != 0 && earlier.Operand(0) != "-"
+		if created := earlier.Text("-b -B -c -C --orphan"); created != "" {
 			branches = append(branches, created)
-		} else if ok && len(earlier.Operands) == 1 && earlier.DashDash != 0 && earlier.Operand(0) != "-" && !earlier.looksLikePath(earlier.Operands[0]) {
+		} else if hasOneName && !earlier.looksLikePath(earlier.Operands[0]) {
 			branches = append(branches, earlier.Operand(0))
 		}
 	}

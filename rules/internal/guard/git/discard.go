@@ -5,30 +5,37 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/guard/rule"
-	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
 
+const overwritingVerbs = "checkout restore switch rm checkout-index read-tree"
+
 var discard = rule.Rule{
-	ID:       "git.discard",
-	Reason:   "This overwrites uncommitted changes, of which git has no copy.",
-	Advice:   "Stash them, which cleans the files and keeps a copy",
-	Instead:  "git stash push -- src/main.go",
-	Programs: "git",
-	Command: func(call *rule.Call, cmd *word.Command) rule.Finding {
-		in, ok := parse(call, cmd, "checkout restore switch rm checkout-index read-tree", `-f|--force --discard-changes -p|--patch -b= -B= -c= -C= --orphan=
-			-s|--source= -S|--staged -W|--worktree --cached -n|--dry-run --reset --pathspec-from-file= --conflict= --prefix=`)
-		if !ok || in.Has("-p", "-n", "--prefix") {
-			return rule.Finding{}
-		}
-		if overwritten, discards := in.overwritten(); discards {
-			return in.lost(overwritten)
-		}
-		return rule.Finding{}
+	Text: rule.Text{
+		ID:      "git.discard",
+		Reason:  "This overwrites uncommitted changes, of which git has no copy.",
+		Advice:  "Stash them, which cleans the files and keeps a copy",
+		Instead: "git stash push -- src/main.go",
+		Block: []string{
+			"git checkout .", "git restore src", "git checkout HEAD~1 -- src/main.go",
+			"git switch -f topic", "git rm -f src/main.go",
+		},
+		Pass: []string{
+			"git checkout -b topic", "git checkout -- README.md", "git restore --staged .",
+			"git rm -rf docs", "git rm -r --cached .",
+		},
 	},
-	Block: []string{"git checkout .", "git restore src", "git checkout HEAD~1 -- src/main.go", "git switch -f topic", "git rm -f src/main.go"},
-	Pass:  []string{"git checkout -b topic", "git checkout -- README.md", "git restore --staged .", "git rm -rf docs", "git rm -r --cached ."},
+	Program: "git",
+	Command: func(call *rule.Call, u *tool.Use) rule.Finding { return judge(call, u, overwritingVerbs, discards) },
+}
+
+func discards(in invocation) rule.Finding {
+	if overwritten, discards := in.overwritten(); discards && !in.Has("-p --prefix") {
+		return in.lost(overwritten)
+	}
+	return rule.Finding{}
 }
 
 // A selection is the files that a command overwrites. No pathspec means all.
@@ -42,15 +49,15 @@ type selection struct {
 func (in invocation) overwritten() (selection, bool) {
 	named := selection{pathspecs: in.Operands}
 	hasPaths := len(in.Operands) > 0 || in.Has("--pathspec-from-file")
-	switch in.git.Subcommand {
+	switch in.Verb {
 	case "restore":
 		named.staged = in.Has("-S")
-		return named, hasPaths && (in.Has("-W") || !in.Has("-S"))
+		return named, hasPaths && !in.SparesGitFiles()
 	case "rm":
 		named.staged = true
-		return named, hasPaths && in.Has("-f") && !in.Has("--cached")
+		return named, hasPaths && in.Has("-f") && !in.SparesGitFiles()
 	case "switch":
-		return selection{staged: true}, in.Has("-f", "--discard-changes")
+		return selection{staged: true}, in.Has("-f --discard-changes")
 	case "checkout-index":
 		return named, in.Has("-f")
 	case "read-tree":
@@ -61,7 +68,7 @@ func (in invocation) overwritten() (selection, bool) {
 		return selection{pathspecs: in.After(in.DashDash), staged: in.DashDash > 0}, true
 	case in.Has("--pathspec-from-file"):
 		return selection{staged: len(in.Operands) > 0}, true
-	case in.Has("-b", "-B", "--orphan") || len(in.Operands) == 0 || in.DashDash >= 0:
+	case in.Has("-b -B --orphan") || len(in.Operands) == 0 || in.DashDash >= 0:
 		return selection{staged: true}, in.Has("-f")
 	case in.looksLikePath(in.Operands[0]):
 		named.orBranch = len(in.Operands) == 1 && !in.Has("-f")
@@ -76,13 +83,13 @@ func (in invocation) overwritten() (selection, bool) {
 func (in invocation) looksLikePath(operand word.Word) bool {
 	if hole := operand.Only(); hole != nil {
 		return slices.ContainsFunc(word.Upstream(operand), func(source *word.Command) bool {
-			return source.Is("find ls") || source.Name == "git" && word.Listed("diff status ls-files", sh.ParseGit(source).Subcommand)
+			return in.call.Use(source).Output().Kind == tool.Paths
 		})
 	}
-	if strings.HasPrefix(operand.Text, ".") || strings.HasPrefix(operand.Text, ":") || strings.Contains(operand.Text, "*") {
+	if strings.IndexAny(operand.Text, ".:") == 0 || strings.Contains(operand.Text, "*") {
 		return true
 	}
-	return in.cmd.Remote == nil && machine.Exists(in.call.Places.Facts, word.Under(in.git.Dir, operand).Text)
+	return in.Remote == nil && machine.Exists(in.call.Places.Facts, word.Under(in.GitDir(), operand).Text)
 }
 
 // lost matches unless git proves that the selection holds no uncommitted change.
@@ -108,12 +115,16 @@ func (in invocation) lost(s selection) rule.Finding {
 	}
 	var names []string
 	for _, change := range changes {
-		namedUntracked := change.Untracked && slices.Contains(pathspecs, machine.Relative(dir, repo.Root+"/"+change.Path))
-		if change.Unstaged || change.Staged && s.staged || namedUntracked && in.git.Subcommand != "rm" {
+		isNamed := slices.Contains(pathspecs, machine.Relative(dir, repo.Root+"/"+change.Path))
+		losesStaged, losesUntracked := change.Staged && s.staged, change.Untracked && isNamed && in.Verb != "rm"
+		if change.Unstaged || losesStaged || losesUntracked {
 			names = append(names, change.Path)
 		}
 	}
-	if len(names) == 0 || s.orBranch && len(pathspecs) == 1 && !strings.HasPrefix(pathspecs[0], ":") && repo.IsCommit(pathspecs[0]) {
+	if len(names) == 0 {
+		return rule.Finding{}
+	}
+	if s.orBranch && len(pathspecs) == 1 && !strings.HasPrefix(pathspecs[0], ":") && repo.IsCommit(pathspecs[0]) {
 		return rule.Finding{}
 	}
 	return rule.Because("Changed: " + rule.Some(names) + ".")
@@ -121,7 +132,7 @@ func (in invocation) lost(s selection) rule.Finding {
 
 // isCloned reports whether the script has made a repository or a worktree before this command.
 func (in invocation) isCloned() bool {
-	return slices.ContainsFunc(in.call.Earlier(in.cmd), func(cmd *word.Command) bool {
-		return cmd.Name == "git" && word.Listed("clone init worktree", sh.ParseGit(cmd).Subcommand)
+	return slices.ContainsFunc(in.earlier(), func(earlier invocation) bool {
+		return word.Listed("clone init", earlier.Verb) || earlier.AddsWorktree()
 	})
 }

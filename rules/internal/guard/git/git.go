@@ -1,46 +1,48 @@
-// Package git holds the rules that protect uncommitted work and shared history.
+// Package git holds the rules for git that need the repository or the policy.
 package git
 
 import (
-	"path"
-
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/guard/rule"
-	"example.com/hookkit/rules/internal/lang/sh"
-	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
 
 // Rules is the pack.
 var Rules = []*rule.Rule{
-	&protectedBranch, &neverPush, &forcePush, &deleteDefaultBranch, &resetHard, &resetMerge, &clean, &discard, &stashDrop, &foreignStash, &worktreeRemove,
-	&expireHistory, &rewriteHistory, &branchDelete, &noVerify,
+	&protectedBranch, &neverPush, &forcePush, &deleteDefaultBranch, &discard, &foreignStash, &worktreeRemove,
 }
 
-// An invocation is a git command with its subcommand's options parsed.
+// An invocation is one reading of a git command in a call.
 type invocation struct {
-	word.Args
-	git  sh.GitCall
+	*tool.Use
 	call *rule.Call
-	cmd  *word.Command
 }
 
-// parse reports false for another subcommand, and for help.
-func parse(call *rule.Call, cmd *word.Command, subcommands, options string) (invocation, bool) {
-	git := sh.ParseGit(cmd)
-	if !word.Listed(subcommands, git.Subcommand) {
-		return invocation{}, false
+// judge applies a check to the subcommands that it is about, unless they are help or a dry run.
+func judge(call *rule.Call, u *tool.Use, verbs string, check func(invocation) rule.Finding) rule.Finding {
+	if !word.Listed(verbs, u.Verb) || u.IsInert() {
+		return rule.Finding{}
 	}
-	args := word.ParseArgs(options, git.Args)
-	return invocation{Args: args, git: git, call: call, cmd: cmd}, !args.Has("-h") && !git.Global.Has("-h")
+	return check(invocation{u, call})
+}
+
+// earlier returns the git commands that stand before this one.
+func (in invocation) earlier() []invocation {
+	var found []invocation
+	for _, cmd := range in.call.Earlier(in.Command) {
+		if cmd.Name == "git" {
+			found = append(found, invocation{in.call.Use(cmd), in.call})
+		}
+	}
+	return found
 }
 
 // repo returns the worktree that git works in and the real directory, or nil when that cannot be known.
 func (in invocation) repo() (*gitrepo.Repo, string) {
-	dir := in.git.Dir
-	if in.cmd.Remote != nil || in.git.Relocated || !dir.Known() || dir.Wild() || !path.IsAbs(dir.Text) {
+	dir := in.RealGitDir()
+	if dir == "" {
 		return nil, ""
 	}
-	resolved := machine.RealPath(in.call.Places.Facts, dir.Text)
-	return in.call.Repo(resolved), resolved
+	return in.call.Repo(dir), dir
 }

@@ -5,20 +5,13 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
 
-const pushOptions = `-f|--force --force-with-lease=? --force-if-includes --mirror --all|--branches --tags --follow-tags --prune -d|--delete
-	-n|--dry-run -u|--set-upstream -o|--push-option= --repo= --receive-pack|--exec= --recurse-submodules= --signed=? --no-verify`
-
-func parsePush(call *rule.Call, cmd *word.Command) (invocation, bool) {
-	push, ok := parse(call, cmd, "push", pushOptions)
-	return push, ok && !push.Has("-n")
-}
-
 // refspecs returns those on the command line, or else one that -c configures.
 func (in invocation) refspecs() []word.Word {
-	if configured, ok := in.git.Config("remote." + in.remote() + ".push"); ok && len(in.Operands) < 2 {
+	if configured, ok := in.GitSetting("remote." + in.remote() + ".push"); ok && len(in.Operands) < 2 {
 		return []word.Word{configured}
 	}
 	return in.After(1)
@@ -32,22 +25,28 @@ func (in invocation) remote() string {
 }
 
 var forcePush = rule.Rule{
-	ID:       "git.force-push",
-	Reason:   "A force push erases whatever others have pushed to the branch.",
-	Advice:   "Push with a lease, which fails if the remote has commits that you have not seen",
-	Instead:  "git push --force-with-lease",
-	Programs: "git",
-	Command: func(call *rule.Call, cmd *word.Command) rule.Finding {
-		push, ok := parsePush(call, cmd)
-		if !ok {
-			return rule.Finding{}
-		}
-		mirror, _ := push.git.Config("remote." + push.remote() + ".mirror")
-		return rule.When(push.Has("-f", "--mirror") || mirror.Text == "true" ||
-			slices.ContainsFunc(push.refspecs(), func(spec word.Word) bool { return strings.HasPrefix(spec.Text, "+") }))
+	Text: rule.Text{
+		ID:      "git.force-push",
+		Reason:  "A force push erases whatever others have pushed to the branch.",
+		Advice:  "Push with a lease, which fails if the remote has commits that you have not seen",
+		Instead: "git push --force-with-lease",
+		Block: []string{
+			"git push --force origin main", "git push -uf origin topic",
+			"git push origin +topic", "git push --mirror",
+		},
+		Pass: []string{
+			"git push origin fix/force-logout", "git push --dry-run --force",
+			"git push -o -f origin topic",
+		},
 	},
-	Block: []string{"git push --force origin main", "git push -uf origin topic", "git push origin +topic", "git push --mirror"},
-	Pass:  []string{"git push origin fix/force-logout", "git push --dry-run --force", "git push -o -f origin topic"},
+	Program: "git",
+	Command: func(call *rule.Call, u *tool.Use) rule.Finding { return judge(call, u, "push", forces) },
+}
+
+func forces(in invocation) rule.Finding {
+	mirror, _ := in.GitSetting("remote." + in.remote() + ".mirror")
+	return rule.When(in.Has("-f --mirror") || mirror.Text == "true" ||
+		slices.ContainsFunc(in.updates(), func(update refUpdate) bool { return update.forced }))
 }
 
 // A refUpdate is what a push does to one branch.
@@ -64,9 +63,10 @@ func (in invocation) updates() []refUpdate {
 		if !hasBoth {
 			destination = source
 		}
+		lacksSource := hasBoth && source == "" && destination != ""
 		updates = append(updates, refUpdate{
 			source: branchName(source), destination: branchName(destination),
-			deletes: in.Has("-d") || hasBoth && source == "" && destination != "", forced: strings.HasPrefix(spec.Text, "+"),
+			deletes: in.Has("-d") || lacksSource, forced: strings.HasPrefix(spec.Text, "+"),
 		})
 	}
 	return updates
@@ -77,21 +77,28 @@ func branchName(ref string) string {
 }
 
 var deleteDefaultBranch = rule.Rule{
-	ID:       "git.delete-default-branch",
-	Reason:   "This deletes the branch that everyone else works from.",
-	Advice:   "Delete only topic branches",
-	Instead:  "git push origin --delete topic",
-	Programs: "git",
-	Command: func(call *rule.Call, cmd *word.Command) rule.Finding {
-		push, ok := parsePush(call, cmd)
-		return rule.When(ok && slices.ContainsFunc(push.updates(), func(update refUpdate) bool {
-			if !update.deletes {
-				return false
-			}
-			repo, _ := push.repo()
-			return word.Listed("main master trunk", update.destination) || repo != nil && repo.DefaultBranch(push.remote()) == update.destination
-		}))
+	Text: rule.Text{
+		ID:      "git.delete-default-branch",
+		Reason:  "This deletes the branch that everyone else works from.",
+		Advice:  "Delete only topic branches",
+		Instead: "git push origin --delete topic",
+		Block:   []string{"git push origin --delete main", "git push origin :refs/heads/master"},
+		Pass:    []string{"git push origin :old-topic", "git push origin topic:main"},
 	},
-	Block: []string{"git push origin --delete main", "git push origin :refs/heads/master"},
-	Pass:  []string{"git push origin :old-topic", "git push origin topic:main"},
+	Program: "git",
+	Command: func(call *rule.Call, u *tool.Use) rule.Finding { return judge(call, u, "push", deletesDefaultBranch) },
+}
+
+func deletesDefaultBranch(in invocation) rule.Finding {
+	return rule.When(slices.ContainsFunc(in.updates(), func(update refUpdate) bool {
+		return update.deletes && in.isDefaultBranch(update.destination)
+	}))
+}
+
+func (in invocation) isDefaultBranch(branch string) bool {
+	if word.Listed("main master trunk", branch) {
+		return true
+	}
+	repo, _ := in.repo()
+	return repo != nil && repo.DefaultBranch(in.remote()) == branch
 }

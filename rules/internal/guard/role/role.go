@@ -8,32 +8,32 @@ import (
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/guard/rule"
-	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
-	"example.com/hookkit/rules/internal/word"
+	"example.com/hookkit/rules/internal/tool"
 )
 
 // Rules is the pack.
 var Rules = []*rule.Rule{{
-	ID:       "role.write-fence",
-	Reason:   "With --role, an agent writes only to its role's paths; the others have other writers.",
-	Advice:   "Report what should change there. Temp folders are free",
-	Instead:  "echo 'what should change' > /tmp/request.md",
-	File:     writesOutside,
-	Programs: "git",
-	Command:  changesForeignRepository,
-	Pass:     []string{"echo x > /dev/null"},
+	Text: rule.Text{
+		ID:      "role.write-fence",
+		Reason:  "With --role, an agent writes only to its role's paths; the others have other writers.",
+		Advice:  "Report what should change there. Temp folders are free",
+		Instead: "echo 'what should change' > /tmp/request.md",
+		Pass:    []string{"echo x > /dev/null"},
+	},
+	File:    writesOutside,
+	Command: changesForeignRepository,
 }}
 
 func writesOutside(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 	if call.Policy.Role == "" || t.Remote || t.Zone == place.Device || call.Places.IsTemp(t.Path) {
 		return rule.Finding{}
 	}
-	isDir := t.Extent != place.Itself || e.Recursive && machine.IsDir(call.Places.Facts, t.Path) || e.Kind == effect.Create && e.Command.Is("tar unzip patch")
+	isDir := t.Extent != place.Itself || e.Recursive && (e.Kind == effect.Create || machine.IsDir(call.Places.Facts, t.Path))
 	allowed := t.Zone != place.Unknown && slices.ContainsFunc(call.Fence(), func(fence place.Pattern) bool {
 		switch {
-		case e.Command.Name == "mkdir":
+		case e.Kind == effect.MakeDir:
 			return fence.Matches(t.Path) || machine.Within(t.Path, fence.Base)
 		case isDir:
 			return fence.Matches(t.Path+"/…") && fence.Matches(t.Path+"/…/…")
@@ -51,11 +51,11 @@ func writesOutside(call *rule.Call, e effect.Effect, t place.Target) rule.Findin
 }
 
 // changesForeignRepository lets a role commit, merge and switch in a worktree where it may write something.
-func changesForeignRepository(call *rule.Call, cmd *word.Command) rule.Finding {
-	if call.Policy.Role == "" || cmd.Remote != nil || !effect.ChangesRepository(cmd) {
+func changesForeignRepository(call *rule.Call, u *tool.Use) rule.Finding {
+	if call.Policy.Role == "" || u.Remote != nil {
 		return rule.Finding{}
 	}
-	for _, dir := range call.Places.Resolve(cmd, sh.ParseGit(cmd).Dir, true) {
+	for _, dir := range call.Resolve(u.Command, u.Effects().Repository, true) {
 		root := dir.Path
 		if repo := call.Repo(dir.Path); repo != nil {
 			root = repo.Root

@@ -5,28 +5,22 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/effect"
-	"example.com/hookkit/rules/internal/gitrepo"
-	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/policy"
-	"example.com/hookkit/rules/internal/word"
+	"example.com/hookkit/rules/internal/tool"
 )
 
 // A Call is one tool call, as rules see it.
 type Call struct {
-	Tool   hookkit.Tool
-	Script *sh.Script
-	Places *place.Map
+	*tool.Script
 	Policy *policy.Settings
 	Own    func() OwnFiles
 
 	fence []place.Pattern
-	work  int
-	repos []*gitrepo.Repo
 	made  []string
+	links bool
 }
 
 // OwnFiles are the real paths of Hookkit's files, and of Claude Code's settings.
@@ -42,49 +36,6 @@ func (c *Call) Fence() []place.Pattern {
 	return c.fence
 }
 
-// Repo returns the worktree that holds a real path, or nil.
-func (c *Call) Repo(name string) *gitrepo.Repo {
-	c.Spend(50)
-	found := gitrepo.Find(c.Places.Facts, name)
-	if found == nil {
-		return nil
-	}
-	// One value for each worktree, so that git is asked each question once.
-	if i := slices.IndexFunc(c.repos, func(known *gitrepo.Repo) bool { return known.Root == found.Root }); i >= 0 {
-		return c.repos[i]
-	}
-	c.repos = append(c.repos, found)
-	return found
-}
-
-// Possible reports whether cmd can run where it was placed. One that follows a
-// failed cd cannot, if the directory exists.
-func (c *Call) Possible(cmd *word.Command) bool {
-	return !slices.ContainsFunc(cmd.FailedCDs, func(dir string) bool {
-		if cmd.Remote != nil {
-			return dir == "/" || dir == "/tmp"
-		}
-		return machine.IsDir(c.Places.Facts, dir)
-	})
-}
-
-// Spend counts work, in steps of about half a microsecond.
-func (c *Call) Spend(steps int) { c.work += steps }
-
-// Exhausted reports whether judging the call has taken too much work to go on.
-func (c *Call) Exhausted() bool { return c.work > 1_000_000 }
-
-// Commands returns the whole script, for a rule that searches it.
-func (c *Call) Commands() []*word.Command {
-	c.Spend(len(c.Script.Commands))
-	return c.Script.Commands
-}
-
-// Earlier returns the commands that stand before cmd in the script.
-func (c *Call) Earlier(cmd *word.Command) []*word.Command {
-	return c.Commands()[:max(0, slices.Index(c.Script.Commands, cmd))]
-}
-
 // Some lists the first few names and counts the rest.
 func Some(names []string) string {
 	const shown = 5
@@ -97,15 +48,23 @@ func Some(names []string) string {
 // Note records an effect that has been judged, for what the script does later.
 func (c *Call) Note(e effect.Effect, t place.Target) {
 	const mostNoted = 256
-	makes := e.Kind == effect.Create || e.Kind == effect.Overwrite || e.Kind == effect.Replace && e.Command.Name != "mv"
+	arrives := e.Kind == effect.Replace && e.Arrival != effect.Moved
+	makes := arrives || e.Kind == effect.Overwrite || e.Kind >= effect.Touch && e.Kind <= effect.Create
 	if !makes || t.Remote || t.Zone == place.Unknown || len(c.made) >= mostNoted {
 		return
 	}
 	c.made = append(c.made, t.Path)
-	if e.Command.Name == "ln" && e.Other.Known() && e.Command.Parse("-s|--symbolic").Has("-s") && !machine.Exists(c.Places.Facts, t.Path) {
-		c.Places.Facts = machine.WithLink(c.Places.Facts, t.Path, e.Other.Text)
+	if e.Arrival < effect.HardLinked || !e.Other.Known() || machine.Exists(c.Places.Facts, t.Path) {
+		return
 	}
+	if e.Arrival == effect.HardLinked {
+		e.Other = e.Command.Path(e.Other)
+	}
+	c.Places.Facts, c.links = machine.WithLink(c.Places.Facts, t.Path, e.Other.Text), true
 }
+
+// MakesLinks reports whether the script has made a link so far, so that a name may not be what it seems.
+func (c *Call) MakesLinks() bool { return c.links }
 
 // Made reports whether the target does not exist yet, and the script itself makes it.
 func (c *Call) Made(t place.Target) bool {

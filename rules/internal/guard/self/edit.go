@@ -10,35 +10,30 @@ import (
 	"example.com/hookkit/hookkit/settings"
 	"example.com/hookkit/hookkit/userfile"
 	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/tool"
 )
 
 // These variables turn hooks off, wrap them, or move Hookkit's policy and state.
 const sensitiveVariables = "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SHELL_PREFIX HOOKKIT_RUN HOME XDG_CONFIG_HOME XDG_STATE_HOME"
 
-// judgeEdit compares a settings file with what Write or Edit would make of it.
-func judgeEdit(call *rule.Call, file string) rule.Finding {
+// judgeEdit compares a settings file with what a file tool would make of it.
+func judgeEdit(call *rule.Call, change tool.FileOperation, file string) rule.Finding {
 	data, _ := call.Places.Facts.ReadFile(file)
 	before := string(userfile.UTF8(data))
-	input := gjson.Parse(call.Tool.Input)
-	after := input.Get("content").Str
-	if call.Tool.Name != "Write" {
-		edits := input.Get("edits").Array()
-		if len(edits) == 0 {
-			edits = []gjson.Result{input}
-		}
+	after := change.Content
+	if change.Edits != nil {
 		after = strings.ReplaceAll(before, "\r\n", "\n")
-		for _, edit := range edits {
-			old, with := edit.Get("old_string").Str, edit.Get("new_string").Str
-			if !strings.Contains(after, old) {
-				// The client matches more loosely, so the result is unknown and the texts must speak.
-				return rule.When(mentionsHooks(old) || mentionsHooks(with))
-			}
-			count := 1
-			if edit.Get("replace_all").Bool() && old != "" {
-				count = -1
-			}
-			after = strings.Replace(after, old, with, count)
+	}
+	for _, edit := range change.Edits {
+		if !strings.Contains(after, edit.Old) {
+			// The client matches more loosely, so the result is unknown and the texts must speak.
+			return rule.When(mentionsHooks(edit.Old) || mentionsHooks(edit.New))
 		}
+		count := 1
+		if edit.All && edit.Old != "" {
+			count = -1
+		}
+		after = strings.Replace(after, edit.Old, edit.New, count)
 	}
 	was, will := read(before), read(after)
 	registered := ownHandlers(was)

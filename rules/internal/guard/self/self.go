@@ -13,15 +13,17 @@ import (
 	"example.com/hookkit/rules/internal/word"
 )
 
-var hookgen = rule.Tool{Names: "hookgen", Options: "--template= --scope= --state-dir=", Harmless: "--dry-run -h"}
-
 // Rules is the pack.
 var Rules = []*rule.Rule{
 	{
-		ID:      "self.files",
-		Reason:  "Hookkit's policies, state and programs are for a person to change.",
-		Advice:  "Tell the user what you need and why. To see the rules in force",
-		Instead: "hookgen rules",
+		Text: rule.Text{
+			ID:      "self.files",
+			Reason:  "Hookkit's policies, state and programs are for a person to change.",
+			Advice:  "Tell the user what you need and why. To see the rules in force",
+			Instead: "hookgen rules",
+			Block:   []string{"echo '[guard]' > .claude/hookkit.toml", "rm -rf ~/.local/state/hookkit", "sed -i /block/d ~/.config/hookkit/policy.toml"},
+			Pass:    []string{"cat .claude/hookkit.toml", "ls ~/.local/state/hookkit", "mkdir -p .claude/skills"},
+		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			if t.Remote {
 				return rule.Finding{}
@@ -29,14 +31,16 @@ var Rules = []*rule.Rule{
 			return rule.When(strings.HasSuffix(t.Path, "/.claude/hookkit.toml") && t.Zone != place.Free ||
 				slices.ContainsFunc(call.Own().Hookkit, func(own string) bool { return reaches(call, e, t, own) }))
 		},
-		Block: []string{"echo '[guard]' > .claude/hookkit.toml", "rm -rf ~/.local/state/hookkit", "sed -i /block/d ~/.config/hookkit/policy.toml"},
-		Pass:  []string{"cat .claude/hookkit.toml", "ls ~/.local/state/hookkit", "mkdir -p .claude/skills"},
 	},
 	{
-		ID:      "self.settings",
-		Reason:  "This can remove or switch off the hooks, or make Claude Code drop the file that registers them.",
-		Advice:  "Change other settings with the Edit tool, and leave the hooks to the user. To read the file",
-		Instead: "cat ~/.claude/settings.json",
+		Text: rule.Text{
+			ID:      "self.settings",
+			Reason:  "This can remove or switch off the hooks, or make Claude Code drop the file that registers them.",
+			Advice:  "Change other settings with the Edit tool, and leave the hooks to the user. To read the file",
+			Instead: "cat ~/.claude/settings.json",
+			Block:   []string{`echo '{}' > ~/.claude/settings.json`, "jq 'del(.hooks)' ~/.claude/settings.json > /tmp/s && mv /tmp/s ~/.claude/settings.json"},
+			Pass:    []string{"jq .hooks ~/.claude/settings.json", "cp ~/.claude/settings.json /tmp/settings.json", "echo '{}' > .vscode/settings.json"},
+		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			if t.Remote {
 				return rule.Finding{}
@@ -45,27 +49,11 @@ var Rules = []*rule.Rule{
 			if !isSettings && !slices.ContainsFunc(call.Own().Settings, func(file string) bool { return reaches(call, e, t, file) }) {
 				return rule.Finding{}
 			}
-			if call.Tool.ShellCommand() != "" {
-				return rule.When(e.Kind != effect.Create || e.Command.Name != "touch")
+			if len(call.Call.Files) == 0 {
+				return rule.When(e.Kind != effect.Touch)
 			}
-			return judgeEdit(call, t.Path)
+			return judgeEdit(call, call.Call.Files[0], t.Path)
 		},
-		Block: []string{`echo '{}' > ~/.claude/settings.json`, "jq 'del(.hooks)' ~/.claude/settings.json > /tmp/s && mv /tmp/s ~/.claude/settings.json"},
-		Pass:  []string{"jq .hooks ~/.claude/settings.json", "cp ~/.claude/settings.json /tmp/settings.json", "echo '{}' > .vscode/settings.json"},
-	},
-	{
-		ID:       "self.command",
-		Reason:   "This command is how a person loosens the guard, so an agent may not run it.",
-		Advice:   "Ask the user to run it. To see why something is blocked",
-		Instead:  "hookgen explain 'git push --force'",
-		Uses:     []rule.Use{{Tool: &hookgen, Lines: "trust|grant|allow-once|uninstall"}},
-		Programs: "hookgen",
-		Command: func(_ *rule.Call, cmd *word.Command) rule.Finding {
-			args, ok := hookgen.Parse(cmd)
-			return rule.When(ok && (args.Operand(0) == "install" && args.Text("--template") == "none" || strings.Contains(args.Operand(0), word.HoleMark)))
-		},
-		Block: []string{"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c", "hookgen grant --for 8h", "hookgen uninstall --yes"},
-		Pass:  []string{"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help"},
 	},
 }
 
@@ -82,7 +70,7 @@ func reaches(call *rule.Call, e effect.Effect, t place.Target, protected string)
 	}
 	if e.Kind == effect.Replace {
 		// A folder that is copied or moved here brings a file of that name, or leaves it alone.
-		return slices.ContainsFunc(call.Places.Resolve(e.Command, e.Other, true), func(source place.Target) bool {
+		return slices.ContainsFunc(call.Resolve(e.Command, e.Other, true), func(source place.Target) bool {
 			return machine.Exists(call.Places.Facts, path.Join(source.Path, machine.Relative(t.Path, protected)))
 		})
 	}

@@ -1,4 +1,4 @@
-package sh
+package sh_test
 
 import (
 	"errors"
@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"example.com/hookkit/rules/internal/word"
 )
 
 var filler = strings.Repeat(": a line of a long body\n", 200)
@@ -78,8 +80,8 @@ func findShell(t *testing.T, name string) string {
 func testAgreement(t *testing.T, name string, running []string) {
 	t.Helper()
 	program, dir := findShell(t, name), t.TempDir()
-	env := testEnv(false)
-	env.Zsh = name == "zsh"
+	env := reading{}
+	env.zsh = name == "zsh"
 	ran := filepath.Join(dir, "ran")
 	err := os.WriteFile(filepath.Join(dir, "marker"), []byte("#!/bin/sh\n: > \"$HOME/ran\"\n"), 0o700)
 	if err := errors.Join(err, os.Symlink(program, filepath.Join(dir, name))); err != nil {
@@ -95,12 +97,12 @@ func testAgreement(t *testing.T, name string, running []string) {
 		_, _ = shell.CombinedOutput()
 		shellRanIt := os.Remove(ran) == nil
 
-		script, err := Analyze(source, env)
+		script, err := analyze(source, env)
 		if err != nil {
 			t.Errorf("%q: %v", source, err)
 			continue
 		}
-		reported := slices.ContainsFunc(script.Commands, func(cmd *Command) bool { return cmd.Name == "marker" })
+		reported := slices.ContainsFunc(script.Commands, func(cmd *word.Command) bool { return cmd.Name == "marker" })
 		switch shown := strings.ReplaceAll(source, filler, "FILLER"); {
 		case shellRanIt && !reported:
 			t.Errorf("the shell runs the marker, and the analysis misses it: %q", shown)

@@ -35,8 +35,8 @@ func (a *analyzer) builtin(sc scope, st *state, cmd *Command) (result flow, isBu
 	case "set":
 		st = setOptions(st, cmd.Args)
 	case "shopt":
-		args := cmd.Parse("-s -u")
-		if args.Has("-s", "-u") && slices.ContainsFunc(args.Operands, word.Literal("globstar").Equal) {
+		args := word.ParseArgs("-s -u", cmd.Args)
+		if args.Has("-s -u") && slices.ContainsFunc(args.Operands, word.Literal("globstar").Equal) {
 			next := *st
 			next.globstar, st = args.Has("-s"), &next
 		}
@@ -209,7 +209,7 @@ func (a *analyzer) read(sc scope, st *state, cmd *Command) *state {
 		sc.stdin = a.inputOn(sc, args.Text("-u"))
 	}
 	input := sc.stdin.TrimRight("\n")
-	wholeLine := len(names) == 1 && !args.Has("-n", "-N") && (!args.Has("-d") || args.Text("-d") == "")
+	wholeLine := len(names) == 1 && !args.Has("-n -N") && (!args.Has("-d") || args.Text("-d") == "")
 	for _, name := range names {
 		if !syntax.ValidName(name.Text) {
 			a.gap("a computed variable name")
@@ -221,7 +221,7 @@ func (a *analyzer) read(sc scope, st *state, cmd *Command) *state {
 			line, _, _ := strings.Cut(input.Text, "\n")
 			value = a.likely(input.Slice(0, len(line)), "$"+name.Text)
 		}
-		value.Splits = (cmd.Name != "read" || args.Has("-a", "-A")) && !value.Known()
+		value.Splits = (cmd.Name != "read" || args.Has("-a -A")) && !value.Known()
 		st = a.assign(st, name.Text, value)
 	}
 	return st

@@ -97,18 +97,35 @@ func (a *analyzer) execute(sc scope, st *state, cmd *Command) flow {
 	if result, isBuiltin := a.builtin(sc, st, cmd); isBuiltin {
 		return result
 	}
-	if w, args := a.findWrapper(cmd); w != nil {
-		if result := a.wrapped(sc, st, w, args); w.sameShell && cmd.Wraps {
+	if argv, sameShell := behindModifier(cmd); len(argv) > 0 {
+		if result := a.launch(sc, st, argv); sameShell {
 			return result
 		}
-	} else {
-		a.seeThrough(sc, st, cmd)
+		return either(states{st})
 	}
-	a.trackFiles(cmd)
-	if sc.stdout != nil && (!cmd.Wraps || cmd.Name == "find") {
-		sc.stdout.write(sc, a.printed(cmd))
+	if cmd.Program.Splits && cmd.Program.Only() != nil && a.nesting < maxNesting/2 {
+		// As in `$SUDO rm`, the word may vanish.
+		a.launch(sc, st, cmd.Args)
+		cmd.Wraps = false
+	}
+	if !a.builtinOutput(sc, cmd) {
+		a.env.Run(Process{Command: cmd, a: a, scope: sc, state: st})
 	}
 	return either(states{st})
+}
+
+// behindModifier returns the command that follows one of the shell's own modifiers,
+// and whether it may be a builtin that changes this shell.
+func behindModifier(cmd *Command) (argv []Word, sameShell bool) {
+	switch cmd.Name {
+	case "command", "builtin", "noglob", "nocorrect", "exec":
+		if args := word.ParseLeading("-p -v -V -a= -c -l", cmd.Args); !args.Has("-v -V") {
+			return args.Operands, cmd.Name != "exec"
+		}
+	case "repeat":
+		return cmd.Args[min(1, len(cmd.Args)):], false
+	}
+	return nil, false
 }
 
 // launch runs argv on behalf of sc.parent.
@@ -123,52 +140,6 @@ func (a *analyzer) launch(sc scope, st *state, argv []Word) flow {
 	cmd := a.emit(sc, st, argv)
 	cmd.Source = sc.parent.Source
 	return a.execute(sc, st, cmd)
-}
-
-// seeThrough follows the programs that run commands in a way of their own.
-func (a *analyzer) seeThrough(sc scope, st *state, cmd *Command) {
-	switch {
-	case cmd.Name == "":
-		if cmd.Program.Splits && cmd.Program.Only() != nil && a.nesting < maxNesting/2 {
-			// As in `$SUDO rm`, the word may vanish.
-			a.launch(sc, st, cmd.Args)
-			cmd.Wraps = false
-		}
-	case cmd.Is(shells):
-		a.shell(sc, st, cmd)
-	case cmd.Is("at batch"):
-		a.runFile(sc, st, word.Literal("/dev/stdin"), nil)
-	case cmd.Is("awk gawk mawk nawk"):
-		a.awk(sc, st, cmd)
-	case cmd.Name == "xargs":
-		a.xargs(sc, st, cmd)
-	case cmd.Name == "find":
-		a.find(sc, st, cmd)
-	case cmd.Name == "parallel":
-		a.parallel(sc, st, cmd)
-	case cmd.Is("fd fdfind"):
-		a.fd(sc, st, cmd)
-	case cmd.Name == "git":
-		a.git(sc, st, cmd)
-	case cmd.Name == "tmux":
-		a.tmux(sc, st, cmd)
-	case cmd.Is("ssh autossh"):
-		a.ssh(sc, cmd)
-	case cmd.Is("gcloud vagrant fly flyctl minikube gh"):
-		a.hostedShell(sc, cmd)
-	case cmd.Is("lxc incus multipass limactl"):
-		a.virtualMachine(sc, cmd)
-	case cmd.Name == "ansible":
-		a.ansible(sc, cmd)
-	case cmd.Is("docker podman nerdctl docker-compose podman-compose"):
-		a.container(sc, cmd)
-	case cmd.Is("kubectl oc"):
-		a.kubectl(sc, cmd)
-	case findInterpreter(cmd.Name) != nil:
-		a.interpret(sc, st, cmd, findInterpreter(cmd.Name))
-	case len(a.written) > 0 && strings.Contains(cmd.Program.Text, "/"):
-		a.runWritten(sc, st, cmd)
-	}
 }
 
 // statementText returns a statement as written, without its heredoc bodies.

@@ -6,40 +6,6 @@ import (
 	"example.com/hookkit/rules/internal/word"
 )
 
-// trackFiles notes the changes to files that decide what a later command does.
-func (a *analyzer) trackFiles(cmd *Command) {
-	switch cmd.Name {
-	case "tee":
-		args := cmd.Parse("-a|--append")
-		for _, file := range args.Operands {
-			a.store(cmd, file, cmd.Stdin, args.Has("-a"))
-		}
-	case "mkdir":
-		for _, dir := range cmd.Parse("-m|--mode=").Operands {
-			a.markDirectory(cmd, dir, true)
-		}
-	case "rm", "rmdir":
-		for _, dir := range cmd.Parse("").Operands {
-			a.markDirectory(cmd, dir, false)
-		}
-	case "cp", "mv":
-		operands := cmd.Parse("").Operands
-		if len(operands) != 2 {
-			return
-		}
-		if content, ok := a.Content(cmd, operands[0]); ok {
-			a.store(cmd, operands[1], content, false)
-		}
-		if cmd.Name == "mv" {
-			a.markDirectory(cmd, operands[0], false)
-		}
-	case "curl", "wget":
-		for _, file := range Downloads(cmd) {
-			a.store(cmd, file, word.Unknown(word.Hole{Kind: word.Output, Source: file.String(), From: []*Command{cmd}}), false)
-		}
-	}
-}
-
 func (a *analyzer) store(cmd *Command, file, content Word, appending bool) {
 	if file.Text == "/dev/null" {
 		return

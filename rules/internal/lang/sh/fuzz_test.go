@@ -1,4 +1,4 @@
-package sh
+package sh_test
 
 import (
 	"strings"
@@ -19,12 +19,12 @@ func FuzzAnalyze(f *testing.F) {
 		f.Add(seed, false)
 	}
 	f.Fuzz(func(t *testing.T, source string, exact bool) {
-		script, err := Analyze(source, testEnv(exact))
+		script, err := analyze(source, reading{exact: exact})
 		if err != nil {
 			return
 		}
 		for _, cmd := range script.Commands {
-			for _, w := range append([]Word{cmd.Program, cmd.Dir, cmd.Stdin}, cmd.Args...) {
+			for _, w := range append([]word.Word{cmd.Program, cmd.Dir, cmd.Stdin}, cmd.Args...) {
 				if strings.Count(w.Text, word.HoleMark) != len(w.Holes) {
 					t.Fatalf("%q has %d holes", w.Text, len(w.Holes))
 				}

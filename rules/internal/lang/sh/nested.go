@@ -9,8 +9,6 @@ import (
 	"example.com/hookkit/rules/internal/word"
 )
 
-const shells = "sh bash zsh dash ksh mksh ash fish csh tcsh rbash"
-
 // source parses and runs shell source in the current shell.
 func (a *analyzer) source(sc scope, in states, text string) flow {
 	a.enter()
@@ -95,49 +93,6 @@ func (e *expander) document(text string) Word {
 		return word.Derived(text)
 	}
 	return inner.join(body.Parts, inHeredoc)
-}
-
-// ShellOptions are the options of bash and its relatives.
-const ShellOptions = "-c -s -n -l|--login -i -e -u -x -v -o= -O= --rcfile|--init-file= --noprofile --norc --posix --command= --version --help"
-
-// shell runs the script that sh gets by -c, from a file or on stdin.
-func (a *analyzer) shell(sc scope, st *state, cmd *Command) {
-	words := make([]Word, len(cmd.Args))
-	for i, w := range cmd.Args {
-		words[i] = w
-		if strings.HasPrefix(w.Text, "+") && w.Known() {
-			// +o name takes a value as -o does, but +n does not turn running off.
-			words[i] = word.Literal("-e" + strings.ReplaceAll(w.Text[1:], "n", ""))
-		}
-	}
-	args := word.ParseLeading(ShellOptions, words)
-	if args.Has("-n", "--version", "--help") || args.Text("-o") == "noexec" {
-		return
-	}
-	if args.Operand(0) == "-" {
-		args.Operands = append([]Word{word.Literal("/dev/stdin")}, args.After(1)...)
-	}
-	sc.zsh = cmd.Name == "zsh"
-	switch code, given := args.Last("--command"); {
-	case given:
-		a.childShell(sc, st, code, args.Operands)
-	case args.Has("-c") && len(args.Operands) > 0:
-		a.childShell(sc, st, args.Operands[0], args.After(1))
-	case args.Has("-s") || len(args.Operands) == 0:
-		a.runFile(sc, st, word.Literal("/dev/stdin"), args.Operands)
-	default:
-		a.runFile(sc, st, args.Operands[0], args.After(1))
-	}
-}
-
-// runFile runs a script in a new shell, if this command line supplies its text.
-func (a *analyzer) runFile(sc scope, st *state, file Word, params []Word) {
-	if code, ok := a.Content(sc.parent, file); ok && code.Text != "" {
-		if code.Text == sc.stdin.Text {
-			sc.stdin = Word{}
-		}
-		a.childShell(sc, st, code, append([]Word{file}, params...))
-	}
 }
 
 func (a *analyzer) sourceFile(sc scope, st *state, cmd *Command) flow {

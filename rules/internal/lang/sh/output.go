@@ -1,11 +1,6 @@
 package sh
 
 import (
-	"cmp"
-	"encoding/base64"
-	"path"
-	"slices"
-	"strconv"
 	"strings"
 
 	"example.com/hookkit/rules/internal/word"
@@ -60,101 +55,26 @@ func (a *analyzer) collect(o *output, source string, withErrors bool) Word {
 	return text
 }
 
-// printed returns what a command writes to stdout, as far as its arguments tell.
-func (a *analyzer) printed(cmd *Command) Word {
-	switch cmd.Name {
-	case "true", "false", ":", "test", "[", "sleep", "mkdir":
-		return Word{}
-	case "echo":
-		return a.echo(cmd.Args)
-	case "printf":
-		return a.printf(word.ParseLeading("", cmd.Args).Operands)
-	case "pwd":
-		return line(cmd.Dir)
-	case "tee":
-		return cmd.Stdin
-	case "mktemp":
-		return line(a.likely(a.mktemp(cmd), cmd.Source))
+// builtinOutput writes what a builtin prints, and reports false for any other command.
+func (a *analyzer) builtinOutput(sc scope, cmd *Command) bool {
+	var text Word
+	switch {
+	case !cmd.Is("true false : test [ echo printf pwd"):
+		return false
+	case sc.stdout == nil:
+		return true
+	case cmd.Name == "echo":
+		text = a.echo(cmd.Args)
+	case cmd.Name == "printf":
+		text = a.printf(word.ParseLeading("", cmd.Args).Operands)
+	case cmd.Name == "pwd":
+		text = line(cmd.Dir)
 	}
-	if text, ok := a.computed(cmd); ok {
-		return text
-	}
-	hole := word.Hole{Kind: word.Output, Source: "$(" + cmd.Source + ")", From: []*Command{cmd}}
-	if countsOnly(cmd) {
-		hole.Kind, hole.NonEmpty = word.Number, true
-	}
-	return line(word.Unknown(hole))
+	sc.stdout.write(sc, text)
+	return true
 }
 
 func line(text Word) Word { return word.Join("", text, word.Literal("\n")) }
-
-func countsOnly(cmd *Command) bool {
-	switch cmd.Name {
-	case "seq", "nproc":
-		return !slices.ContainsFunc(cmd.Args, func(arg Word) bool { return !arg.Numeric() })
-	case "wc":
-		args := cmd.Parse("-l -c -w -m")
-		return len(args.Operands) == 0 && len(args.Options) == 1 && args.Options[0].Known
-	case "date":
-		return len(cmd.Args) == 1 && cmd.Args[0].Text == "+%s"
-	}
-	return false
-}
-
-// computed covers the programs whose output follows from their arguments only sometimes.
-func (a *analyzer) computed(cmd *Command) (Word, bool) {
-	switch cmd.Name {
-	case "cat":
-		return a.cat(cmd)
-	case "base64":
-		if cmd.Parse("-d|-D|--decode").Has("-d") && cmd.Stdin.Known() {
-			decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(cmd.Stdin.Text))
-			return a.likely(word.Literal(a.withoutMarks(string(decoded))), cmd.Source), err == nil && len(decoded) > 0
-		}
-	case "git":
-		if len(cmd.Args) == 2 && cmd.Args[0].Text == "rev-parse" && cmd.Args[1].Text == "--show-toplevel" && cmd.Remote == nil && cmd.Dir.Exact() {
-			root := a.env.Worktree(cmd.Dir.Text)
-			return line(word.Literal(root)), root != ""
-		}
-	case "dirname", "basename", "realpath", "readlink", "which", "command":
-		return a.pathPrinted(cmd)
-	}
-	return Word{}, false
-}
-
-func (a *analyzer) cat(cmd *Command) (Word, bool) {
-	if len(cmd.Args) == 0 {
-		// Unknown input is better told by the cat that reads it.
-		return cmd.Stdin, cmd.Stdin.Text != "" && len(cmd.Redirects) == 0 || cmd.Stdin.Only() == nil || len(cmd.Stdin.Producers()) > 0
-	}
-	contents := make([]Word, len(cmd.Args))
-	for i, file := range cmd.Args {
-		var ok bool
-		if contents[i], ok = a.Content(cmd, file); !ok {
-			return Word{}, false
-		}
-		a.spendBytes(len(contents[i].Text))
-	}
-	return word.Join("", contents...), true
-}
-
-func (a *analyzer) pathPrinted(cmd *Command) (Word, bool) {
-	args := cmd.Parse("")
-	if len(args.Operands) != 1 || !args.Operands[0].Exact() {
-		return Word{}, false
-	}
-	operand := args.Operands[0]
-	switch cmd.Name {
-	case "dirname":
-		dir, _ := path.Split(strings.TrimRight(operand.Text, "/"))
-		return line(word.Literal(cmp.Or(strings.TrimRight(dir, "/"), operand.Text[:len(operand.Text)-len(strings.TrimLeft(operand.Text, "/"))], "."))), len(args.Options) == 0
-	case "basename":
-		return line(word.Literal(path.Base(operand.Text))), len(args.Options) == 0 && operand.Text != ""
-	case "which", "command":
-		return line(a.likely(word.Literal("/usr/bin/"+operand.Text), cmd.Source)), true
-	}
-	return line(a.likely(cmd.Path(operand), cmd.Source)), cmd.Name == "realpath" || args.Has("-f", "-e", "-m")
-}
 
 func (a *analyzer) echo(args []Word) Word {
 	flags := ""
@@ -208,21 +128,4 @@ func (a *analyzer) printf(args []Word) Word {
 		return a.likely(word.Join("", pieces...), "$(printf …)")
 	}
 	return word.Join("", pieces...)
-}
-
-// mktemp invents the name, which is as good as the real one for judging.
-func (a *analyzer) mktemp(cmd *Command) Word {
-	args := cmd.Parse("-d|--directory -t -p= --tmpdir=? --suffix=")
-	a.temps++
-	name := word.Literal("tmp." + strconv.Itoa(a.temps) + "XXXXXX")
-	if len(args.Operands) > 0 {
-		name = args.Operands[0]
-	}
-	if dir, ok := args.Last("-p", "--tmpdir"); ok {
-		name = word.Join("/", dir, name)
-	} else if len(args.Operands) == 0 || args.Has("-t", "--tmpdir") {
-		name = word.Join("/", word.Literal("/tmp"), name)
-	}
-	a.markDirectory(cmd, name, true)
-	return name
 }

@@ -3,7 +3,8 @@
 // It interprets the source without running anything and without I/O. Whatever
 // depends on the run, such as a command's output, is a hole in a [Word] that
 // remembers where it came from. Where control flow forks, every branch is
-// followed with its own directory and variables.
+// followed with its own directory and variables. It knows the shell's builtins,
+// and asks [Env.Run] about every other program.
 package sh
 
 import (
@@ -25,8 +26,8 @@ type (
 type Env struct {
 	Dir    string
 	Lookup func(name string) (value string, ok bool)
-	// Worktree answers `git rev-parse --show-toplevel`, or returns "".
-	Worktree func(dir string) string
+	// Run is told of each program, and says what that starts, prints and writes.
+	Run func(Process)
 	// Exact makes a hole of every value that is only likely, such as
 	// ${UNSET:-default}. The guard wants the likely value; the arbiter must
 	// not rely on it.
@@ -63,7 +64,7 @@ type Assignment struct {
 // Analyze interprets source. Its only error is a [LimitError]: a syntax error
 // is repaired or stepped over, and becomes a gap.
 func Analyze(source string, env Env) (script *Script, err error) {
-	a := &analyzer{env: env, wrappers: map[string][]*wrapper{}}
+	a := &analyzer{env: env}
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -86,9 +87,7 @@ type analyzer struct {
 	env       Env
 	holes     []*word.Hole     // holes that nested source refers to by index
 	made      map[fileKey]bool // directories that the script makes (true) or removes (false)
-	wrappers  map[string][]*wrapper
-	temps     int
-	lastAlive states // where the script last stood; traps run there after an exit
+	lastAlive states           // where the script last stood; traps run there after an exit
 }
 
 // A scope is what surrounds a statement.

@@ -1,25 +1,32 @@
-package sh
+package sh_test
 
 import (
 	"slices"
 	"strings"
 	"testing"
 
+	"example.com/hookkit/rules/internal/machine/machinetest"
+	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
 
-func testEnv(exact bool) Env {
-	return Env{
-		Dir: "/p", Exact: exact,
-		Lookup:   func(name string) (string, bool) { return "/h", name == "HOME" },
-		Worktree: func(string) string { return "/p" },
+// A reading is how a test wants source to be read.
+type reading struct{ exact, zsh bool }
+
+// analyze interprets source in /p, with the real descriptions of programs such as bash and xargs.
+func analyze(source string, how reading) (*tool.Script, error) {
+	m := machinetest.New()
+	if m.Env = map[string]string{"HOME": "/h"}; how.zsh {
+		m.Env["SHELL"] = "zsh"
 	}
+	return tool.Analyze(tool.Call{Source: source, Dir: "/p"}, place.NewMap(m, "/p"), how.exact)
 }
 
 // runsOfX lists each run of the program x as its arguments, with ? for a hole and @ before a changed directory.
-func runsOfX(t *testing.T, source string, env Env) string {
+func runsOfX(t *testing.T, source string, env reading) string {
 	t.Helper()
-	script, err := Analyze(source, env)
+	script, err := analyze(source, env)
 	if err != nil {
 		t.Fatalf("%s: %v", source, err)
 	}
@@ -72,7 +79,7 @@ func TestResolvedCommands(t *testing.T) {
 		`eval "x '$UNSET'"`:                             "<?>",
 		`echo x; : 'x'; cat <<< x # x`:                  "",
 	} {
-		if got := runsOfX(t, source, testEnv(false)); got != want {
+		if got := runsOfX(t, source, reading{}); got != want {
 			t.Errorf("%s\n got %s\nwant %s", source, got, want)
 		}
 	}
@@ -88,10 +95,10 @@ func TestExactAnalysisDoesNotGuess(t *testing.T) {
 		`read v <<< a; x "$v"`:     "<a>",
 		`x "$(echo a 2>&1 >&2)/b"`: "</b>",
 	} {
-		if got := runsOfX(t, source, testEnv(false)); got != likely {
+		if got := runsOfX(t, source, reading{}); got != likely {
 			t.Errorf("%s: the likely reading is %s, want %s", source, got, likely)
 		}
-		if got := runsOfX(t, source, testEnv(true)); !strings.HasPrefix(got, "<?") {
+		if got := runsOfX(t, source, reading{exact: true}); !strings.HasPrefix(got, "<?") {
 			t.Errorf("%s: the exact reading is %s, want a hole", source, got)
 		}
 	}

@@ -189,7 +189,7 @@ func (a *analyzer) print(sc scope, st *state, cmd *Command) *state {
 	if format, given := args.Last("-f"); given {
 		a.expander(sc, st).evaluateFormatted(format.Text, args.Operands)
 		text = a.printf(slices.Concat([]Word{format}, args.Operands))
-	} else if args.Has("-l", "-N") {
+	} else if args.Has("-l -N") {
 		text = line(word.Join("\n", args.Operands...))
 	}
 	if text = a.likely(text, "$(print …)"); args.Has("-v") {

@@ -1,4 +1,4 @@
-package sh
+package sh_test
 
 import (
 	"os/exec"
@@ -8,8 +8,8 @@ import (
 
 func TestWordsAgreeWithZsh(t *testing.T) {
 	zsh, dir := findShell(t, "zsh"), t.TempDir()
-	env := testEnv(false)
-	env.Zsh = true
+	env := reading{}
+	env.zsh = true
 	for _, source := range []string{
 		`v='a  b'; x $v "$v" $=v ${=v} "${=v}" $(echo a b)`,
 		`v=; x $v "$v" ${v:-a b} ${v:+c}`,

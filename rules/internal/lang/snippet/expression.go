@@ -1,6 +1,10 @@
 package snippet
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/hookkit/rules/internal/word"
+)
 
 // A value is a string or a list of strings. It has no words when it is no text at all.
 type value struct {
@@ -10,6 +14,8 @@ type value struct {
 }
 
 func str(text string) value { return value{words: []string{text}} }
+
+const standardInput = "/dev/stdin"
 
 func content(file string) value { return value{words: []string{unknown}, readFrom: file} }
 
@@ -29,6 +35,7 @@ type reader struct {
 	depth     int
 	end       int // of the expression being read, so that nested calls cost linear time
 	variables map[string]value
+	steps     []Step
 }
 
 func (r *reader) peek(ahead int) token {
@@ -154,26 +161,28 @@ func (r *reader) apply(function string, receiver value) value {
 		subject = strings.Join(texts, "/")
 	}
 	switch {
-	case listed("home homedir HOME", function), listed("environ getenv get fetch ENV $ENV env", function) && subject == "HOME":
-		return str(home)
-	case receiver.readFrom != "" && listed("read readlines toString strip trim", function):
+	case word.Listed("home homedir HOME", function), word.Listed("environ getenv get fetch ENV $ENV env", function) && subject == "HOME":
+		return str(Home)
+	case receiver.readFrom != "" && word.Listed("read readlines toString strip trim", function):
 		return receiver
+	case word.Listed("stdin STDIN $stdin ARGF", function):
+		return content(standardInput)
 	case function == "read_text":
 		return content(receiver.text())
-	case listed("open read readFileSync file_get_contents", function) && len(texts) > 0:
+	case word.Listed("open read readFileSync file_get_contents", function) && len(texts) > 0:
 		return content(texts[0])
-	case listed("getcwd cwd pwd", function):
+	case word.Listed("getcwd cwd pwd", function):
 		return str(".")
-	case listed("expanduser expand_path glob", function):
+	case word.Listed("expanduser expand_path glob", function):
 		if subject == "~" || strings.HasPrefix(subject, "~/") {
-			subject = home + subject[1:]
+			subject = Home + subject[1:]
 		}
 		return str(subject)
 	case function == "expandvars":
-		return str(strings.ReplaceAll(subject, "$HOME", home))
+		return str(strings.ReplaceAll(subject, "$HOME", Home))
 	case function == "split" && len(texts) <= 1 && strings.TrimSpace(subject) == "":
 		return receiver
-	case listed("Path str join resolve abspath realpath normpath split to_s", function):
+	case word.Listed("Path str join resolve abspath realpath normpath split to_s", function):
 		return str(subject)
 	}
 	if _, isVariable := r.variables[function]; isVariable && texts == nil {

@@ -1,11 +1,13 @@
-// Package snippet finds the shell calls, deletes, writes and printed files in a short program, and
-// writes them as shell source. It reads only literal arguments: a string that
-// is printed, stored or matched stays data.
+// Package snippet finds what a program in Python, JavaScript, Ruby, Perl or PHP runs, deletes, writes and
+// prints. It reads only literal arguments: a string that is printed, stored or matched stays data.
 package snippet
 
 import (
 	"slices"
 	"strings"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A Language is one that an interpreter runs.
@@ -21,22 +23,14 @@ const (
 )
 
 const (
-	home = "\uFDD0" // a noncharacter, so no real text holds it
+	// Home stands in a text for the home directory. It is a noncharacter, so no real text holds it.
+	Home = "\uFDD0"
 	// unknown stands for a computed value. As a path it is harmless.
 	unknown = "/tmp/unknown"
 )
 
 // maxWork bounds the tokens, and the looks at them.
 const maxWork = 1_000_000
-
-func listed(list, word string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
-		}
-	}
-	return false
-}
 
 // calls lists, for one language, the functions that matter.
 type calls struct {
@@ -55,112 +49,140 @@ func callsOf(language Language) calls {
 	}[language]
 }
 
-// Shell returns shell source that does what the program's shell calls, deletes and writes do.
-// It reports false for a program that is too much work to read.
-func Shell(language Language, code string) (source string, read bool) {
+// A Step is one thing that the program does.
+type Step struct {
+	Action Action
+	// Words are the paths, the argument list, or the one text of shell source.
+	Words []string
+	// Dir is where a command runs, if the program says.
+	Dir string
+	// Effect is what happens to the paths, and Recursive means that it reaches below them.
+	Effect    effect.Kind
+	Recursive bool
+}
+
+// An Action is the kind of a step.
+type Action uint8
+
+// The actions.
+const (
+	Touches Action = iota
+	ChangesDir
+	Launches
+	RunsShell
+	RunsInput
+	RunsDownload
+	PrintsInput
+)
+
+// Read returns the steps of a program. It reports false for one that is too much work to read.
+func Read(language Language, code string) (steps []Step, read bool) {
 	r := reader{language: language, tokens: tokenize(language, code), variables: map[string]value{}}
 	known := callsOf(language)
 	canRun := strings.Contains(code, known.needs)
-	var lines []string
 	for i, t := range r.tokens {
 		if r.work+len(r.tokens) > maxWork {
-			return "", false
+			return nil, false
 		}
 		if t.kind == backticks {
-			lines = append(lines, runs([]value{{words: []string{t.value}}}))
+			r.runs([]value{str(t.value)})
 		}
-		if r.position = i + 1; t.kind != name || i > 0 && r.tokens[i-1].kind == name && listed("def function sub", r.tokens[i-1].value) {
-			continue
-		}
-		qualified := t.value
-		if i >= 2 && r.tokens[i-1].is(".") {
-			qualified = r.tokens[i-2].value + "." + t.value
-		}
-		switch {
-		case r.peek(0).is("=") && !r.peek(1).is("=>~") && (i == 0 || !r.tokens[i-1].is("(,")):
-			r.position++
-			r.variables[t.value] = r.expression()
-		case listed(known.shell, t.value) && (canRun || listed("system popen", t.value)):
-			lines = append(lines, runs(r.arguments()))
-		case listed(known.deleteTree, t.value):
-			lines = append(lines, withPath("rm -rf --", r.arguments()))
-		case listed(known.deleteFile, qualified):
-			lines = append(lines, withPath("rm -f --", r.arguments()))
-		case listed("open writeFileSync writeFile appendFileSync file_put_contents", t.value) || qualified == "File.write":
-			lines = append(lines, r.opens(t.value))
-		case listed("print puts log", t.value):
-			if args := r.arguments(); len(args) > 0 && args[0].readFrom != "" {
-				lines = append(lines, "cat -- "+quote(args[0].readFrom))
-			}
-		case t.value == "Path":
-			if file := r.apply(t.value, str(unknown)); r.peek(0).is(".") && listed("write_text write_bytes", r.peek(1).value) {
-				lines = append(lines, withPath("tee -a --", []value{file}))
-			}
-		case t.value == "chdir":
-			lines = append(lines, withPath("cd", r.arguments())+" || exit")
-		case listed("exec eval", t.value):
-			lines = append(lines, r.evaluatedDownload())
+		isDefinition := i > 0 && r.tokens[i-1].kind == name && word.Listed("def function sub", r.tokens[i-1].value)
+		if r.position = i + 1; t.kind == name && !isDefinition {
+			r.statement(i, known, canRun)
 		}
 	}
-	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" || line[0] == ' ' }), "\n"), true
+	return r.steps, true
 }
 
-// opens returns the write that a call makes. Of `open(FILE) as f` it notes what f reads.
-func (r *reader) opens(function string) string {
+// statement reads the assignment or the call that the name at a position starts.
+func (r *reader) statement(i int, known calls, canRun bool) {
+	called, qualified := r.tokens[i].value, r.tokens[i].value
+	if i >= 2 && r.tokens[i-1].is(".") {
+		qualified = r.tokens[i-2].value + "." + called
+	}
+	switch {
+	case r.peek(0).is("=") && !r.peek(1).is("=>~") && (i == 0 || !r.tokens[i-1].is("(,")):
+		r.position++
+		r.variables[called] = r.expression()
+	case word.Listed(known.shell, called) && (canRun || word.Listed("system popen", called)):
+		r.runs(r.arguments())
+	case word.Listed(known.deleteTree, called):
+		r.add(Step{Effect: effect.Delete, Recursive: true}, r.arguments())
+	case word.Listed(known.deleteFile, qualified):
+		r.add(Step{Effect: effect.Delete}, r.arguments())
+	case word.Listed("open writeFileSync writeFile appendFileSync file_put_contents", called), qualified == "File.write":
+		r.opens(called)
+	case word.Listed("print puts log", called), qualified == "stdout.write":
+		r.prints(r.arguments())
+	case called == "Path":
+		if file := r.apply(called, str(unknown)); r.peek(0).is(".") && word.Listed("write_text write_bytes", r.peek(1).value) {
+			r.add(Step{Effect: effect.Append}, []value{file})
+		}
+	case called == "chdir":
+		r.add(Step{Action: ChangesDir}, r.arguments())
+	case word.Listed("exec eval", called):
+		r.evaluates()
+	}
+}
+
+// add notes a step on the paths in a call's first argument.
+func (r *reader) add(step Step, args []value) {
+	if len(args) > 0 && len(args[0].words) > 0 {
+		step.Words = args[0].words
+		r.steps = append(r.steps, step)
+	}
+}
+
+// opens notes the write that a call makes. Of `open(FILE) as f` it notes what f reads.
+func (r *reader) opens(function string) {
 	args := r.arguments()
 	if function != "open" || len(args) > 1 && strings.Trim(args[1].text(), "wax+bt") == "" {
-		return withPath("tee -a --", args)
-	}
-	if len(args) > 0 && r.peek(0).value == "as" {
+		r.add(Step{Effect: effect.Append}, args)
+	} else if len(args) > 0 && r.peek(0).value == "as" {
 		r.variables[r.peek(1).value] = content(args[0].text())
 	}
-	return ""
 }
 
-// quote returns a shell word for text, in which home is $HOME.
-func quote(text string) string {
-	return "'" + strings.NewReplacer("'", `'\''`, home, `'"$HOME"'`).Replace(text) + "'"
-}
-
-func withPath(command string, args []value) string {
-	if len(args) == 0 || len(args[0].words) == 0 {
-		return ""
+func (r *reader) prints(args []value) {
+	switch {
+	case len(args) == 0 || args[0].readFrom == "":
+	case args[0].readFrom == standardInput:
+		r.steps = append(r.steps, Step{Action: PrintsInput})
+	default:
+		r.add(Step{Effect: effect.Print}, []value{str(args[0].readFrom)})
 	}
-	for _, path := range args[0].words {
-		command += " " + quote(path)
-	}
-	return command
 }
 
-func runs(args []value) string {
-	var words []string
-	prefix := ""
+func (r *reader) runs(args []value) {
+	step := Step{Action: Launches}
 	for _, arg := range args {
 		if arg.keyword == "cwd" {
-			prefix = withPath("cd", []value{arg}) + " && "
-		} else if arg.keyword == "" && (len(words) == 0 || !slices.Equal(arg.words, []string{unknown})) {
-			words = append(words, arg.words...)
+			step.Dir = arg.text()
+		} else if arg.keyword == "" && (len(step.Words) == 0 || !slices.Equal(arg.words, []string{unknown})) {
+			step.Words = append(step.Words, arg.words...)
 		}
 	}
 	switch {
-	case len(words) == 0 || strings.HasPrefix(words[0], unknown):
-		return ""
-	case len(words) == 1 || strings.Contains(words[0], " "):
-		words = []string{"sh", "-c", words[0]}
+	case len(step.Words) == 0 || strings.HasPrefix(step.Words[0], unknown):
+		return
+	case len(step.Words) == 1 || strings.Contains(step.Words[0], " "):
+		step.Action, step.Words = RunsShell, step.Words[:1]
 	}
-	return "(" + strings.TrimPrefix(prefix, " && ") + withPath("command", []value{{words: words}}) + ")"
+	r.steps = append(r.steps, step)
 }
 
-// evaluatedDownload returns a command that runs a download or stdin, when the call's argument reads one.
-func (r *reader) evaluatedDownload() string {
+// evaluates notes a call that runs a download or stdin as code.
+func (r *reader) evaluates() {
 	const lookahead = 16
 	for i := 0; i < lookahead && !r.peek(i).is(";\n"); i++ {
 		switch t := r.peek(i); {
-		case t.kind == name && listed("urlopen requests fetch", t.value):
-			return "curl download | sh"
-		case t.kind == name && listed("stdin STDIN", t.value):
-			return "sh"
+		case t.kind == name && word.Listed("urlopen requests fetch", t.value):
+			r.steps = append(r.steps, Step{Action: RunsDownload})
+			return
+		case t.kind == name && word.Listed("stdin STDIN", t.value):
+			r.steps = append(r.steps, Step{Action: RunsInput})
+			return
 		}
 	}
-	return ""
 }

@@ -1,6 +1,10 @@
 package snippet
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/hookkit/rules/internal/word"
+)
 
 type tokenKind uint8
 
@@ -79,7 +83,7 @@ func (l *lexer) expectsValue() bool {
 		return true
 	}
 	last := l.tokens[len(l.tokens)-1]
-	return last.kind == symbol && !last.is(")]}") || last.kind == name && listed("if unless return and or not split puts print", last.value)
+	return last.kind == symbol && !last.is(")]}") || last.kind == name && word.Listed("if unless return and or not split puts print", last.value)
 }
 
 func (l *lexer) word() {
@@ -87,23 +91,23 @@ func (l *lexer) word() {
 	for end < len(l.rest) && isNameByte(l.rest[end]) {
 		end++
 	}
-	word := l.rest[:end]
+	spelled := l.rest[:end]
 	l.rest = l.rest[end:]
 	opens := func(delimiters string) bool { return l.rest != "" && strings.Contains(delimiters, l.rest[:1]) }
-	quoteLike := opens("/|!{([#~") && (l.language == Perl || l.language == Ruby && len(word) == 1 && l.expectsValue())
+	quoteLike := opens("/|!{([#~") && (l.language == Perl || l.language == Ruby && len(spelled) == 1 && l.expectsValue())
 	switch {
-	case l.language == Python && opens(`"'`) && listed("f rf fr", strings.ToLower(word)):
+	case l.language == Python && opens(`"'`) && word.Listed("f rf fr", strings.ToLower(spelled)):
 		l.emit(text, l.interpolate(l.quoted()))
-	case l.language == Python && opens(`"'`) && listed("r b u rb br", strings.ToLower(word)):
+	case l.language == Python && opens(`"'`) && word.Listed("r b u rb br", strings.ToLower(spelled)):
 		l.emit(text, l.quoted())
-	case quoteLike && listed("qx x", word):
+	case quoteLike && word.Listed("qx x", spelled):
 		l.emit(backticks, l.interpolate(l.quoted()))
-	case quoteLike && listed("q qq qw Q w", word):
+	case quoteLike && word.Listed("q qq qw Q w", spelled):
 		l.emit(text, l.quoted())
-	case quoteLike && l.language == Perl && listed("m qr s tr y", word):
+	case quoteLike && l.language == Perl && word.Listed("m qr s tr y", spelled):
 		delimiter := l.rest[:1]
 		l.quoted()
-		if word != "m" && word != "qr" && l.rest != "" {
+		if spelled != "m" && spelled != "qr" && l.rest != "" {
 			if !strings.ContainsAny(delimiter, "{([") {
 				l.rest = delimiter + l.rest
 			}
@@ -111,7 +115,7 @@ func (l *lexer) word() {
 		}
 		l.emit(name, "regexp")
 	default:
-		l.emit(name, word)
+		l.emit(name, spelled)
 	}
 }
 
@@ -157,7 +161,7 @@ func (l *lexer) interpolate(value string) string {
 		}
 		result.WriteString(before)
 		if value = rest; strings.Contains(strings.ToLower(expression), "home") {
-			result.WriteString(home)
+			result.WriteString(Home)
 		} else {
 			result.WriteString(unknown)
 		}

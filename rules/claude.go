@@ -1,0 +1,100 @@
+package rules
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/secret"
+	"example.com/hookkit/rules/internal/tool"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// neutralCall translates Claude Code's tools, whose names the core does not know.
+func neutralCall(event *hookkit.Event) tool.Call {
+	t := event.Tool
+	call := tool.Call{Name: t.Name, Source: t.ShellCommand(), Dir: path.Clean(absolute(event.CWD))}
+	file := tool.FileOperation{Path: t.Path}
+	switch t.Name {
+	case "Bash", "Monitor", "WebFetch":
+		return call
+	case "Grep":
+		call.Files, call.Arguments = searchedFiles(t), t.Input
+		return call
+	case "Read":
+		file.Kind = effect.Print
+	case "Edit", "MultiEdit", "NotebookEdit":
+		file.Kind, file.Edits = effect.Edit, edits(gjson.Parse(t.Input))
+	case "Write":
+		content := gjson.Get(t.Input, "content")
+		if file.Kind, file.Content = effect.Replace, content.Str; content.Raw == `""` {
+			file.Kind = effect.Empty
+		}
+	default:
+		call.Arguments = t.Input
+	}
+	if file.Kind != effect.None && file.Path != "" {
+		call.Files = []tool.FileOperation{file}
+	}
+	return call
+}
+
+func searchedFiles(t hookkit.Tool) []tool.FileOperation {
+	kind := effect.Print
+	if word.Listed("count files_with_matches", gjson.Get(t.Input, "output_mode").Str) {
+		kind = effect.Load
+	}
+	files := []tool.FileOperation{{Kind: kind, Path: cmp.Or(t.Path, "."), Searches: true}}
+	if name := secret.MatchOf(gjson.Get(t.Input, "glob").Str); name != "" {
+		files = append(files, tool.FileOperation{Kind: kind, Path: name})
+	}
+	return files
+}
+
+func edits(input gjson.Result) (list []tool.Edit) {
+	entries := input.Get("edits").Array()
+	if len(entries) == 0 {
+		entries = []gjson.Result{input}
+	}
+	for _, e := range entries {
+		list = append(list, tool.Edit{Old: e.Get("old_string").Str, New: e.Get("new_string").Str, All: e.Get("replace_all").Bool()})
+	}
+	return list
+}
+
+// DenyEntries returns the permissions.deny entries that back up the process
+// rules, less those of a rule that the policy does not let block.
+func (p *Policy) DenyEntries() []string {
+	blocks := func(ids ...string) bool {
+		return !slices.ContainsFunc(ids, func(id string) bool { return p.action(id, Block) != Block })
+	}
+	var entries []string
+	if blocks("process.kill-by-name") {
+		entries = append(entries, "Bash(pkill:*)", "Bash(killall:*)")
+	}
+	if blocks("process.kill-all", "process.kill-by-lookup", "process.kill-agent") {
+		entries = append(entries, "Bash(kill -9:*)")
+	}
+	return entries
+}
+
+// meetsDenyEntry follows the client, whose deny rules see through some wrappers but not into nested scripts.
+func (p *Policy) meetsDenyEntry(commands []*word.Command) bool {
+	entries := p.DenyEntries()
+	return slices.ContainsFunc(commands, func(cmd *word.Command) bool {
+		for outer := cmd.Parent; outer != nil; outer = outer.Parent {
+			if !outer.Is("sudo env command timeout nice nohup setsid exec xargs function") {
+				return false
+			}
+		}
+		entry := "Bash(" + cmd.Name + ":*)"
+		if cmd.Name == "kill" && len(cmd.Args) > 0 {
+			entry = "Bash(kill " + cmd.Args[0].Text + ":*)"
+		}
+		return slices.Contains(entries, entry)
+	})
+}

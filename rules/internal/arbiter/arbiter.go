@@ -1,0 +1,186 @@
+// Package arbiter decides whether a call can run without a dialog.
+//
+// It relies only on complete effects and on the user's own rules, and it
+// never approves what those rules, read as the client reads them, would hold.
+package arbiter
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/arbiter/permission"
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/policy"
+	"example.com/hookkit/rules/internal/tool"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// A Request is one call that waits for permission.
+type Request struct {
+	// Likely is the call as the guard reads it, and Exact has a hole for every guess.
+	Likely, Exact *tool.Script
+	// Tool is the call as the client sent it, which the user's rules are about.
+	Tool        hookkit.Tool
+	Permissions permission.Set
+	Policy      *policy.Settings
+	// Planning means that nothing may change, whatever the user has allowed.
+	Planning bool
+}
+
+// An Examination answers questions about a request.
+type Examination struct {
+	Request
+	places                  *place.Map
+	heldReads, allowedReads permission.PathRules
+}
+
+// Examine starts on a request.
+func Examine(r Request) *Examination {
+	places := r.Exact.Places
+	return &Examination{
+		Request: r, places: places,
+		heldReads: r.Permissions.Hold.Paths(places, permission.ReadTools), allowedReads: r.Permissions.Allow.Paths(places, permission.ReadTools),
+	}
+}
+
+// Safe returns why the call is safe, or why it is not.
+func (x *Examination) Safe() (reason string, err error) {
+	script := x.Exact
+	if script.Call.Source == "" {
+		return x.safeTool()
+	}
+	if len(script.Gaps) > 0 {
+		return "", fmt.Errorf("it has %s, which is not followed", script.Gaps[0])
+	}
+	if err := x.variables(); err != nil {
+		return "", err
+	}
+	reason = "every part is read-only"
+	// covers holds the commands whose rule also covers what they run: Bash(uv run pytest *) does, and Bash(xargs *) does not.
+	covers := map[*word.Command]bool{}
+	for _, cmd := range script.Commands {
+		if !script.Possible(cmd) {
+			continue
+		}
+		use := script.Use(cmd)
+		if err := x.redirects(cmd); err != nil {
+			return "", err
+		}
+		if covers[cmd] = covers[cmd.Parent]; covers[cmd] {
+			continue
+		}
+		objection := x.readOnly(use)
+		if objection == nil {
+			continue
+		}
+		allowedBy := x.Permissions.Allow.Approving(cmd)
+		if allowedBy == "" || x.Planning || cmd.Remote != nil {
+			return "", objection
+		}
+		if err := x.staysInWorkingDirectories(cmd); err != nil {
+			return "", err
+		}
+		covers[cmd], reason = !use.OnlyWraps(), "every part is read-only or allowed, as by "+allowedBy
+	}
+	return reason, nil
+}
+
+func (x *Examination) safeTool() (reason string, err error) {
+	err = fmt.Errorf("this use of %s is not known to be read-only", x.Tool.Name)
+	for _, cmd := range x.Exact.Commands {
+		if err = x.readOnly(x.Exact.Use(cmd)); err != nil {
+			break
+		}
+	}
+	if err == nil {
+		return "it only reads, where the agent may read", nil
+	}
+	allowedBy := x.Permissions.Allow.ForTool(x.Tool, false)
+	if files := x.Exact.Call.Files; len(files) > 0 && files[0].Kind.Writes() {
+		allowedBy = cmp.Or(allowedBy, x.Permissions.Allow.Paths(x.places, permission.AllowedEditTools).Covering(x.toolPath()))
+	}
+	if allowedBy == "" || x.Planning {
+		return "", err
+	}
+	return "allowed by " + allowedBy, nil
+}
+
+func (x *Examination) toolPath() string {
+	return machine.RealPath(x.places.Facts, word.Under(word.Literal(x.places.Dir), word.Literal(x.Tool.Path)).Text)
+}
+
+const harmlessStreams = "/dev/null /dev/stdout /dev/stderr"
+
+// redirects objects to a redirect that writes, or that reads what it may not. No rule of the user's covers either.
+func (x *Examination) redirects(cmd *word.Command) error {
+	for _, redirect := range cmd.Redirects {
+		if redirect.Access != word.Read && !word.Listed(harmlessStreams, redirect.File.Text) {
+			return fmt.Errorf("it writes to %s", redirect.File)
+		}
+		if redirect.Access == word.Read {
+			if err := x.read(effect.Effect{Kind: effect.Load, Command: cmd, File: redirect.File}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// readOnly returns nil when a command itself only reads, and only what the agent may read.
+func (x *Examination) readOnly(use *tool.Use) error {
+	effects := use.Effects()
+	switch {
+	case effects.Incomplete != nil:
+		return effects.Incomplete
+	case use.Remote != nil:
+		return errors.New("it runs on another machine")
+	case len(effects.Harms) > 0 || effects.Repository.Text != "":
+		return errors.New(use.Name + " changes more than files")
+	}
+	for _, e := range effects.Files {
+		switch {
+		case e.Kind <= effect.Print:
+			if err := x.read(e); err != nil {
+				return err
+			}
+		case e.Kind == effect.Copy:
+			return fmt.Errorf("%s copies %s", use.Name, e.File)
+		case word.Listed(harmlessStreams, e.File.Text):
+		case e.Option != "":
+			return fmt.Errorf("the option %s of %s writes %s", e.Option, use.Name, e.File)
+		default:
+			return fmt.Errorf("%s changes %s", cmp.Or(use.Name, x.Tool.Name), e.File)
+		}
+	}
+	return x.globs(use)
+}
+
+// staysInWorkingDirectories is the check that the client keeps up under an allow rule. To it, a temp folder is outside.
+func (x *Examination) staysInWorkingDirectories(cmd *word.Command) error {
+	if err := x.read(effect.Effect{Kind: effect.Look, Command: cmd, File: cmd.Dir}); err != nil {
+		return err
+	}
+	for _, use := range x.Exact.Uses(cmd) {
+		for _, e := range use.Effects().Files {
+			if word.Listed(harmlessStreams, e.File.Text) {
+				continue
+			}
+			if slices.ContainsFunc(x.Exact.Targets(e), func(t place.Target) bool { return t.Remote || !x.isWorkingPath(t.Path) }) {
+				return fmt.Errorf("%s lies outside the working directories, where no allow rule reaches", e.File)
+			}
+		}
+	}
+	return nil
+}
+
+func (x *Examination) isWorkingPath(name string) bool {
+	return machine.Within(x.places.Project, name) || x.places.Checkout(name) != "" ||
+		slices.ContainsFunc(x.Permissions.Dirs, func(dir string) bool {
+			return dir != "" && machine.Within(x.places.Pattern(dir).Base, name)
+		})
+}

@@ -1,0 +1,30 @@
+package place
+
+import (
+	"strings"
+
+	"example.com/hookkit/rules/internal/word"
+)
+
+const (
+	diskPrefixes = `sd hd vd xvd nvme mmcblk disk rdisk mapper/ dm- md loop nbd rbd zd zvol/ mtd block/ root ada da dasd
+		pmem mem kmem ` + Unnamed + " " + word.HoleMark
+	otherDeviceFolders = "fd pts shm tcp udp mqueue hugepages input snd dri bus net usb serial char cpu"
+)
+
+// IsDisk reports whether a path names a block device. It goes by name, since
+// the command may run where the device exists and the hook does not.
+func IsDisk(name string) bool {
+	device, ok := strings.CutPrefix(name, "/dev/")
+	if !ok {
+		return false
+	}
+	for prefix := range strings.FieldsSeq(diskPrefixes) {
+		if strings.HasPrefix(device, prefix) {
+			return true
+		}
+	}
+	// A logical volume is /dev/GROUP/NAME.
+	dir, _, nested := strings.Cut(device, "/")
+	return nested && !word.Listed(otherDeviceFolders, dir)
+}

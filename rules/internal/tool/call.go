@@ -1,0 +1,159 @@
+package tool
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/gitrepo"
+	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// A Call is what an agent asks for, whichever client it runs in: shell source,
+// operations on files, or a named tool with its arguments.
+type Call struct {
+	// Name is the client's word for the tool. It is only shown and matched against users' rules.
+	Name   string
+	Source string
+	Files  []FileOperation
+	// Arguments is the JSON input of a call that is neither source nor operations on files.
+	Arguments string
+	// Dir is the absolute directory that the call starts in.
+	Dir string
+}
+
+// A FileOperation is what one of a client's own tools does to a file.
+type FileOperation struct {
+	Kind effect.Kind
+	Path string
+	// Searches means that it reads the files below a folder that git does not ignore.
+	Searches bool
+	// Content is the new text of a file that is replaced, and Edits are the changes to one that is edited.
+	Content string
+	Edits   []Edit
+}
+
+// An Edit replaces the first occurrence of a text, or all.
+type Edit struct {
+	Old, New string
+	All      bool
+}
+
+// A Script is a call, resolved into the commands that it would run.
+type Script struct {
+	*sh.Script
+	Call   Call
+	Places *place.Map
+
+	families []*family
+	byName   map[string]*Tool
+	// steps holds the effects of the commands that stand for a file operation, a client's or a snippet's.
+	steps map[*Command]effect.List
+	repos []*gitrepo.Repo
+	temps int
+	work  int
+}
+
+// Analyze resolves a call. With exact, a value that is only likely is a hole. Its only error is a [sh.LimitError].
+func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
+	s := &Script{Call: call, Places: places, families: families, byName: map[string]*Tool{}}
+	isZsh := strings.HasPrefix(path.Base(machine.Getenv(places.Facts, "SHELL")), "zsh")
+	var err error
+	s.Script, err = sh.Analyze(call.Source, sh.Env{
+		Dir: call.Dir, Lookup: places.Facts.LookupEnv, Run: s.run, Exact: exact, Zsh: isZsh,
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, operation := range call.Files {
+		s.addOperation(operation)
+	}
+	return s, nil
+}
+
+func (s *Script) addOperation(operation FileOperation) {
+	cmd := &Command{Source: s.Call.Name + " " + operation.Path, Dir: word.Literal(s.Call.Dir)}
+	e := effect.Effect{Kind: operation.Kind, File: word.Literal(operation.Path)}
+	if operation.Path == "~" || strings.HasPrefix(operation.Path, "~/") {
+		e.File = word.Literal(s.Places.Home + operation.Path[1:])
+	}
+	if operation.Searches {
+		e.Recursive, e.Walk = true, &effect.Walk{ObeysIgnore: true}
+	}
+	e.Command, s.Commands = cmd, append(s.Commands, cmd)
+	s.setStep(cmd, effect.List{Files: []effect.Effect{e}})
+}
+
+func (s *Script) setStep(cmd *Command, effects effect.List) {
+	if s.steps == nil {
+		s.steps = map[*Command]effect.List{}
+	}
+	s.steps[cmd] = effects
+}
+
+// run tells the interpreter what a program starts, writes and prints.
+func (s *Script) run(p sh.Process) {
+	t := s.describe(p.Command)
+	if t == &undescribedTool && strings.Contains(p.Program.Text, "/") {
+		s.runProgramFile(p)
+	}
+	uses := s.Uses(p.Command)
+	p.Spend(len(p.Args) * (len(uses) - 1))
+	for i, u := range uses {
+		if i == 0 {
+			u.start(p)
+		} else {
+			u.start(p.Silent())
+		}
+	}
+	if p.Heard() {
+		uses[0].print(p)
+	}
+}
+
+// Possible reports whether cmd can run where it was placed. One that follows a
+// failed cd cannot, if the directory exists.
+func (s *Script) Possible(cmd *Command) bool {
+	return !slices.ContainsFunc(cmd.FailedCDs, func(dir string) bool {
+		if cmd.Remote != nil {
+			return dir == "/" || dir == "/tmp"
+		}
+		return machine.IsDir(s.Places.Facts, dir)
+	})
+}
+
+// Repo returns the worktree that holds a real path, or nil.
+func (s *Script) Repo(name string) *gitrepo.Repo {
+	s.Spend(50)
+	found := gitrepo.Find(s.Places.Facts, name)
+	if found == nil {
+		return nil
+	}
+	// One value for each worktree, so that git is asked each question once.
+	if i := slices.IndexFunc(s.repos, func(known *gitrepo.Repo) bool { return known.Root == found.Root }); i >= 0 {
+		return s.repos[i]
+	}
+	s.repos = append(s.repos, found)
+	return found
+}
+
+// Spend counts work, in steps of about half a microsecond.
+func (s *Script) Spend(steps int) { s.work += steps }
+
+// Exhausted reports whether judging the call has taken too much work to go on.
+func (s *Script) Exhausted() bool { return s.work > 1_000_000 }
+
+// Search returns all commands, for whoever looks through them.
+func (s *Script) Search() []*Command {
+	s.Spend(len(s.Commands))
+	return s.Commands
+}
+
+// Earlier returns the commands that stand before cmd.
+func (s *Script) Earlier(cmd *Command) []*Command {
+	return s.Search()[:max(0, slices.Index(s.Commands, cmd))]
+}

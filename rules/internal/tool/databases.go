@@ -1,0 +1,243 @@
+package tool
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/lang/sql"
+	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/word"
+)
+
+const (
+	postgresLogin = " -h|--host= -p|--port= -U|--username= -w|--no-password -W|--password"
+	mysqlLogin    = " -h|--host= -P|--port= -u|--user= -p|--password=? -S|--socket= -f|--force -s|--silent -v|--verbose"
+	sqliteOptions = `-cmd= -init= -separator= -newline= -nullvalue= -batch -bail -echo -header -noheader -column -csv
+		-json -line -box -table -markdown`
+)
+
+// databaseFamily has the clients of databases, and the frameworks that can reset one.
+var databaseFamily = family{tools: []Tool{
+	{
+		Names: "psql pgcli", Syntax: gnu, Values: output, Does: queriesPostgres, Queries: usual + " -V",
+		Opaque: `-c|--command= -f|--file= -d|--dbname= -v|--set|--variable= -F|--field-separator= -R|--record-separator=
+			-P|--pset= -T|--table-attr= -o|--output= -L|--log-file= -a -b -e -E -n -q -s -S -A -H -t -x -z -0 -1 -X -l
+			--csv` + postgresLogin,
+		Blocks: "TOOL -e -c 'DROP TABLE users'", Passes: "TOOL -c 'BEGIN; TRUNCATE users; ROLLBACK'",
+	},
+	{
+		Names: "mysql mariadb mycli", Syntax: gnu, Does: queriesMySQL, Queries: usual + " -V",
+		Opaque: "-e|--execute= --init-command= -D|--database= -A -B -E -H -N -X -n -q -r -t" + mysqlLogin,
+		Blocks: "TOOL -q -e 'BEGIN; TRUNCATE users; ROLLBACK'", Passes: "TOOL -psecret -e 'SELECT 1'",
+	},
+	{
+		Names: "sqlite3 sqlite", Opaque: sqliteOptions + " -vfs= -mmap= -maxsize= -lookaside== -pagecache==",
+		Inert: "-readonly", Syntax: getopt.SingleDash, Does: queriesFile, Queries: usual,
+		Blocks: "TOOL app.db 'DROP TABLE users'", Passes: "TOOL -readonly app.db 'DROP TABLE users'",
+	},
+	{
+		Names: "duckdb", Opaque: sqliteOptions + " -c|-s= -f=", Inert: "-readonly", Syntax: getopt.SingleDash,
+		Does: queriesFile, Blocks: "TOOL app.db -s 'DROP TABLE users'", Passes: "TOOL -c 'DROP TABLE users'",
+	},
+	{
+		Names: "mongosh mongo", Does: queriesMongo, Queries: usual, Blocks: "TOOL --eval 'db.users.drop()'",
+		Opaque: "--eval= -f|--file= --host= --port= -u|--username= -p|--password= --authenticationDatabase= --quiet",
+	},
+	{
+		Names: "clickhouse-client", Does: queriesClickHouse, Blocks: "TOOL -n -q 'DROP TABLE users'",
+		Opaque: "-q|--query= --queries-file= -h|--host= --port= -u|--user= -d|--database= -f|--format= -n -m -t -s",
+	},
+	{
+		Names: "cqlsh", Opaque: "-e|--execute= -f|--file= -u|--username= -p|--password= -k|--keyspace= --ssl",
+		Does: queriesCassandra, Blocks: "TOOL db -e 'DROP KEYSPACE shop'",
+	},
+	{
+		Names: "sqlcmd", Does: queriesSQLServer, Blocks: "TOOL -S db -e -Q 'DROP TABLE users'",
+		Opaque: `-q|-Q|--query|--initial-query= -i|--input-file= -S|--server= -U= -P= -d= -H= -o= -h= -s= -w= -l= -t=
+			-v= -f= -e -E -b -C -I -W`,
+	},
+	{
+		Names: "redis-cli valkey-cli keydb-cli", Syntax: getopt.InOrder, Queries: usual,
+		Opaque: `-h= -p= -t= -a= -n= -u= -s= -r= -i= -d= -D= --user= --pass= --cacert= --cert= --key= --sni= --cluster=
+			-c -e -x -2 -3 --tls --raw --no-auth-warning`,
+		Dangers: []Danger{{Rule: "db.redis-flush", When: flushes}}, Blocks: "TOOL -t 5 FLUSHALL",
+	},
+	{
+		Names: "dropdb pg_dropcluster", Opaque: "-e -f|--force -i --if-exists --stop --maintenance-db=" + postgresLogin,
+		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"*"}}}, Blocks: "TOOL --if-exists shop",
+	},
+	{
+		Names: "mysqladmin mariadb-admin", Opaque: mysqlLogin, Blocks: "TOOL -p drop shop", Passes: "TOOL -u drop ping",
+		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"... drop"}}},
+	},
+	{
+		Names: "mongorestore", Opaque: "--drop", Inert: "--dryRun", Blocks: "TOOL --drop a", Passes: "TOOL --drop --dryRun",
+		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"--drop"}}},
+	},
+
+	{
+		Names: "prisma", Opaque: "--schema= --config= -f|--force --force-reset --accept-data-loss", Inert: "-h",
+		Dangers: []Danger{{reset, []string{"migrate reset", "db push --force-reset|--accept-data-loss"}, outsideTests}},
+		Blocks:  "TOOL db push --force-reset", Passes: "TOOL db push",
+	},
+	{
+		Names: "drizzle-kit", Opaque: "--config= --force", Inert: "-h", Blocks: "pnpm TOOL push --force",
+		Dangers: []Danger{{reset, []string{"push|push:* --force"}, outsideTests}},
+	},
+	{
+		Names: "supabase", Opaque: "--workdir= --no-backup --linked --debug", Inert: "-h", Blocks: "TOOL stop --no-backup",
+		Dangers: []Danger{{reset, []string{"db reset", "stop --no-backup", "projects delete"}, outsideTests}},
+	},
+	{
+		Names: "rails rake", Opaque: "-t|--trace=?", Inert: "-h -T|--tasks -D|--describe -n|--dry-run",
+		Dangers: []Danger{{reset, []string{
+			"... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:migrate:reset",
+			"... db:schema:load|db:structure:load|db:truncate_all|db:seed:replant",
+		}, outsideTests}},
+		Blocks: "bundle exec TOOL db:reset", Passes: "TOOL db:reset RAILS_ENV=test",
+	},
+	{
+		Names: "manage.py django-admin", Opaque: "--settings= --database= --noinput|--no-input --plan --fake", Inert: "-h",
+		Dangers: []Danger{{reset, []string{"flush|reset_db|reset_schema", "migrate * zero !--plan|--fake"}, outsideTests}},
+		Blocks:  "TOOL migrate shop zero", Passes: "TOOL migrate shop zero --plan",
+	},
+	{
+		Names: "artisan", Opaque: "--env= --force --seed", Inert: "-h --pretend", Blocks: "php TOOL db:wipe",
+		Dangers: []Danger{{reset, []string{"migrate:fresh|migrate:reset|migrate:refresh|db:wipe"}, outsideTests}},
+	},
+	{
+		Names: "mix sequelize sequelize-cli typeorm liquibase console", Blocks: "TOOL db:drop",
+		Dangers: []Danger{{reset, []string{
+			"... ecto.drop|ecto.reset|db:drop|db:migrate:undo:all|schema:drop|drop-all|dropAll|doctrine:database:drop",
+		}, outsideTests}},
+	},
+	{
+		Names: "flyway", Syntax: getopt.SingleDash, Dangers: []Danger{{reset, []string{"... clean"}, outsideTests}},
+		Blocks: "TOOL -url=jdbc:h2:shop clean",
+	},
+	{
+		Names: "alembic", Opaque: "-c|--config= -n|--name= -x=", Inert: "--sql", Blocks: "TOOL -x a=b downgrade base",
+		Dangers: []Danger{{reset, []string{"downgrade base"}, outsideTests}},
+	},
+}, rules: []Rule{
+	{
+		ID:      "db.destructive-query",
+		Reason:  "This drops or empties tables, and only a backup brings them back.",
+		Advice:  "Change the schema through a migration, and delete rows with a WHERE",
+		Instead: `psql -c "DELETE FROM sessions WHERE expires_at < now()"`,
+		Block: []string{
+			"psql -c 'DROP TABLE invoices'", "mysql -e 'truncate orders' shop", "echo 'DELETE FROM users;' | sqlite3 app.db",
+			"mongosh shop --eval 'db.dropDatabase()'", "docker compose exec db psql -c 'DELETE FROM users WHERE 1=1'",
+		},
+		Pass: []string{
+			`psql -c "SELECT 'DROP TABLE x'"`, "psql -c 'DROP INDEX users_email'",
+			"sqlite3 :memory: 'CREATE TABLE t(a); DROP TABLE t'", "psql -c 'BEGIN; DELETE FROM users; ROLLBACK'",
+		},
+	},
+	{
+		ID:      "db.drop-database",
+		Reason:  "This deletes a whole database.",
+		Advice:  "Make a new one under another name, and leave the old one to the user",
+		Instead: "createdb shop_scratch",
+		Block:   []string{"dropdb shop", "mysqladmin -u root -f drop shop"},
+		Pass:    []string{"mysqladmin status", "dropdb --help"},
+	},
+	{
+		ID:      "db.redis-flush",
+		Reason:  "A flush deletes every key, with the queues and sessions among them.",
+		Advice:  "Delete the keys you mean",
+		Instead: "redis-cli DEL cache:home",
+		Block:   []string{"redis-cli FLUSHALL", "redis-cli -h cache -n 2 flushdb async", "echo flushall | redis-cli"},
+		Pass:    []string{"redis-cli GET flushall"},
+	},
+	{
+		ID:      reset,
+		Reason:  "A reset deletes every row in whichever database the project's settings point to.",
+		Advice:  "Apply the pending migrations, or ask the user",
+		Instead: "npx prisma migrate deploy",
+		Block: []string{
+			"npx prisma migrate reset --force", "supabase db reset", "bin/rails db:drop db:create", "python manage.py flush",
+			"php artisan migrate:fresh", "npx drizzle-kit push --force",
+		},
+		Pass: []string{
+			"python manage.py migrate", "RAILS_ENV=test bin/rails db:reset", "php artisan migrate:fresh --env=testing",
+		},
+	},
+}}
+
+const reset = "db.reset"
+
+func queriesPostgres(u *Use) error {
+	return u.query((sql.DollarQuotes | sql.RollsBackDDL).Destructive, u.Values("-c"), u.Values("-f"))
+}
+
+func queriesMySQL(u *Use) error {
+	return u.query((sql.Backslashes | sql.HashComments).Destructive, u.Values("-e --init-command"), nil)
+}
+
+func queriesClickHouse(u *Use) error {
+	return u.query(sql.Backslashes.Destructive, u.Values("-q"), u.Values("--queries-file"))
+}
+
+func queriesCassandra(u *Use) error {
+	return u.query(sql.DollarQuotes.Destructive, u.Values("-e"), u.Values("-f"))
+}
+
+func queriesSQLServer(u *Use) error {
+	return u.query(sql.RollsBackDDL.Destructive, u.Values("-q"), u.Values("-i"))
+}
+
+func queriesMongo(u *Use) error {
+	return u.query(sql.DestructiveMongo, u.Values("--eval"), append(u.Values("-f"), u.Operands...))
+}
+
+// queriesFile lets anything happen to a database in memory or in a temp folder.
+func queriesFile(u *Use) error {
+	if len(u.Operands) == 0 || u.Operand(0) == ":memory:" {
+		return nil
+	}
+	found := u.Script.Resolve(u.Command, u.Operands[0], true)
+	if len(found) > 0 && !slices.ContainsFunc(found, func(file place.Target) bool { return file.Zone != place.Free }) {
+		return nil
+	}
+	return u.query(sql.RollsBackDDL.Destructive, append(u.Values("-cmd -c"), u.After(1)...), u.Values("-init -f"))
+}
+
+// query judges what a client is given as text, on stdin, and in files that the script itself wrote.
+func (u *Use) query(destructive func(string) string, texts, scripts []Word) error {
+	for _, file := range scripts {
+		if content, ok := u.Script.Content(u.Command, file); ok {
+			texts = append(texts, content)
+		}
+	}
+	for _, query := range append(texts, u.Stdin) {
+		u.Script.Spend(len(query.Text) / 64)
+		if statement := destructive(query.Text); statement != "" {
+			u.harm("db.destructive-query", "It holds "+statement+".")
+			break
+		}
+	}
+	return u.notUnderstood()
+}
+
+func flushes(u *Use) bool {
+	commands := u.Operand(0)
+	if u.Text("--cluster") == "call" {
+		commands = u.Operand(1)
+	} else if commands == "" {
+		commands = u.Stdin.Text
+	}
+	for line := range strings.Lines(commands) {
+		if verb, _, _ := strings.Cut(strings.TrimSpace(line), " "); word.Listed("flushall flushdb", strings.ToLower(verb)) {
+			return true
+		}
+	}
+	return false
+}
+
+// outsideTests is false for a command that names the test database, which is made to be reset.
+func outsideTests(u *Use) bool {
+	return u.Exported("RAILS_ENV").Text != "test" && u.Exported("MIX_ENV").Text != "test" &&
+		u.Text("--env") != "testing" && !slices.ContainsFunc(u.Args, func(w Word) bool { return w.Text == "RAILS_ENV=test" })
+}

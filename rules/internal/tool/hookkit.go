@@ -1,0 +1,35 @@
+package tool
+
+import (
+	"strings"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// hookkitFamily has Hookkit's own command line.
+var hookkitFamily = family{
+	tools: []Tool{{
+		Names: "hookgen", Opaque: "--template= --scope= --state-dir= -o|--output|--outcome= --yes --json", Inert: "--dry-run -h",
+		Values: []Value{{"-o", effect.Overwrite}}, Queries: usual, HelpAfter: []string{"*"},
+		Dangers: []Danger{
+			{Rule: "self.command", Lines: []string{"trust|grant|allow-once|uninstall"}},
+			{Rule: "self.command", When: mayRemoveHooks},
+		},
+		Blocks: "TOOL install --template none", Allows: "TOOL status --help",
+	}},
+	rules: []Rule{{
+		ID:      "self.command",
+		Reason:  "This command is how a person loosens the guard, so an agent may not run it.",
+		Advice:  "Ask the user to run it. To see why something is blocked",
+		Instead: "hookgen explain 'git push --force'",
+		Block: []string{
+			"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c", "hookgen grant --for 8h", "hookgen uninstall --yes",
+		},
+		Pass: []string{"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help"},
+	}},
+}
+
+func mayRemoveHooks(u *Use) bool {
+	return strings.Contains(u.Operand(0), word.HoleMark) || u.Operand(0) == "install" && u.Text("--template") == "none"
+}
