@@ -80,7 +80,7 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 	r := arbiter.Request{Likely: j.call.Script, Tool: tool, Policy: &p.settings, Planning: event.PermissionMode == "plan"}
 	const mostWords = 5000
 	words := 0
-	for _, cmd := range j.call.Script.Commands {
+	for _, cmd := range j.call.Commands {
 		words += 1 + len(cmd.Args)
 	}
 	if words > mostWords {

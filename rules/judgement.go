@@ -35,7 +35,7 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived}
 	j.nobodyToAsk = p.options.Unattended || word.Listed("bypassPermissions dontAsk", event.PermissionMode) ||
 		machine.Getenv(call.Places.Facts, "CLAUDE_CODE_SESSION_ATTENDED") == "0"
-	for _, cmd := range call.Script.Commands {
+	for _, cmd := range call.Commands {
 		if j.command(cmd); j.verdict.Action == Block {
 			break
 		} else if call.Exhausted() {

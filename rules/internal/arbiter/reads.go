@@ -180,7 +180,9 @@ func (x *Examination) listedBy(lister *tool.Use, e effect.Effect) error {
 	output := lister.Output()
 	all := effect.Effect{Kind: effect.Print, Command: lister.Command, Recursive: true, Walk: output.Walk}
 	for _, all.File = range output.Roots {
-		if output.Search != nil && !(e.Recursive && output.Search.MayTakeRoot(all.File.Text)) {
+		// A search is resolved below, to the files under its roots.
+		takesRoot := output.Search == nil || e.Recursive && output.Search.MayTakeRoot(all.File.Text)
+		if !takesRoot {
 			continue
 		}
 		if err := x.read(all); err != nil {

@@ -29,8 +29,8 @@ type Option[W any] struct {
 
 // Is reports whether the option goes by any of the names, which spaces separate.
 func (o Option[W]) Is(names string) bool {
-	for name := range strings.FieldsSeq(names) {
-		if hasName(o.names, name) {
+	for name := ""; names != ""; {
+		if name, names, _ = strings.Cut(names, " "); hasName(o.names, name) {
 			return true
 		}
 	}
@@ -50,7 +50,7 @@ func Parse[W Word[W]](grammar Grammar, words []W) Args[W] { return ParseWith(gra
 
 // ParseWith lets guess decide which of the options that are not listed take a value.
 func ParseWith[W Word[W]](grammar Grammar, words []W, guess *Guess) Args[W] {
-	p := parser[W]{grammar: &grammar, guess: guess, rest: words, args: Args[W]{DashDash: -1}}
+	p := parser[W]{grammar: grammar, guess: guess, rest: words, args: Args[W]{DashDash: -1}}
 	for len(p.rest) > 0 {
 		word := p.rest[0]
 		text := word.Value()
@@ -75,7 +75,7 @@ func ParseWith[W Word[W]](grammar Grammar, words []W, guess *Guess) Args[W] {
 }
 
 type parser[W Word[W]] struct {
-	grammar *Grammar
+	grammar Grammar
 	guess   *Guess
 	rest    []W
 	args    Args[W]
@@ -154,7 +154,8 @@ func (p *parser[W]) add(option Option[W], values int) {
 // Has reports whether any of the named options is on. A later --no- form turns
 // an option off, and so does =false on one that takes no value.
 func (a Args[W]) Has(names string) bool {
-	for name := range strings.FieldsSeq(names) {
+	for name := ""; names != "" && len(a.Options) > 0; {
+		name, names, _ = strings.Cut(names, " ")
 		on := false
 		for _, option := range a.Options {
 			if hasName(option.names, name) {

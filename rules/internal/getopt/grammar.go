@@ -15,8 +15,9 @@ import "strings"
 // They are searched as text, so a table of them costs a hook nothing at start-up.
 type Grammar struct {
 	// Options lists the options that are understood, and Opaque those of which only the syntax is.
-	Options, Opaque string
-	Syntax          Syntax
+	Options string
+	Opaque  [2]string
+	Syntax  Syntax
 	// More is searched for an option that this grammar lacks.
 	More *Grammar
 }
@@ -69,8 +70,10 @@ func (g *Grammar) find(name string) entry {
 			found.understood = true
 			return found
 		}
-		if found, ok := search(layer.Opaque, name); ok {
-			return found
+		for _, list := range layer.Opaque {
+			if found, ok := search(list, name); ok {
+				return found
+			}
 		}
 	}
 	isNumber := g.Syntax&Numeric != 0 && strings.Trim(name, "-0123456789") == ""
@@ -105,7 +108,7 @@ func (g *Grammar) findLong(name string) entry {
 	}
 	var matches []entry
 	for layer := g; layer != nil; layer = layer.More {
-		for _, list := range [...]string{layer.Options, layer.Opaque} {
+		for _, list := range [...]string{layer.Options, layer.Opaque[0], layer.Opaque[1]} {
 			for field := range strings.FieldsSeq(list) {
 				fits := strings.HasPrefix(field, name) || strings.Contains(field, "|"+name)
 				if match := parseEntry(field); fits && (matches == nil || matches[0] != match) {

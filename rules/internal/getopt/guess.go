@@ -27,7 +27,7 @@ func Readings[R any](read func(*Guess) R) []R {
 		return readings
 	}
 	queue := []uint64{0}
-	for i := 0; i < len(queue); i++ { //nolint:intrange // the queue grows
+	for i := 0; i < len(queue); i++ { // the queue grows
 		guess := Guess{greedy: true, declined: queue[i]}
 		if reading := read(&guess); guess.taken {
 			readings = append(readings, reading)

@@ -51,6 +51,7 @@ type Script struct {
 
 	families []*family
 	byName   map[string]*Tool
+	uses     map[*Command][]*Use
 	// steps holds the effects of the commands that stand for a file operation, a client's or a snippet's.
 	steps map[*Command]effect.List
 	repos []*gitrepo.Repo
@@ -60,7 +61,7 @@ type Script struct {
 
 // Analyze resolves a call. With exact, a value that is only likely is a hole. Its only error is a [sh.LimitError].
 func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
-	s := &Script{Call: call, Places: places, families: families, byName: map[string]*Tool{}}
+	s := &Script{Call: call, Places: places, families: families, byName: map[string]*Tool{}, uses: map[*Command][]*Use{}}
 	isZsh := strings.HasPrefix(path.Base(machine.Getenv(places.Facts, "SHELL")), "zsh")
 	var err error
 	s.Script, err = sh.Analyze(call.Source, sh.Env{

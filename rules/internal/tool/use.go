@@ -48,15 +48,26 @@ func (s *Script) describe(cmd *Command) *Tool {
 }
 
 // Use returns the likeliest reading of a command, in which an option that is not listed has no value.
-func (s *Script) Use(cmd *Command) *Use { return s.read(cmd, &getopt.Guess{}) }
+func (s *Script) Use(cmd *Command) *Use { return s.Uses(cmd)[0] }
 
 // Uses returns every reading of a command, the likeliest first. An option that is not listed may
 // or may not take the next word, so that it can hide neither a verb nor a destination.
 func (s *Script) Uses(cmd *Command) []*Use {
-	if s.describe(cmd) == &undescribedTool {
-		return []*Use{s.Use(cmd)}
+	uses, known := s.uses[cmd]
+	switch {
+	case known:
+		return uses
+	case s.describe(cmd) == &undescribedTool:
+		uses = []*Use{s.read(cmd, &getopt.Guess{})}
+	default:
+		uses = getopt.Readings(func(guess *getopt.Guess) *Use { return s.read(cmd, guess) })
 	}
-	return getopt.Readings(func(guess *getopt.Guess) *Use { return s.read(cmd, guess) })
+	// A huge script is read twice, to keep its memory low.
+	const mostKept = 4096
+	if len(s.uses) < mostKept {
+		s.uses[cmd] = uses
+	}
+	return uses
 }
 
 func (s *Script) read(cmd *Command, guess *getopt.Guess) *Use {
@@ -74,11 +85,11 @@ func (s *Script) read(cmd *Command, guess *getopt.Guess) *Use {
 
 // grammar returns the tool's options, followed by those of the program above it.
 func (t *Tool) grammar(above *getopt.Grammar) getopt.Grammar {
-	inert := &getopt.Grammar{Opaque: t.Inert, More: cmp.Or(above, &helpGrammar)}
-	return getopt.Grammar{Options: t.Options, Opaque: t.Opaque, Syntax: t.Syntax, More: inert}
+	more := cmp.Or(above, &helpGrammar)
+	return getopt.Grammar{Options: t.Options, Opaque: [...]string{t.Opaque, t.Inert}, Syntax: t.Syntax, More: more}
 }
 
-var helpGrammar = getopt.Grammar{Opaque: "--help|-help"}
+var helpGrammar = getopt.Grammar{Opaque: [2]string{"--help|-help"}}
 
 func (t *Tool) parse(grammar getopt.Grammar, words []Word, guess *getopt.Guess) Parsed {
 	if t.Takes == ownSyntax {
@@ -174,7 +185,7 @@ func (t *Tool) GrammarOf(form *Tool) getopt.Grammar {
 	case form == t:
 		return above
 	case t.OptionsFirst:
-		above.Options, above.Opaque = "", ""
+		above.Options, above.Opaque[0] = "", ""
 	}
 	grammar := form.grammar(&above)
 	grammar.Syntax |= t.Syntax &^ getopt.InOrder

@@ -74,7 +74,7 @@ func named(call *rule.Call, e effect.Effect) string {
 	isSecret := func(name string, whole bool) bool {
 		return secret.IsFile(name, call.Places.Home) || whole && secret.IsDir(name)
 	}
-	if written, ok := call.Script.Content(e.Command, e.File); ok && written.Known() && !machine.Exists(call.Places.Facts, name) {
+	if written, ok := call.Content(e.Command, e.File); ok && written.Known() && !machine.Exists(call.Places.Facts, name) {
 		return "" // the command itself supplies all that is in it
 	}
 	if !e.File.Wild() && isSecret(name, e.Recursive) {

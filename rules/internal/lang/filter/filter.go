@@ -77,7 +77,7 @@ func CheckAwk(code string) error { return cmp.Or(checkAwkWords(code), checkAwkRe
 
 // checkAwkWords looks in all of the text, so that no trick of quoting hides a word.
 func checkAwkWords(code string) error {
-	joined := strings.NewReplacer("\\\n", "", " ", "", "\t", "").Replace(code)
+	joined := strings.Join(strings.Fields(strings.ReplaceAll(code, "\\\n", "")), "")
 	for _, word := range []string{"system(", "getline", "ENVIRON", "ARGV", "ARGC", "SYMTAB", "@load", "@include"} {
 		if strings.Contains(joined, word) {
 			return fmt.Errorf("%s in an awk program could run a command or read elsewhere", strings.TrimSuffix(word, "("))
