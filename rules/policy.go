@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/rules/internal/gitrepo"
@@ -34,8 +35,19 @@ type Options struct {
 	// Without it, that policy can only tighten.
 	Trusted func(ProjectPolicy) bool
 
+	// Sessions tells whose the uncommitted changes are. Without it, none is the agent's own.
+	Sessions Sessions
+
 	// SkipUserPolicy and SkipProjectPolicy leave out a layer.
 	SkipUserPolicy, SkipProjectPolicy bool
+}
+
+// Sessions knows the agents on this machine. Its paths are real, and worktree is a checkout's root.
+type Sessions interface {
+	// Others names the live agents in a worktree, beside the one whose call is judged.
+	Others(worktree string) []string
+	// OwnsChanges reports whether all that is uncommitted in some files is this agent's doing.
+	OwnsChanges(worktree string, files []string) bool
 }
 
 // A ProjectPolicy is a project's policy file, as it was read.
@@ -139,6 +151,9 @@ func (p *Policy) Err() error {
 	}
 	return errors.Join(errs...)
 }
+
+// Retention returns how many bytes of rescues and checkpoints are kept, and for how long.
+func (p *Policy) Retention() (bytes int64, age time.Duration) { return 1 << 30, 7 * 24 * time.Hour }
 
 // RoleErr says why the role is unknown, if it is. The guard then blocks all writes.
 func (p *Policy) RoleErr() error {

@@ -12,8 +12,13 @@ import (
 	"path"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
 )
+
+// UsuallyBuilt reports whether a folder's name is one that tools give to dependencies, caches and
+// a build's output. People use some of these names too, so it is only a reason to ask git.
+func UsuallyBuilt(name string) bool { return place.BuildOutput(name) }
 
 func absolute(name string) string {
 	if path.IsAbs(name) {

@@ -32,6 +32,13 @@ type Verdict struct {
 
 	// Rescue lists the files to copy before a call that is not blocked goes on.
 	Rescue []RescueFile
+	// Worktree is the root of the agent's own checkout, or of its project outside git, or empty.
+	Worktree string
+	// Changes lists the real paths of the files and folders that such a call may make, change or remove.
+	Changes []string
+	// Checkpoints lists the worktrees in which it may change any file: Worktree when
+	// its effects are not all known, and one that it removes.
+	Checkpoints []string
 	// unrescued is the verdict for when a required copy fails.
 	unrescued *Verdict
 }
