@@ -8,6 +8,7 @@ import (
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/hookenv"
 	"example.com/hookkit/cmd/internal/rescue"
+	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules"
@@ -27,8 +28,8 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 		g.Record(event, journal.Record{Kind: journal.Allow, Rule: verdict.Rule, Reason: "a person let it through once"})
 		verdict = policy.Waive(event)
 	}
-	if len(verdict.Rescue) > 0 {
-		verdict = g.rescue(event, policy.Project(), verdict)
+	if len(verdict.Rescue)+len(verdict.Changes)+len(verdict.Checkpoints) > 0 && event.SessionID != hookenv.TrialSession {
+		verdict = g.rescue(event, policy, verdict)
 	}
 	reply := g.answer(event, verdict)
 	if g.Bad != nil {
@@ -43,19 +44,32 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 
 func (g *guard) load(event *hookkit.Event) *rules.Policy {
 	options := rules.Options{ProjectDir: hookenv.ProjectDir(event), Unattended: g.unattended, SkipUserPolicy: true, SkipProjectPolicy: true}
+	options.Sessions = rescue.Sessions{Shelf: rescue.Shelf{Dir: g.Dir()}, Agent: func() rescue.Agent { return g.agent(event) }}
 	if g.Bad == nil {
 		options.PolicyFile, options.Role, options.SkipUserPolicy, options.SkipProjectPolicy = g.Policy, g.Role, false, false
 	}
 	return consent.Load(g.Dir(), options)
 }
 
-// rescue copies what the call would destroy, and returns the verdict that then stands.
-func (g *guard) rescue(event *hookkit.Event, project string, verdict rules.Verdict) rules.Verdict {
-	saved, err := rescue.Save(g.Dir(), project, event.Tool.Command, verdict.Rescue)
+func (g *guard) agent(event *hookkit.Event) rescue.Agent {
+	agent := rescue.Agent{Instance: g.Log(event).Instance, Session: event.SessionID, Prompt: event.PromptID, Run: g.Run}
+	if pid := session.ClientPID(); pid > 0 {
+		agent.Client = process.Identify(pid)
+	}
+	return agent
+}
+
+// rescue keeps what the call may change, and returns the verdict that then stands.
+func (g *guard) rescue(event *hookkit.Event, policy *rules.Policy, verdict rules.Verdict) rules.Verdict {
+	call := rescue.Record{Project: policy.Project(), Agent: g.agent(event), Command: event.Tool.ShellCommand()}
+	if call.Command == "" {
+		call.Command = strings.TrimSpace(event.Tool.Name + " " + event.Tool.Path)
+	}
+	saved, err := rescue.ShelfOf(g.Dir(), policy).Before(verdict, call)
 	if err != nil {
 		return verdict.Unrescued(err)
 	}
-	if saved != nil {
+	if saved.Foreseen {
 		g.Record(event, journal.Record{Kind: journal.Rescue, Reason: "hookgen undo " + saved.ID})
 	}
 	return verdict

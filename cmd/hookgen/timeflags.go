@@ -45,12 +45,16 @@ func grantFlag(c *cli.Context, name string) (time.Time, error) {
 	return time.Now().Add(duration), nil
 }
 
-// sinceFlag reads --since as a time, a date, Unix seconds, or a duration before now.
+// sinceFlag returns the time of --since, or the zero time.
 func sinceFlag(c *cli.Context) (time.Time, error) {
-	text := c.String("since")
-	if text == "" {
+	if c.String("since") == "" {
 		return time.Time{}, nil
 	}
+	return parseTime("since", c.String("since"))
+}
+
+// parseTime reads a flag's value as a time, a date, a time of day, Unix seconds, or a duration before now.
+func parseTime(flag, text string) (time.Time, error) {
 	if duration, err := parseDuration(text); err == nil {
 		return time.Now().Add(-duration), nil
 	}
@@ -62,5 +66,14 @@ func sinceFlag(c *cli.Context) (time.Time, error) {
 			return at, nil
 		}
 	}
-	return time.Time{}, usage(fmt.Errorf("--since: %q is neither a duration such as 8h or 7d, nor a time such as 2026-01-02T03:04:05Z", text))
+	for _, layout := range []string{time.DateTime, "2006-01-02 15:04"} {
+		if at, err := time.ParseInLocation(layout, time.Now().Format(time.DateOnly)+" "+text, time.Local); err == nil {
+			if at.After(time.Now()) {
+				at = at.AddDate(0, 0, -1)
+			}
+			return at, nil
+		}
+	}
+	const forms = "neither a duration such as 8h or 7d, nor a time such as 2026-01-02T03:04:05Z"
+	return time.Time{}, usage(fmt.Errorf("--%s: %q is %s", flag, text, forms))
 }

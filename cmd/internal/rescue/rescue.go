@@ -1,157 +1,213 @@
-// Package rescue keeps copies of files that a command is about to destroy, and puts them back.
+// Package rescue keeps what a call is about to change: the files that it names, or all of a worktree.
 //
-// A rescue is a folder with a manifest and one numbered copy for each file. It
-// is built under a hidden name and renamed, so it is whole or absent.
+// Content and trees lie in one store, and each worktree has a log with a line for each
+// call. The line is written last, so a rescue is whole or absent. No writer waits for another.
 package rescue
 
 import (
 	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
-	"strings"
-	"syscall"
 	"time"
 
 	"example.com/hookkit/cmd/internal/history/redact"
+	"example.com/hookkit/cmd/internal/rescue/blob"
+	"example.com/hookkit/cmd/internal/rescue/snapshot"
+	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/cmd/internal/state/appendlog"
+	"example.com/hookkit/cmd/internal/state/jsonline"
+	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/rules"
 )
 
-const (
-	version      = 1
-	folder       = "rescues"
-	manifestName = "manifest.json"
-	idTime       = "20060102-150405"
-)
+// Version is that of a log's lines and of the trees that they name.
+const Version = 1
 
-// A Rescue is the manifest of one command's copies.
-type Rescue struct {
-	Version int       `json:"version"`
-	ID      string    `json:"id"`
-	Time    time.Time `json:"time"`
-	Project string    `json:"project"`
-	Command string    `json:"command"`
-	Bytes   int64     `json:"bytes"`
-	Files   []File    `json:"files"`
+const idTime = "20060102-150405"
+
+// A Record is one rescue or checkpoint.
+type Record struct {
+	Version  int       `json:"version"`
+	ID       string    `json:"id"`
+	Time     time.Time `json:"time"`
+	Project  string    `json:"project"`
+	Worktree string    `json:"worktree"`
+	Command  string    `json:"command"`
+	Agent    Agent     `json:"agent,omitzero"`
+	Tree     blob.ID   `json:"tree"`
+	// Whole means that the tree tells about all of the worktree.
+	Whole bool `json:"whole,omitempty"`
+	// Foreseen means that the call was known to destroy some of the files that it names.
+	Foreseen bool `json:"foreseen,omitempty"`
 }
 
-// A File is one rescued file or symbolic link. Its copy is named by its index.
-type File struct {
-	Path Text        `json:"path"`
-	Mode fs.FileMode `json:"mode"`
-	// DirMode is that of the folder that held it.
-	DirMode fs.FileMode `json:"dir_mode"`
-	ModTime time.Time   `json:"modified_at"`
-	Link    Text        `json:"link,omitempty"`
+// An Agent is who made a call.
+type Agent struct {
+	Instance string     `json:"instance"`
+	Session  string     `json:"session_id,omitempty"`
+	Prompt   string     `json:"prompt_id,omitempty"`
+	Run      string     `json:"run,omitempty"`
+	Client   process.ID `json:"client,omitzero"`
 }
 
-// Text is a file name. JSON cannot hold one that is not UTF-8, so such a name
-// is stored as a Go string literal.
-type Text string
-
-// MarshalText implements encoding.TextMarshaler.
-func (t Text) MarshalText() ([]byte, error) {
-	if text := string(t); strings.ToValidUTF8(text, "") != text || strings.HasPrefix(text, `"`) {
-		return []byte(strconv.Quote(text)), nil
-	}
-	return []byte(t), nil
-}
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (t *Text) UnmarshalText(data []byte) (err error) {
-	text := string(data)
-	if strings.HasPrefix(text, `"`) {
-		text, err = strconv.Unquote(text)
-	}
-	*t = Text(text)
-	return err
-}
-
-// Save copies the files. It fails only when a required one could not be kept,
-// and returns no rescue when nothing was.
-func Save(dir state.Dir, project, command string, files []rules.RescueFile) (*Rescue, error) {
-	r := newRescue(project, command)
-	err := r.save(dir, files)
+// Is reports whether two calls come from one agent, which keeps its run or its process through /clear and retries.
+func (a Agent) Is(other Agent) bool {
 	switch {
-	case err == nil && len(r.Files) > 0:
-		expire(dir, r.ID)
-		return r, nil
-	case files[0].Required: // required files come first
-		return nil, err
+	case a.Run != "" || other.Run != "":
+		return a.Run == other.Run
+	case a.Client.PID != 0 && a.Client == other.Client:
+		return true
 	}
-	return nil, nil
+	return a.Session == other.Session && a.Instance == other.Instance
 }
 
-func newRescue(project, command string) *Rescue {
-	const longestCommand = 500
-	now := time.Now().UTC()
-	return &Rescue{
-		Version: version, ID: fmt.Sprintf("%s-%06x", now.Format(idTime), rand.N(1<<24)),
-		Time: now, Project: project, Command: redact.Text(command, longestCommand),
-	}
+// A Shelf is the rescues in a state folder.
+type Shelf struct {
+	Dir state.Dir
+	// Bytes and Age say how much is kept, and for how long.
+	Bytes int64
+	Age   time.Duration
 }
 
-func (r *Rescue) save(dir state.Dir, files []rules.RescueFile) error {
-	staging := dir.Path(folder, "."+r.ID)
-	if err := os.MkdirAll(staging, 0o700); err != nil {
-		return err
+// ShelfOf returns the shelf with a policy's limits.
+func ShelfOf(dir state.Dir, policy *rules.Policy) Shelf {
+	bytes, age := policy.Retention()
+	return Shelf{dir, bytes, age}
+}
+
+func (s Shelf) path(elements ...string) string {
+	return s.Dir.Path("checkpoints", filepath.Join(elements...))
+}
+
+// Store returns where content and trees lie.
+func (s Shelf) Store() *blob.Store { return &blob.Store{Dir: s.path("content")} }
+
+func key(worktree string) string { return string(blob.SumBytes([]byte(worktree)))[:16] }
+
+func (s Shelf) logPath(worktree string) string { return s.path("logs", key(worktree)+".jsonl") }
+
+// Memo returns what is cached about a worktree.
+func (s Shelf) Memo(worktree string) *snapshot.Memo {
+	return snapshot.LoadMemo(s.path("memos", key(worktree)))
+}
+
+// Before keeps what a verdict says that a call may change. It returns the record of the agent's
+// own worktree, and fails only when a required file could not be kept.
+func (s Shelf) Before(verdict rules.Verdict, call Record) (Record, error) {
+	// The guard's watchdog must never fire for a checkpoint. The next one goes on where this one ends.
+	const patience = 3 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+
+	request := snapshot.Request{
+		Root: verdict.Worktree, Whole: slices.Contains(verdict.Checkpoints, verdict.Worktree), Named: verdict.Changes,
 	}
-	defer os.RemoveAll(staging)
-	for _, file := range files {
-		if err := r.add(staging, file.Path); err != nil && file.Required && !errors.Is(err, fs.ErrNotExist) {
-			return err
+	for _, file := range verdict.Rescue {
+		if file.Required {
+			request.Required = append(request.Required, file.Path)
 		}
 	}
-	manifest, err := json.Marshal(r)
-	if err != nil || len(r.Files) == 0 {
-		return err
+	named := snapshot.RegionOf(request.Named...)
+	for _, file := range verdict.Rescue {
+		if !named.Holds(file.Path) {
+			request.Named = append(request.Named, file.Path)
+		}
 	}
-	if err := os.WriteFile(filepath.Join(staging, manifestName), manifest, 0o600); err != nil {
-		return err
+	for _, other := range verdict.Checkpoints {
+		if other != verdict.Worktree {
+			_, _ = s.Save(ctx, call, snapshot.Request{Root: other, Whole: true})
+		}
 	}
-	// The size is in the name, so that expiry reads no manifest.
-	return os.Rename(staging, dir.Path(folder, r.folderName()))
+	var err error
+	if call.Foreseen = len(verdict.Rescue) > 0; request.Whole || len(request.Named) > 0 {
+		call, err = s.Save(ctx, call, request)
+	}
+	s.Tidy(call.ID)
+	if err != nil && request.Required == nil {
+		return Record{}, nil
+	}
+	return call, err
 }
 
-func (r *Rescue) folderName() string { return r.ID + "." + strconv.FormatInt(r.Bytes, 10) }
+// Save takes a snapshot and records it for a call.
+func (s Shelf) Save(ctx context.Context, call Record, request snapshot.Request) (Record, error) {
+	const longestCommand = 500
+	r := call
+	r.Version, r.Time, r.Worktree = Version, time.Now().UTC(), request.Root
+	r.ID, r.Command = fmt.Sprintf("%s-%06x", r.Time.Format(idTime), rand.N(1<<24)), redact.Text(call.Command, longestCommand)
+	done, err := s.announceWriter()
+	if err != nil {
+		return r, err
+	}
+	defer done()
+	// A walk makes garbage in step with the worktree.
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(48 << 20))
 
-func (r *Rescue) add(staging, path string) error {
-	info, err := os.Lstat(path)
-	parent, parentErr := os.Stat(filepath.Dir(path))
-	if err := cmp.Or(err, parentErr); err != nil {
-		return err
+	request.Store, request.Memo, request.Bytes = s.Store(), s.Memo(request.Root), s.Bytes/2
+	defer func() { s.count(request.Store.Added) }()
+	tree, err := snapshot.Take(ctx, request)
+	if err != nil {
+		return r, err
 	}
-	file := File{Path: Text(path), Mode: info.Mode().Perm(), DirMode: parent.Mode().Perm(), ModTime: info.ModTime().UTC()}
-	if info.Mode()&fs.ModeSymlink != 0 {
-		var target string
-		target, err = os.Readlink(path)
-		file.Link = Text(target)
-	} else {
-		err = copyFile(path, filepath.Join(staging, strconv.Itoa(len(r.Files))))
+	if r.Tree, err = tree.Save(request.Store); err != nil {
+		return r, err
 	}
-	if err == nil {
-		r.Files, r.Bytes = append(r.Files, file), r.Bytes+info.Size()
+	r.Whole = tree.Region()[snapshot.Root]
+	line := jsonline.Encode(&r)
+	if _, err = appendlog.Append(s.logPath(r.Worktree), line); err == nil && r.Whole {
+		request.Memo.SetLatest(r.Tree)
 	}
-	return err
+	request.Memo.Save()
+	return r, err
 }
 
-func copyFile(from, to string) error {
-	source, err := os.OpenFile(from, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return err
+// announceWriter leaves a mark, so that a sweep spares all that is stored or renewed from now on.
+func (s Shelf) announceWriter() (done func(), err error) {
+	mark := s.path("writers", strconv.Itoa(os.Getpid())+"-"+strconv.FormatUint(rand.Uint64(), 36))
+	if err = os.WriteFile(mark, nil, 0o600); errors.Is(err, fs.ErrNotExist) {
+		err = cmp.Or(os.MkdirAll(filepath.Dir(mark), 0o700), os.WriteFile(mark, nil, 0o600))
 	}
-	defer source.Close()
-	destination, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
+	return func() { _ = os.Remove(mark) }, err
+}
+
+// Records returns a worktree's records, oldest first.
+func (s Shelf) Records(worktree string) ([]Record, error) { return readLog(s.logPath(worktree)) }
+
+// All returns the records of every worktree, each one's in order. A log that cannot be read is in the error.
+func (s Shelf) All() (all []Record, err error) {
+	logs, _ := os.ReadDir(s.path("logs"))
+	for _, log := range logs {
+		if filepath.Ext(log.Name()) == ".jsonl" {
+			records, readErr := readLog(s.path("logs", log.Name()))
+			all, err = append(all, records...), errors.Join(err, readErr)
+		}
 	}
-	_, err = io.Copy(destination, source)
-	return errors.Join(err, destination.Close())
+	return all, err
+}
+
+func readLog(path string) (records []Record, err error) {
+	lines, err := appendlog.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, line := range lines {
+		var r Record
+		isWhole := jsonline.Decode(line, &r)
+		if err := versioned.Check(path, r.Version, Version); err != nil {
+			return nil, err
+		}
+		if isWhole {
+			records = append(records, r)
+		}
+	}
+	return records, err
 }

@@ -1,0 +1,279 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/bits"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hookkit/cmd/internal/rescue/blob"
+)
+
+// What one snapshot keeps at most, beside the files that are required.
+const (
+	MostFiles     = 20_000
+	MostFileBytes = 64 << 20
+	MostBytes     = 256 << 20
+)
+
+// A Request says what to take a snapshot of. Its paths are absolute and real.
+type Request struct {
+	// Root is the worktree, or empty when there is none.
+	Root string
+	// Whole takes all of the worktree. The Named files and folders are taken either way, and first.
+	Whole bool
+	Named []string
+	// Required files must be kept, whatever the limits.
+	Required []string
+	// Bytes lowers the limit on what is kept, when it is not 0.
+	Bytes int64
+	Store *blob.Store
+	Memo  *Memo
+	// OnlyLook stores nothing.
+	OnlyLook bool
+
+	scope        Region
+	namesOneFile bool
+}
+
+// Relative returns a path as a tree of the worktree at root spells it.
+func Relative(root, name string) string {
+	if inside, err := filepath.Rel(root, name); root != "" && err == nil && filepath.IsLocal(inside) {
+		return filepath.ToSlash(inside)
+	}
+	return name
+}
+
+// Absolute undoes [Relative].
+func Absolute(root, name string) string { return resolve(root, name) }
+
+// Take makes a snapshot. What is over a limit, cannot be read or is not reached before the
+// context ends is listed as left out. The only error is that a required file was not kept.
+func Take(ctx context.Context, request Request) (Tree, error) {
+	w := &walk{Request: request, ctx: ctx, wanted: map[string][]string{}}
+	named := w.setScope()
+	if w.Whole || len(w.wanted) > 0 {
+		w.run()
+	}
+	k := keeper{walk: w, known: map[string]Entry{}, required: Region{}, began: time.Now().UnixNano()}
+	if w.Whole {
+		latest, _ := Load(w.Store, w.Memo.Latest())
+		for _, e := range latest.Of(Stored, InGit) {
+			k.known[e.Path] = e
+		}
+	}
+	for _, name := range w.Required {
+		k.required[Relative(w.Root, name)] = true
+	}
+	k.addMissed()
+	err := k.keepAll(named)
+	k.keepStaged()
+	w.tree.sort()
+	return w.tree, err
+}
+
+// setScope returns the named paths, each raised to the topmost folder that does not exist yet.
+func (w *walk) setScope() Region {
+	named := Region{}
+	for _, name := range w.Named {
+		for Relative(w.Root, name) != name && !exists(filepath.Dir(name)) && name != w.Root {
+			name = filepath.Dir(name)
+		}
+		named[Relative(w.Root, name)] = true
+	}
+	w.scope = Region{}
+	if w.Whole = w.Root != "" && (w.Whole || named[Root]); w.Whole {
+		w.scope[Root] = true
+	}
+	for name := range named {
+		w.scope[name] = true
+		if filepath.IsAbs(name) {
+			if info, err := lstat(nil, name); err == nil && info.mode&(fs.ModeDir|fs.ModeIrregular) == 0 {
+				w.candidates = append(w.candidates, candidate{path: name, stat: info})
+			}
+			continue
+		}
+		for ; name != Root && !slices.Contains(w.wanted[path.Dir(name)], path.Base(name)); name = path.Dir(name) {
+			w.wanted[path.Dir(name)] = append(w.wanted[path.Dir(name)], path.Base(name))
+		}
+	}
+	for name := range w.scope {
+		w.tree = append(w.tree, Entry{Path: name, Kind: Scope})
+	}
+	if len(w.Named) == 1 {
+		info, err := lstat(nil, w.Named[0])
+		w.namesOneFile = err == nil && !info.mode.IsDir()
+	}
+	return named
+}
+
+// A keeper stores the candidates of a walk.
+type keeper struct {
+	*walk
+	known    map[string]Entry // from the latest whole tree
+	required Region
+	began    int64
+	files    int
+	bytes    int64
+}
+
+// addMissed adds the required files that lie where the walk did not go.
+func (k *keeper) addMissed() {
+	passedOver := RegionOf(k.tree.Of(LeftOut, Foreign).Paths()...)
+	for name := range k.required {
+		isMissed := passedOver.Holds(name) || k.Whole && strings.HasPrefix(name, ".git/")
+		if info, err := lstat(nil, Absolute(k.Root, name)); err == nil && isMissed {
+			k.candidates = append(k.candidates, candidate{path: name, stat: info})
+		}
+	}
+}
+
+// rank orders the files by worth: the required, the named, and then the small, the recent and the written by hand.
+func (k *keeper) rank(c candidate, named Region) int {
+	const smallest, step = 16 << 10, 1000
+	rank := 2*bits.Len64(uint64(c.size/smallest)) + bits.Len64(uint64(max(0, k.began-c.modified)/int64(time.Hour)))/2
+	if strings.Contains(generatedExtensions, " "+strings.ToLower(path.Ext(c.path))+" ") {
+		rank += 12
+	}
+	switch {
+	case k.required[c.path]:
+		return rank - 2*step
+	case named.Holds(c.path):
+		return rank - step
+	case c.isSpare:
+		return rank + step
+	case c.committed != "":
+		return rank - 4 // git tracks it, so it is source
+	}
+	return rank
+}
+
+const generatedExtensions = " .log .tmp .cache .map .o .a .so .class .jar .pyc .bin .exe .wasm .zip .gz .tgz .tar .pack .lock "
+
+func (k *keeper) keepAll(named Region) (err error) {
+	ranks := make(map[string]int, len(k.candidates))
+	for _, c := range k.candidates {
+		ranks[c.path] = k.rank(c, named)
+	}
+	slices.SortFunc(k.candidates, func(a, b candidate) int {
+		return cmp.Or(ranks[a.path]-ranks[b.path], cmp.Compare(b.modified, a.modified), strings.Compare(a.path, b.path))
+	})
+	for _, c := range k.candidates {
+		e, keepErr := k.keep(c)
+		switch {
+		case errors.Is(keepErr, fs.ErrNotExist) && !exists(Absolute(k.Root, c.path)):
+			continue
+		case keepErr != nil:
+			e = Entry{Path: c.path, Kind: LeftOut, Mode: c.mode, Size: c.size, ModTime: c.modified}
+			if k.required[c.path] {
+				err = cmp.Or(err, fmt.Errorf("%s: %w", c.path, keepErr))
+			}
+		}
+		k.tree = append(k.tree, e)
+	}
+	return err
+}
+
+var errOverLimit = errors.New("it is over a limit")
+
+func (k *keeper) keep(c candidate) (Entry, error) {
+	e := Entry{Path: c.path, Kind: Stored, Mode: c.mode, Size: c.size, ModTime: c.modified, Stamp: c.stamp(0)}
+	known := k.known[c.path]
+	isKnown := known.Stamp == e.Stamp
+	if isKnown && known.ID == c.committed {
+		e.Kind, e.ID = InGit, known.ID
+		return e, nil
+	}
+	fits := k.files < MostFiles && c.size <= MostFileBytes && k.bytes+c.size <= min(cmp.Or(k.Bytes, MostBytes), MostBytes)
+	var err error
+	switch {
+	case !fits && !k.required[c.path]:
+		return e, errOverLimit
+	case isKnown && known.Kind == Stored:
+		e.ID = known.ID
+	case k.ctx.Err() != nil && !k.required[c.path]:
+		return e, errOverLimit
+	default:
+		err = k.store(&e, c)
+	}
+	if err == nil && e.Kind == Stored {
+		k.files, k.bytes = k.files+1, k.bytes+c.size
+	}
+	return e, err
+}
+
+func (k *keeper) store(e *Entry, c candidate) (err error) {
+	// The file may change again within the clock's tick, which some file systems count in seconds.
+	tick := int64(20 * time.Millisecond)
+	if c.changed%1e9 == 0 {
+		tick = int64(2 * time.Second)
+	}
+	if c.changed > k.began-tick {
+		e.Stamp = 0
+	}
+	name, target := Absolute(k.Root, c.path), ""
+	if e.IsLink() {
+		target, err = os.Readlink(name)
+		e.ID = blob.SumBytes([]byte(target))
+	} else {
+		e.ID, e.Size, err = blob.SumFile(name)
+	}
+	switch {
+	case err == nil && e.ID == c.committed:
+		e.Kind = InGit
+	case err != nil, k.OnlyLook, k.Store.Renew(e.ID, e.Size):
+	case e.IsLink():
+		_, err = k.Store.Put([]byte(target))
+	default:
+		e.ID, e.Size, err = k.Store.PutFile(name)
+	}
+	return err
+}
+
+// keepStaged copies what only the index holds, which a reset leaves to git's garbage collection.
+func (k *keeper) keepStaged() {
+	var inWorktree map[string]blob.ID
+	for _, repo := range k.repositories {
+		for name := range repo.staged {
+			if inWorktree == nil {
+				inWorktree = map[string]blob.ID{}
+				for _, e := range k.tree.Of(Stored) {
+					inWorktree[e.Path] = e.ID
+				}
+			}
+			tracked, full := span{entries: repo.entries}.find(name), path.Join(repo.path, name)
+			if k.OnlyLook || tracked == nil || !k.scope.Holds(full) || inWorktree[full] == repo.id(tracked) {
+				continue
+			}
+			e := Entry{Path: full, Kind: Staged, ID: repo.id(tracked), Size: int64(repo.field(tracked, sizeAt))}
+			e.Mode = gitMode(repo.field(tracked, modeAt), repo.usual)
+			if k.fetch(repo, &e) && e.Size > 0 {
+				k.tree = append(k.tree, e)
+			}
+		}
+	}
+}
+
+func (k *keeper) fetch(repo *repository, e *Entry) bool {
+	if info, err := os.Stat(k.Store.Path(e.ID)); err == nil && k.Store.Renew(e.ID, info.Size()) {
+		e.Size = info.Size()
+		return true
+	}
+	if e.Size > MostFileBytes {
+		return false
+	}
+	content, err := git(k.ctx, repo.dir, "", nil, "cat-file", "blob", string(e.ID))
+	if err == nil {
+		e.ID, err = k.Store.Put([]byte(content))
+	}
+	e.Size = int64(len(content))
+	return err == nil
+}
