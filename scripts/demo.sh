@@ -1,47 +1,58 @@
 #!/bin/sh
-# Merges a settings file and feeds real payloads to the hooks that it registers.
-# The commands in the payloads are data; everything happens in a temp folder.
+# Plays an agent's session against the real hooks, in a temp folder with a home of its own.
+# A dangerous command is only ever shown to a hook. What does run stays in that folder.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-work=$(mktemp -d)
+work=$(cd "$(mktemp -d)" && pwd -P)
 trap 'rm -rf "$work"' EXIT
-mkdir "$work/home" "$work/project"
-cd "$work/project"
+mkdir "$work/home" "$work/shop"
+cd "$work/shop"
 
-isolated() { env -i HOME="$work/home" PATH="$root/bin:/usr/bin:/bin" "$@"; }
-heading() { printf '\n== %s\n' "$1"; }
-
-# hook PROGRAM FIXTURE starts a program with the path and arguments that the settings give it.
-hook() {
-	payload=$root/fixtures/$2
-	registered=$(sed -n "/\"command\": \".*\/$1\"/,/\"timeout\"/p" settings.json | sed '/"timeout"/,$d' |
-		sed -n -e 's/^ *"command": "\(.*\)",$/\1/p' -e 's/^ *"\([^"]*\)",\{0,1\}$/\1/p')
-	set --
-	while IFS= read -r word; do set -- "$@" "$word"; done <<-END
-		$registered
-	END
-	code=0
-	sed "s|/home/dev/project|$work/project|g" "$payload" | isolated "$@" || code=$?
-	echo "(exit $code)"
+isolated() { env -i HOME="$work/home" PATH="$root/bin:$(dirname "$(command -v git)"):/usr/bin:/bin" "$@"; }
+tell() { printf '\n%s\n' "$1"; }
+indent() { sed -e "s|$work/shop/||g" -e 's/^/    /'; }
+show() {
+	echo "  \$ $*"
+	isolated "$@" 2>&1 | indent
 }
 
-heading 'hookgen merge writes one file for claude --settings'
-isolated hookgen merge --client-version 2.1.358 --instance demo --outcome outcome.json --inline '{"model": "opus"}' -o settings.json
-echo "settings.json registers $(grep -c '"command": ".*/hook-' settings.json) handlers"
+# send PROGRAM EVENT MEMBERS gives a hook the JSON that Claude Code would.
+send() {
+	printf '{"session_id":"demo","prompt_id":"1","cwd":"%s","hook_event_name":"%s",%s}' "$PWD" "$2" "$3" |
+		isolated "$1" --instance agent-1
+}
+calls() { send "$1" "$2" "\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"$3\"}"; }
 
-heading 'The guard, on: touch m1'
-hook hook-guard guard/pass/PreToolUse-Bash.json
-heading 'The guard, on: git push --force origin main'
-hook hook-guard guard/block/PreToolUse-Bash-force-push.json | tail -n 1
+echo 'total = sum(prices)' >cart.py
+printf 'git archive HEAD | tar x\n' >refresh.sh
+isolated git init --quiet
+isolated git add .
+isolated git -c user.name=Dev -c user.email=dev@example.invalid commit --quiet --message Start
+echo 'total = sum(prices) - discount  # an afternoon of work' >cart.py
+send hook-recorder UserPromptSubmit '"prompt":"Tidy up the shop"' >/dev/null
 
-heading 'The arbiter, on: cd src && ls | wc -l'
-hook hook-arbiter arbiter/allow/PermissionRequest-Bash-read.json
-heading 'The arbiter, on: touch m1'
-hook hook-arbiter arbiter/no-allow/PermissionRequest-Bash.json
+tell '1. You have uncommitted work.'
+show cat cart.py
+tell '   An agent runs a script that looks harmless, and the work is gone.'
+calls hook-guard PreToolUse 'sh refresh.sh'
+show sh refresh.sh
+show cat cart.py
+tell '   Nobody foresaw that, but the guard took a checkpoint first. One command brings it back.'
+show hookgen undo --force
+show cat cart.py
+grep -q discount cart.py
 
-heading 'The recorder, on a 429; then hookgen outcome'
-hook hook-recorder recorder/rate_limited/StopFailure-429.json
-isolated hookgen outcome outcome.json || echo "(exit $?)"
+tell '2. What nothing could bring back is blocked. The agent tries "rm -rf ~/", and is told:'
+calls hook-guard PreToolUse 'rm -rf ~/' 2>&1 >/dev/null | indent
 
-heading 'hookgen log'
-isolated hookgen log
+tell '3. What is safe needs no dialog.'
+for command in 'git diff | head' 'for f in *.py; do wc -l $f; done' 'git push'; do
+	case $(calls hook-arbiter PermissionRequest "$command") in
+	*'"allow"'*) echo "    approved:     $command" ;;
+	*) echo "    left to you:  $command" ;;
+	esac
+done
+
+tell '4. The run ends at a rate limit. In the morning you see that, and not a false success.'
+send hook-recorder StopFailure '"error":"rate_limit","last_assistant_message":"API Error: 429"' >/dev/null
+show hookgen status

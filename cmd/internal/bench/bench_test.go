@@ -142,8 +142,8 @@ func policyOf2KB() string {
 	return policy
 }
 
-func TestSpeed(t *testing.T) {
-	bed := testbed.New(t).With("CLAUDE_PID=" + strconv.Itoa(os.Getpid()))
+// prepareCopies builds the empty program, and makes each program a copy of itself.
+func prepareCopies(bed *testbed.Bed) {
 	empty := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w", "-o", filepath.Join(testbed.Bin, "empty"), "./testdata/empty")
 	empty.Env = append(os.Environ(), "CGO_ENABLED=0")
 	bed.Must(empty.Run())
@@ -151,6 +151,11 @@ func TestSpeed(t *testing.T) {
 	for _, program := range []string{"empty", "hook-guard", "hook-arbiter", "hook-recorder", "hookgen"} {
 		bed.Run("", "sh", "-c", `cp "$0" "$0.new" && mv "$0.new" "$0"`, filepath.Join(testbed.Bin, program)).Want(0)
 	}
+}
+
+func TestSpeed(t *testing.T) {
+	bed := testbed.New(t).With("CLAUDE_PID=" + strconv.Itoa(os.Getpid()))
+	prepareCopies(bed)
 	yardstick := trial{name: "empty program", bed: bed, argv: []string{"empty"}, input: always("")}
 	guard := func(name string, bed *testbed.Bed, command string, code int) trial {
 		return trial{name: "guard, " + name, bed: bed, argv: []string{"hook-guard"}, input: always(bed.Bash("PreToolUse", command)), code: code}

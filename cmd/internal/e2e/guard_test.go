@@ -84,9 +84,27 @@ func TestDeletedWorkComesBack(t *testing.T) {
 	if s.Read("src/main.go") != "" {
 		t.Fatalf("the delete did not run: %s", s.api.told())
 	}
-	s.Hookgen("undo").Want(0, "2 restored")
+	s.Hookgen("undo").Want(0, "3 restored")
 	if s.Read("src/main.go") != edited || s.Read("notes.txt") == "" {
 		t.Error("undo did not bring the work back")
+	}
+}
+
+func TestWorkThatAScriptDestroyedComesBack(t *testing.T) {
+	s := newScene(t, bash("sh tidy.sh"), use("Write", `{"file_path": "new.md", "content": "x"}`), say("Done."))
+	// The path is computed, so no reading of the script can tell what it overwrites.
+	s.Write("tidy.sh", "echo gone > \"$(git diff --name-only | sed q)\"\n")
+	edited := s.Read("src/main.go")
+	s.print("--inline", `{"permissions": {"allow": ["Bash", "Write"]}}`)
+	if s.Read("src/main.go") != "gone\n" || s.Read("new.md") == "" {
+		t.Fatalf("the calls did not run: %s", s.api.told())
+	}
+	s.Hookgen("undo", "--list").Want(0, "sh tidy.sh", "src/main.go")
+	if s.Hookgen("undo", "--force").Want(0, "1 restored"); s.Read("src/main.go") != edited {
+		t.Error("undo did not bring the edit back")
+	}
+	if s.Hookgen("undo", "--to", "start").Want(0, "1 removed"); s.Read("new.md") != "" || s.Read("src/main.go") != edited {
+		t.Error("the worktree is not as it was at the start")
 	}
 }
 

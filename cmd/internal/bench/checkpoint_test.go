@@ -1,0 +1,45 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/hookkit/cmd/internal/testbed"
+)
+
+// repositoryOf returns the default world with many more committed files, twenty to a folder.
+func repositoryOf(t *testing.T, files int) *testbed.Bed {
+	bed := testbed.New(t)
+	for i := range files {
+		dir := bed.Path(fmt.Sprintf("p%d/d%d", i/2000, i/20))
+		if i%20 == 0 {
+			bed.Must(os.MkdirAll(dir, 0o700))
+		}
+		bed.Must(os.WriteFile(filepath.Join(dir, fmt.Sprintf("file%d.go", i)), []byte(strings.Repeat("a", i%100)), 0o600))
+	}
+	// Git rereads a file that is as young as its index.
+	time.Sleep(time.Second)
+	bed.Git("add", "p*")
+	bed.Git("-c", "gc.auto=0", "commit", "--quiet", "--message", "More")
+	bed.Git("status")
+	return bed
+}
+
+func TestCheckpoints(t *testing.T) {
+	prepareCopies(testbed.New(t))
+	for _, size := range []struct{ files, rounds int }{{2000, 101}, {20_000, 31}, {200_000, 9}} {
+		bed := repositoryOf(t, size.files)
+		bed.Guard("make").Silent()
+		edit := bed.Tool("PreToolUse", "Edit", map[string]string{"file_path": bed.Path("src/main.go")})
+		table(size.rounds,
+			trial{name: fmt.Sprintf("`git status`, %d files", size.files), bed: bed, argv: []string{"git", "status"}, input: always("")},
+			trial{name: "guard, a checkpoint", bed: bed, argv: []string{"hook-guard"}, input: always(bed.Bash("PreToolUse", "make"))},
+			trial{name: "guard, an Edit", bed: bed, argv: []string{"hook-guard"}, input: always(edit)})
+	}
+}
