@@ -55,6 +55,15 @@ func searchedFiles(t hookkit.Tool) []tool.FileOperation {
 	return files
 }
 
+// isOpaqueTool reports whether a call names a tool that may write files, without saying which.
+// What a subagent or a skill does arrives as calls of its own.
+func isOpaqueTool(call tool.Call) bool {
+	const writeNoFiles = `Bash Monitor Read Glob LS LSP NotebookRead WebFetch WebSearch ToolSearch TodoRead TodoWrite
+		Agent Task Skill SendMessage AskUserQuestion EnterPlanMode ExitPlanMode BashOutput KillShell TaskCreate TaskGet
+		TaskList TaskOutput TaskStop TaskUpdate CronList ListMcpResourcesTool ReadMcpResourceTool StructuredOutput`
+	return call.Name != "" && call.Source == "" && call.Files == nil && !word.Listed(writeNoFiles, call.Name)
+}
+
 func edits(input gjson.Result) (list []tool.Edit) {
 	entries := input.Get("edits").Array()
 	if len(entries) == 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/loss"
 )
 
 // Guard judges a tool call. It fails for a command that is over the limits on
@@ -19,9 +20,7 @@ func (p *Policy) Guard(event *hookkit.Event) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	if j.verdict.Action != Block && event.Tool.ShellCommand() != "" {
-		j.planRescue()
-	}
+	j.planKeeping()
 	j.verdict.Denied = j.verdict.Action == Block && p.meetsDenyEntry(j.call.Commands)
 	return j.verdict, nil
 }
@@ -30,8 +29,17 @@ func (p *Policy) Guard(event *hookkit.Event) (Verdict, error) {
 func (p *Policy) Waive(event *hookkit.Event) Verdict {
 	j, err := p.judge(event, true)
 	if err != nil {
-		return Verdict{Action: Pass}
+		return p.unread(event, err)
 	}
-	j.planRescue()
+	j.planKeeping()
 	return j.verdict
+}
+
+// unread passes a call that could not be analysed, and so may change anything.
+func (p *Policy) unread(event *hookkit.Event, cause error) Verdict {
+	v := Verdict{Action: Pass, Worktree: loss.Worktree(p.places.From(p.machine(), absolute(event.CWD)))}
+	if v.Worktree != "" {
+		v.Checkpoints, v.CheckpointReason = []string{v.Worktree}, cause.Error()
+	}
+	return v
 }

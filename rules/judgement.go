@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"errors"
 	"strings"
 	"sync"
 
@@ -21,6 +22,7 @@ type judgement struct {
 	call    *rule.Call
 	verdict Verdict
 	losses  loss.Plan
+	scope   loss.Scope
 	// nobodyToAsk turns "ask" into "block", and waived turns every rule off.
 	nobodyToAsk, waived bool
 }
@@ -35,6 +37,9 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived}
 	j.nobodyToAsk = p.options.Unattended || word.Listed("bypassPermissions dontAsk", event.PermissionMode) ||
 		machine.Getenv(call.Places.Facts, "CLAUDE_CODE_SESSION_ATTENDED") == "0"
+	if isOpaqueTool(call.Call) {
+		j.scope.Doubt(errors.New("what " + call.Call.Name + " writes is not known"))
+	}
 	for _, cmd := range call.Commands {
 		if j.command(cmd); j.verdict.Action == Block {
 			break
@@ -57,6 +62,7 @@ func (j *judgement) command(cmd *word.Command) {
 			}
 		}
 		effects := use.Effects()
+		j.scope.AddCommand(use, effects)
 		for _, harm := range effects.Harms {
 			j.addNamed(harm.Rule, cmd, rule.Because(harm.Detail))
 		}
@@ -85,6 +91,7 @@ func (j *judgement) effect(e effect.Effect) {
 				j.add(&r.Text, action, e.Command, r.File(j.call, e, target))
 			}
 		}
+		j.scope.AddTarget(j.call.Places, e, target)
 		j.call.Note(e, target)
 		j.losses.Add(j.call, e, target)
 	}
@@ -121,6 +128,17 @@ func offendingPart(cmd *word.Command) string {
 		return cmd.Parent.Source + ", which runs " + cmd.Program.String()
 	}
 	return cmd.Source
+}
+
+// planKeeping says what to keep before a call goes on, unless it is blocked.
+func (j *judgement) planKeeping() {
+	if j.verdict.Action != Block {
+		j.planRescue()
+	}
+	if v := &j.verdict; v.Action != Block {
+		v.Worktree, v.Changes = loss.Worktree(j.call.Places), j.scope.Paths()
+		v.Checkpoints, v.CheckpointReason = j.scope.Checkpoints(j.call.Script)
+	}
 }
 
 // planRescue lists the files to copy. It objects when the deleted ones are too many, or the policy wants no rescue.

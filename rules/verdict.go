@@ -39,6 +39,8 @@ type Verdict struct {
 	// Checkpoints lists the worktrees in which it may change any file: Worktree when
 	// its effects are not all known, and one that it removes.
 	Checkpoints []string
+	// CheckpointReason names the first part of the call whose effects are not all known.
+	CheckpointReason string
 	// unrescued is the verdict for when a required copy fails.
 	unrescued *Verdict
 }

@@ -15,7 +15,10 @@ import (
 
 // builtinFamily has the effects of the shell's builtins, and the programs that only compute with their arguments.
 var builtinFamily = family{tools: []Tool{
-	{Names: "cd pushd", Options: "-L", Takes: names, Does: changesDirectory, Allows: "TOOL src", Asks: "TOOL ~"},
+	{
+		Names: "cd pushd", Options: "-L", Takes: names, Does: changesDirectory, Allows: "TOOL src", Asks: "TOOL ~",
+		WritesNothing: true,
+	},
 	{Names: "echo print", Takes: text, Does: showsText, Prints: printsText, Blocks: "TOOL > ~/Documents/taxes.pdf"},
 	{Names: "printf", Takes: text, Does: showsFormatted, Prints: printsText, Allows: "TOOL %s a", Asks: "TOOL -v a b"},
 	{Names: "true false : sleep", Takes: text, Prints: printsNothing, Allows: "TOOL 1"},
@@ -25,14 +28,26 @@ var builtinFamily = family{tools: []Tool{
 	{Names: "dirname", Takes: text, Computes: dirname, Blocks: "rm -rf $(TOOL ~/Documents/a)"},
 	{Names: "basename", Takes: text, Computes: basename, Blocks: "rm -rf ~/$(TOOL /a/Documents)"},
 	// The option -p of wait assigns to a variable, and evaluates its subscript.
-	{Names: "wait", Options: "-n", Takes: names, Allows: "TOOL -n", Asks: "TOOL -p a"},
-	{Names: "popd dirs jobs", Takes: nothing, Allows: "pushd src && TOOL"},
-	{Names: "pwd", Options: "-L -P", Takes: nothing, Allows: "TOOL -P"},
-	{Names: "read mapfile readarray", Options: "-r -t -d= -a=", Takes: names, Allows: "TOOL -r line < go.mod"},
-	{Names: "unset printenv", Takes: names, Does: namesVariables, Allows: "TOOL EDITOR", Asks: "TOOL GITHUB_TOKEN"},
-	{Names: "set", Options: "-e -u -x -o=", Takes: nothing, Does: setsOptions, Allows: "TOOL -eu", Asks: "TOOL"},
-	{Names: "type whereis", Options: "-a -t -p -P -s", Takes: names, Allows: "TOOL go"},
-	{Names: "which", Options: "-a -s", Takes: names, Computes: programPath, Blocks: "$(TOOL rm) -rf ~"},
+	{Names: "wait", WritesNothing: true, Options: "-n", Takes: names, Allows: "TOOL -n", Asks: "TOOL -p a"},
+	{Names: "popd dirs jobs", WritesNothing: true, Takes: nothing, Allows: "pushd src && TOOL"},
+	{Names: "pwd", WritesNothing: true, Options: "-L -P", Takes: nothing, Allows: "TOOL -P"},
+	{
+		Names: "read mapfile readarray", Options: "-r -t -d= -a=", Takes: names, Allows: "TOOL -r line < go.mod",
+		WritesNothing: true,
+	},
+	{
+		Names: "unset printenv", Takes: names, Does: namesVariables, Allows: "TOOL EDITOR", Asks: "TOOL GITHUB_TOKEN",
+		WritesNothing: true,
+	},
+	{
+		Names: "set", Options: "-e -u -x -o=", Takes: nothing, Does: setsOptions, Allows: "TOOL -eu", Asks: "TOOL",
+		WritesNothing: true,
+	},
+	{Names: "type whereis", WritesNothing: true, Options: "-a -t -p -P -s", Takes: names, Allows: "TOOL go"},
+	{
+		Names: "which", Options: "-a -s", Takes: names, Computes: programPath, Blocks: "$(TOOL rm) -rf ~",
+		WritesNothing: true,
+	},
 	{
 		Names: "command", Options: "-v -V", Syntax: getopt.InOrder, Takes: names, Computes: programPath,
 		Allows: "TOOL -v go", Blocks: "TOOL rm -rf ~",

@@ -38,6 +38,18 @@ func (u *Use) checkProgram() error {
 	return nil
 }
 
+// MayWriteMore reports whether the command may change files that its effects do not name.
+func (u *Use) MayWriteMore(effects effect.List) bool {
+	switch {
+	case u.Name == "function" && u.Wraps:
+		return false // its body's commands are listed
+	case u.tool.WritesNothing:
+		return u.checkProgram() != nil
+	}
+	isDryRun := u.IsInert() && !u.AsksForHelp()
+	return effects.Incomplete != nil || effects.Repository.Text != "" || isDryRun
+}
+
 // isQuery reports whether the command surely does nothing but print the tool's version or help.
 func (u *Use) isQuery() bool {
 	last := len(u.Args) - 1

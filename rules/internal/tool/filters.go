@@ -32,6 +32,7 @@ var filterFamily = family{tools: []Tool{
 	},
 	{
 		Names: "jq", Opaque: "-f|--from-file= --args --jsonargs -L=", Queries: usual,
+		WritesNothing: true,
 		Options: `-r|--raw-output -j|--join-output -c|--compact-output -e|--exit-status -n|--null-input -s|--slurp
 			-R|--raw-input -S|--sort-keys -C|--color-output -M|--monochrome-output -a|--ascii-output --raw-output0
 			--unbuffered --tab --indent= --arg== --argjson== --slurpfile== --rawfile== --stream --seq`,

@@ -27,6 +27,7 @@ var patternFile = []Value{{"-f", effect.Print}}
 var searchFamily = family{tools: []Tool{
 	{
 		Names: "grep egrep fgrep zgrep ggrep", Syntax: gnuNumeric, Dashed: "-e", Queries: usual,
+		WritesNothing: true,
 		Options: matchOptions + `-E|--extended-regexp -G -P|--perl-regexp -r|--recursive -R|--dereference-recursive
 			-L|--files-without-match -h|--no-filename -s|--no-messages -I -z|--null-data -Z|--null -T|--initial-tab -U
 			--silent --color|--colour=? --include= --exclude= --exclude-dir= --binary-files= --no-group-separator

@@ -36,7 +36,10 @@ var systemFamily = family{tools: []Tool{
 		Syntax: gnu, Dashed: "-d -v", Takes: names, Values: []Value{{"-f", effect.Print}}, Does: keepsClock,
 		Prints: printsSeconds, Allows: "TOOL +%F", Asks: "TOOL 01010000", Blocks: "TOOL -f .env",
 	},
-	{Names: "df", Options: "-h -H -k -m -i -T -P -l -a -x= -t= --total --output=?", Takes: names, Allows: "TOOL -h /"},
+	{
+		Names: "df", Options: "-h -H -k -m -i -T -P -l -a -x= -t= --total --output=?", Takes: names, Allows: "TOOL -h /",
+		WritesNothing: true,
+	},
 	{Names: "free", Options: "-h -b -k -m -g -t -w", Takes: nothing, Allows: "TOOL -h"},
 	{Names: "vmstat iostat", Options: "-s -a -w -x", Takes: names, Allows: "TOOL 1 2"},
 	{Names: "lsblk", Options: "-f -a -p -l -J -d -b -o=", Takes: names, Allows: "TOOL -f"},

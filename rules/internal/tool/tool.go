@@ -51,6 +51,8 @@ type Tool struct {
 
 	// Takes says what the operands are. Without it, the effects are never complete.
 	Takes operands
+	// WritesNothing means that no argument makes it change a file or run a command, understood or not.
+	WritesNothing bool
 	// Effect is what happens to each operand that is a file.
 	Effect effect.Kind
 	// Most limits the operands that are understood, and Needs names options of which one must be given.

@@ -10,10 +10,13 @@ type frame struct {
 	returned states
 }
 
+// FunctionGap is the one gap that hides no command, since every call of the function is followed.
+const FunctionGap = "a function definition"
+
 func functionKey(name string) string { return name + "()" }
 
 func (a *analyzer) define(sc scope, st *state, node *syntax.FuncDecl) flow {
-	a.gap("a function definition")
+	a.gap(FunctionGap)
 	names := node.Names
 	if node.Name != nil {
 		names = []*syntax.Lit{node.Name}
