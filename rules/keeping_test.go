@@ -4,8 +4,10 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -134,6 +136,115 @@ func TestCheckpointsFollowTheAgent(t *testing.T) {
 		event.CWD = dir
 		if v := passed(t, policyOn(machinetest.New(), dir), event); v.Worktree != "" || v.Checkpoints != nil {
 			t.Errorf("in %s: %+v", dir, v)
+		}
+	}
+}
+
+func rescued(v Verdict) (paths []string) {
+	for _, file := range v.Rescue {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
+func TestEditsAreRescuedWithoutGit(t *testing.T) {
+	m := machinetest.New().Write("app.db", "").Write("app.db-wal", "").Write("app.db.wal", "")
+	m.RunGit = func(_ string, _, args []string) (string, error) {
+		t.Errorf("git ran: %v", args)
+		return "", nil
+	}
+	for event, want := range map[*hookkit.Event]string{
+		toolCall("Write", "notes.txt"):                        "notes.txt",
+		toolCall("Write", "new.txt"):                          "",
+		toolCall("Edit", "build/app"):                         "build/app",
+		bash("perl -pi -e s/a/b/ go.mod"):                     "go.mod",
+		bash("sqlite3 app.db 'UPDATE a SET b = 1'"):           "app.db app.db-wal",
+		bash("sqlite3 app.db < names.txt"):                    "app.db app.db-wal",
+		bash("duckdb app.db -c 'INSERT INTO a VALUES (1)'"):   "app.db app.db.wal",
+		bash(`sqlite3 app.db .tables "SELECT 'DROP' FROM a"`): "",
+		bash("sqlite3 -readonly app.db 'UPDATE a SET b = 1'"): "",
+	} {
+		v := passed(t, policyOn(m, machinetest.Project), event)
+		isRequired := func(file RescueFile) bool { return file.Required }
+		if !slices.Equal(rescued(v), inProject(want)) || slices.ContainsFunc(v.Rescue, isRequired) {
+			t.Errorf("%+v: %+v", event.Tool, v.Rescue)
+		}
+	}
+}
+
+func TestFolderNameAloneExemptsNothing(t *testing.T) {
+	withoutGit := policyOn(machinetest.New().Write("bin/deploy.sh", ""), machinetest.Project)
+	for command, want := range map[string]string{
+		"rm bin/deploy.sh": "bin/deploy.sh", "rm -r bin": "bin/deploy.sh",
+		"rm node_modules/a/index.js": "node_modules/a/index.js",
+	} {
+		if v := passed(t, withoutGit, bash(command)); !slices.Equal(rescued(v), inProject(want)) {
+			t.Errorf("%s: %+v", command, v.Rescue)
+		}
+	}
+	if v := passed(t, testPolicy(), bash("rm -r build")); v.Rescue != nil {
+		t.Errorf("git ignores %+v", v.Rescue)
+	}
+}
+
+func TestListerFedDeleteOverTheLimit(t *testing.T) {
+	m := machinetest.New()
+	for i := range 2001 {
+		m.Write("data/"+strconv.Itoa(i)+".csv", "")
+	}
+	m.RunGit = func(_ string, _, args []string) (string, error) {
+		if args[0] == "status" {
+			return " M go.mod\x00?? notes.txt\x00", nil // so data is ignored
+		}
+		return "", nil
+	}
+	p := policyOn(m, machinetest.Project)
+	for command, want := range map[string]bool{
+		"git ls-files -o | xargs rm":                    true,
+		"find data -name '*.csv' -delete":               true,
+		"find data -mtime +1 -delete":                   true,
+		"cd data && ls | xargs rm":                      true,
+		"rg -l --no-ignore x | xargs rm":                true,
+		"git diff --name-only | xargs rm":               false,
+		"git ls-files -o --exclude-standard | xargs rm": false,
+		"git ls-files -o src | xargs rm":                false,
+		"rg -l x | xargs rm":                            false,
+		"grep -rl --include='*.go' x . | xargs rm":      false,
+		"find . -name '*.orig' -delete":                 false,
+	} {
+		if v, err := p.Guard(bash(command)); err != nil || (v.Rule == "fs.uncommitted") != want {
+			t.Errorf("%s: %s, %v", command, v.Message(), err)
+		}
+	}
+}
+
+func TestRetention(t *testing.T) {
+	const week = 7 * 24 * time.Hour
+	for _, c := range []struct {
+		keys     string
+		trusted  bool
+		bytes    int64
+		age      time.Duration
+		withheld int
+		problem  string
+	}{
+		{bytes: 1 << 30, age: week},
+		{keys: "rescue_size = '1.5 GB'\nrescue_age = '14d'", bytes: 15e8, age: 2 * week},
+		{keys: "rescue_size = '5MiB'\nrescue_age = '1h'", bytes: 1 << 30, age: week, withheld: 2},
+		{keys: "rescue_size = 4_096\nrescue_age = '1h'", trusted: true, bytes: 4096, age: time.Hour},
+		{keys: "rescue_size = '2 gigs'", bytes: 1 << 30, age: week, problem: `:2: rescue_size: "2 gigs" is not a size`},
+		{keys: "rescue_size = -1", bytes: 1 << 30, age: week, problem: "is not a size above zero"},
+		{keys: "rescue_age = 7", bytes: 1 << 30, age: week, problem: "rescue_age must be a duration"},
+		{keys: "rescue_age = '1w'", bytes: 1 << 30, age: week, problem: `"1w" is not a duration`},
+	} {
+		m := machinetest.New().Write(".claude/hookkit.toml", "[guard]\n"+c.keys)
+		options := Options{ProjectDir: machinetest.Project, Trusted: func(ProjectPolicy) bool { return c.trusted }}
+		p := loadOn(func() machine.Facts { return m }, options)
+		if bytes, age := p.Retention(); bytes != c.bytes || age != c.age || len(p.Withheld()) != c.withheld {
+			t.Errorf("%s: %d bytes for %v, withheld %q", c.keys, bytes, age, p.Withheld())
+		}
+		if err := p.Err(); (err == nil) != (c.problem == "") || err != nil && !strings.Contains(err.Error(), c.problem) {
+			t.Errorf("%s: %v", c.keys, err)
 		}
 	}
 }

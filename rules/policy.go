@@ -153,7 +153,9 @@ func (p *Policy) Err() error {
 }
 
 // Retention returns how many bytes of rescues and checkpoints are kept, and for how long.
-func (p *Policy) Retention() (bytes int64, age time.Duration) { return 1 << 30, 7 * 24 * time.Hour }
+func (p *Policy) Retention() (bytes int64, age time.Duration) {
+	return p.settings.Retention.Bytes, p.settings.Retention.Age
+}
 
 // RoleErr says why the role is unknown, if it is. The guard then blocks all writes.
 func (p *Policy) RoleErr() error {
@@ -187,6 +189,9 @@ func (p *Policy) Withheld() []string {
 	add(len(file.Writable) > 0, "writable, where deletes are free: "+strings.Join(file.Writable, ", "))
 	add(len(file.Allow) > 0, "allow, which is approved without a dialog: "+strings.Join(file.Allow, ", "))
 	add(p.settings.BlockUncommitted && !then.BlockUncommitted, "uncommitted: block becomes rescue")
+	kept, less := p.settings.Retention, then.Retention
+	add(less.Bytes < kept.Bytes, fmt.Sprintf("rescue_size: %d bytes become %d", kept.Bytes, less.Bytes))
+	add(less.Age < kept.Age, fmt.Sprintf("rescue_age: %v becomes %v", kept.Age, less.Age))
 	add(p.settings.ArbiterOff && !then.ArbiterOff, "arbiter mode: off becomes safe")
 	for _, role := range file.Roles {
 		add(true, fmt.Sprintf("role %s may write: %q", role.Name, role.Write))

@@ -45,7 +45,7 @@ type Verdict struct {
 	unrescued *Verdict
 }
 
-// A RescueFile is one that the call destroys and git could not bring back.
+// A RescueFile is one that the call destroys and git could not bring back, or one that it edits.
 type RescueFile struct {
 	Path string
 	// Required means that it is deleted, so the call needs a copy to go on.

@@ -34,8 +34,14 @@ type explanation struct {
 	Reason        string          `json:"reason,omitempty"`
 	Instead       string          `json:"instead,omitempty"`
 	Rescue        []string        `json:"rescue,omitempty"`
+	Checkpoint    *checkpoint     `json:"checkpoint,omitempty"`
 	Arbiter       string          `json:"arbiter"`
 	ArbiterReason string          `json:"arbiter_reason"`
+}
+
+type checkpoint struct {
+	Worktrees []string `json:"worktrees"`
+	Reason    string   `json:"reason"`
 }
 
 func explain(c *cli.Context) error {
@@ -69,6 +75,9 @@ func explain(c *cli.Context) error {
 	for _, file := range verdict.Rescue {
 		e.Rescue = append(e.Rescue, file.Path)
 	}
+	if len(verdict.Checkpoints) > 0 {
+		e.Checkpoint = &checkpoint{Worktrees: verdict.Checkpoints, Reason: verdict.CheckpointReason}
+	}
 	if c.Bool("json") {
 		return printJSON(e)
 	}
@@ -97,6 +106,9 @@ func (e explanation) rows() [][]string {
 	add("why:", e.Reason)
 	add("instead:", e.Instead)
 	add("rescues:", terminal.Clip(strings.Join(e.Rescue, ", "), 400))
+	if e.Checkpoint != nil {
+		add("checkpoint:", strings.Join(e.Checkpoint.Worktrees, ", ")+": "+terminal.Clip(e.Checkpoint.Reason, 200))
+	}
 	add("arbiter:", strings.Replace(e.Arbiter, "no-allow", "no decision", 1)+": "+e.ArbiterReason)
 	return rows
 }

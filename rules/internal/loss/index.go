@@ -10,9 +10,11 @@ import (
 // An index is what git knows of some files, by their paths from root. When git
 // fails it is empty, so that every file counts as at risk.
 type index struct {
-	root     string
-	safe     map[string]bool // tracked and unchanged
-	modified map[string]bool
+	root string
+	// answered is false when git failed, and outsideGit.
+	answered, outsideGit bool
+	safe                 map[string]bool // tracked and unchanged
+	modified             map[string]bool
 	// work holds the changed and untracked files, and the folders above them.
 	work map[string]bool
 }
@@ -21,7 +23,7 @@ type index struct {
 func readIndex(repo *gitrepo.Repo, candidates []candidate, fallbackRoot string) *index {
 	const mostPathspecs = 100
 	if repo == nil {
-		return &index{root: fallbackRoot}
+		return &index{root: fallbackRoot, outsideGit: true}
 	}
 	var pathspecs []string
 	if len(candidates) <= mostPathspecs {
@@ -34,6 +36,7 @@ func readIndex(repo *gitrepo.Repo, candidates []candidate, fallbackRoot string) 
 	if err != nil {
 		return x
 	}
+	x.answered = true
 	if x.safe, err = repo.Tracked(pathspecs...); err != nil {
 		x.safe = nil
 	}

@@ -23,6 +23,8 @@ const (
 // A Plan gathers what a call deletes and overwrites.
 type Plan struct {
 	candidates []candidate
+	// edited lists the files that are kept without asking git, since edits are too frequent to wait for it.
+	edited []string
 	// Deleter is the first command that deletes in the project.
 	Deleter *word.Command
 }
@@ -32,16 +34,29 @@ type candidate struct {
 	deleted bool // as opposed to overwritten
 	certain bool
 	depth   int // how far below path the loss reaches
+	// listing is how the lister that feeds the command goes through path, if one does.
+	listing *effect.Walk
 }
 
 const anyDepth = 1 << 20
 
 // Add notes an effect that the guard lets through.
 func (p *Plan) Add(call *rule.Call, e effect.Effect, t place.Target) {
-	if t.Remote || t.Zone == place.Unknown || t.Zone == place.Free || t.Zone == place.Device || place.Generated(call.Places.Show(t.Path)) {
+	if t.Remote || t.Zone == place.Unknown || t.Zone == place.Free || t.Zone == place.Device {
+		return
+	}
+	if e.Kind == effect.Edit || call.Call.Source == "" {
+		p.edited = append(p.edited, t.Path)
+		return
+	}
+	// A file that is named is not exempt for the folder that it lies in.
+	if place.Generated(call.Places.Show(t.Path)) && (place.Generated(path.Base(t.Path)) || !isFile(call.Places.Facts, t.Path)) {
 		return
 	}
 	c := candidate{path: t.Path, certain: !t.Possible, deleted: e.Kind == effect.Delete || e.Kind == effect.Wipe}
+	if t.Possible {
+		c.listing = listing(call, e, t)
+	}
 	switch {
 	case e.Kind < effect.Overwrite, e.Kind == effect.Move && !leavesProject(call, e):
 		return
@@ -72,7 +87,8 @@ func leavesProject(call *rule.Call, e effect.Effect) bool {
 type File struct {
 	Path string
 	Size int64
-	// Deleted means that it is surely deleted, so the call must not go on without a copy.
+	// Deleted means that it is deleted by name, or that a lister can feed it to a delete, so
+	// the call must not go on without a copy.
 	Deleted bool
 	// MayBeDeleted means that a delete may reach it.
 	MayBeDeleted bool
@@ -81,10 +97,15 @@ type File struct {
 // Files returns the files to rescue: the deleted ones first, and all while they
 // fit. The error says that a deleted one does not.
 func (p *Plan) Files(call *rule.Call) (kept []File, err error) {
-	if len(p.candidates) == 0 {
+	if len(p.candidates)+len(p.edited) == 0 {
 		return nil, nil
 	}
 	s := survey{call: call, seen: map[string]int{}}
+	for _, name := range p.edited {
+		if info, err := call.Places.Facts.Lstat(name); err == nil && info.Mode().IsRegular() {
+			s.add(File{Path: name, Size: info.Size()})
+		}
+	}
 	s.examine(p.candidates)
 	var bytes int64
 	for _, deleted := range []bool{true, false} {
@@ -105,6 +126,8 @@ type survey struct {
 	call  *rule.Call
 	files []File
 	seen  map[string]int
+	// required counts the files that are Deleted.
+	required int
 }
 
 func (s *survey) examine(candidates []candidate) {
@@ -139,16 +162,25 @@ func (s *survey) examine(candidates []candidate) {
 
 func (s *survey) walk(index *index, c candidate, name string, depth int) {
 	relative := machine.Relative(index.root, name)
-	isOutput := place.BuildOutput(relative)
-	// Past twice the limit the answer cannot change.
-	if index.safe[relative] || place.Generated(relative) || isOutput && !index.isWork(relative) || len(s.files) > 2*maxFiles && !c.mustRescue() || len(s.files) > 4*maxFiles {
+	isOutput := place.BuildOutput(relative) && !index.isWork(relative)
+	// A name such as bin is only believed when git sees no work there.
+	isIgnored := isOutput && index.answered
+	if index.safe[relative] || isIgnored || s.required > maxFiles {
 		return
 	}
 	info, err := s.call.Places.Facts.Lstat(name)
+	if err != nil || place.Generated(relative) && (depth > 0 || info.IsDir()) {
+		return
+	}
+	if !c.mayPrint(index, name, info.IsDir()) {
+		c.listing = nil
+	}
+	required := c.deleted && !isOutput && (c.certain || c.listing != nil)
 	switch {
-	case err != nil || info.IsDir() && (depth >= c.depth || relative == ".git"):
+	case !required && len(s.files) > 2*maxFiles: // past twice the limit the answer cannot change
+	case info.IsDir() && (depth >= c.depth || relative == ".git"):
 	case info.IsDir():
-		if marker, err := s.call.Places.Facts.Lstat(name + "/.git"); err == nil && marker.Mode().IsRegular() && name != index.root {
+		if isFile(s.call.Places.Facts, name+"/.git") && name != index.root {
 			// A submodule has an index of its own.
 			index = readIndex(s.call.Repo(name), nil, name)
 		}
@@ -158,16 +190,21 @@ func (s *survey) walk(index *index, c candidate, name string, depth int) {
 		}
 	case info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0:
 		// Untracked files in a folder called build are most likely output that nobody has ignored yet.
-		s.add(File{Path: name, Size: info.Size(), Deleted: c.mustRescue() && (!isOutput || index.modified[relative]), MayBeDeleted: c.deleted})
+		required = required && (!place.BuildOutput(relative) || index.modified[relative])
+		s.add(File{Path: name, Size: info.Size(), Deleted: required, MayBeDeleted: c.deleted && !isOutput})
 	}
 }
 
-func (c candidate) mustRescue() bool { return c.deleted && c.certain }
-
 func (s *survey) add(file File) {
-	if i, seen := s.seen[file.Path]; !seen {
-		s.seen[file.Path], s.files = len(s.files), append(s.files, file)
-	} else if file.Deleted {
-		s.files[i] = file
+	i, seen := s.seen[file.Path]
+	if !seen {
+		i = len(s.files)
+		s.seen[file.Path], s.files = i, append(s.files, File{Path: file.Path, Size: file.Size})
 	}
+	known := &s.files[i]
+	if file.Deleted && !known.Deleted {
+		known.Deleted = true
+		s.required++
+	}
+	known.MayBeDeleted = known.MayBeDeleted || file.MayBeDeleted
 }

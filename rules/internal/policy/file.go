@@ -25,6 +25,7 @@ type File struct {
 	ProtectedBranches []string
 	NeverPush         []string
 	Uncommitted       string
+	Retention         Retention
 	Rules             []OwnRule
 
 	ArbiterMode  string
@@ -203,7 +204,7 @@ func (r *reader) actions(n *node, prefix string) (entries []ActionEntry) {
 }
 
 func (r *reader) guard(n *node) {
-	for _, entry := range r.table(n, "rules rule writable protected_branches never_push uncommitted") {
+	for _, entry := range r.table(n, "rules rule writable protected_branches never_push uncommitted rescue_size rescue_age") {
 		switch entry.key {
 		case "rules":
 			r.file.Actions = r.actions(entry, "")
@@ -215,6 +216,10 @@ func (r *reader) guard(n *node) {
 			r.file.NeverPush = r.list(cleaned(entry), checkGlob)
 		case "uncommitted":
 			r.file.Uncommitted = r.choice(entry, "value", "rescue block")
+		case "rescue_size":
+			r.file.Retention.Bytes = r.size(entry)
+		case "rescue_age":
+			r.file.Retention.Age = r.age(entry)
 		case "rule":
 			if r.is(entry, unstable.Array, "written [[guard.rule]]") {
 				for _, item := range entry.children {

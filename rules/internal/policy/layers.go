@@ -120,6 +120,7 @@ func (s *Stack) roleIn(layer Layer) *Role {
 type Settings struct {
 	Writable, ProtectedBranches, NeverPush []string
 	BlockUncommitted                       bool
+	Retention                              Retention
 
 	ArbiterOff          bool
 	Allow, DenyPatterns []string
@@ -132,7 +133,7 @@ type Settings struct {
 
 // Settings joins the lists; otherwise the later layer wins.
 func (s *Stack) Settings() Settings {
-	all := Settings{Role: s.Role}
+	all := Settings{Role: s.Role, Retention: Retention{defaultBytes, defaultAge}}
 	defined := false
 	for _, layer := range s.Layers {
 		all.ProtectedBranches = append(all.ProtectedBranches, layer.ProtectedBranches...)
@@ -140,6 +141,7 @@ func (s *Stack) Settings() Settings {
 		all.DenyPatterns = append(all.DenyPatterns, layer.DenyPatterns...)
 		all.BlockUncommitted = all.BlockUncommitted || layer.Uncommitted == "block"
 		all.ArbiterOff = all.ArbiterOff || layer.ArbiterMode == "off"
+		all.Retention = all.Retention.under(layer.Retention, s.mayLoosen(layer))
 		if s.mayLoosen(layer) {
 			all.Writable, all.Allow = append(all.Writable, layer.Writable...), append(all.Allow, layer.Allow...)
 			all.BlockUncommitted = all.BlockUncommitted && layer.Uncommitted != "rescue"
@@ -174,5 +176,6 @@ func (s *Stack) whyUnknown() string {
 // MayLoosen reports whether the file holds anything that trust could put in force.
 func (f *File) MayLoosen() bool {
 	return len(f.Writable)+len(f.Allow)+len(f.Roles) > 0 || f.Uncommitted == "rescue" || f.ArbiterMode == "safe" ||
+		f.Retention != Retention{} ||
 		slices.ContainsFunc(f.Actions, func(entry ActionEntry) bool { return entry.Action != "block" })
 }

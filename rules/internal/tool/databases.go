@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
 	"example.com/hookkit/rules/internal/lang/sql"
 	"example.com/hookkit/rules/internal/place"
@@ -197,11 +198,20 @@ func queriesFile(u *Use) error {
 	if len(u.Operands) == 0 || u.Operand(0) == ":memory:" {
 		return nil
 	}
+	texts, scripts := append(u.Values("-cmd -c"), u.After(1)...), u.Values("-init -f")
+	mayChange := func(text Word) bool { return sql.RollsBackDDL.MayChange(text.Text) }
+	if len(scripts) > 0 || mayChange(u.Stdin) || slices.ContainsFunc(texts, mayChange) {
+		log := word.Literal("-wal")
+		if u.Is("duckdb") {
+			log = word.Literal(".wal")
+		}
+		u.add(effect.Edit, u.Operands[0], word.Join("", u.Operands[0], log))
+	}
 	found := u.Script.Resolve(u.Command, u.Operands[0], true)
 	if len(found) > 0 && !slices.ContainsFunc(found, func(file place.Target) bool { return file.Zone != place.Free }) {
 		return nil
 	}
-	return u.query(sql.RollsBackDDL.Destructive, append(u.Values("-cmd -c"), u.After(1)...), u.Values("-init -f"))
+	return u.query(sql.RollsBackDDL.Destructive, texts, scripts)
 }
 
 // query judges what a client is given as text, on stdin, and in files that the script itself wrote.

@@ -347,7 +347,7 @@ func printsIndex(u *Use) Output {
 	switch {
 	case list.Walk == nil:
 	case u.Has("-i"), u.Has("-o") && !u.Has("--exclude-standard"):
-		list.Walk = &effect.Walk{}
+		list.Walk = &effect.Walk{Pathspecs: u.Operands}
 	default:
 		list.Walk.Untracked, list.Walk.Pathspecs = u.Has("-o"), u.Operands
 	}

@@ -53,6 +53,18 @@ func (d Dialect) Destructive(text string) string {
 	return strings.ReplaceAll(pending, word.HoleMark, quoted)
 }
 
+// MayChange reports whether text for SQLite's or DuckDB's client may change the database.
+func (d Dialect) MayChange(text string) bool {
+	// The last three are the client's own commands, which end with their line, so any word may start a statement.
+	const writes = `INSERT UPDATE DELETE INTO CREATE ALTER DROP TRUNCATE COPY VACUUM REINDEX ANALYZE CHECKPOINT
+		IMPORT RESTORE READ`
+	return slices.ContainsFunc(d.statements(text), func(words []string) bool {
+		setsPragma := words[0] == "PRAGMA" && strings.Contains(text, "=")
+		return setsPragma || strings.Contains(words[0], word.HoleMark) ||
+			slices.ContainsFunc(words, func(w string) bool { return word.Listed(writes, w) })
+	})
+}
+
 // onlyModes reports whether the words after BEGIN or ROLLBACK mean a whole transaction, not a block or a savepoint.
 func onlyModes(words []string) bool {
 	const modes = `WORK TRANSACTION TRAN DEFERRED IMMEDIATE EXCLUSIVE ISOLATION LEVEL SERIALIZABLE REPEATABLE READ
