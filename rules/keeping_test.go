@@ -127,7 +127,8 @@ func TestCheckpointsFollowTheAgent(t *testing.T) {
 	} {
 		event := bash(command)
 		event.CWD = machinetest.Home + "/project-worker2"
-		if v := passed(t, testPolicy(), event); v.Worktree != event.CWD || !slices.Equal(v.Checkpoints, inProject(want)) {
+		v := passed(t, testPolicy(), event)
+		if v.Worktree != event.CWD || !slices.Equal(v.Checkpoints, inProject(want)) {
 			t.Errorf("%s: %+v", command, v)
 		}
 	}

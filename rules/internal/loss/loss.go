@@ -50,7 +50,8 @@ func (p *Plan) Add(call *rule.Call, e effect.Effect, t place.Target) {
 		return
 	}
 	// A file that is named is not exempt for the folder that it lies in.
-	if place.Generated(call.Places.Show(t.Path)) && (place.Generated(path.Base(t.Path)) || !isFile(call.Places.Facts, t.Path)) {
+	isLitter := place.Generated(path.Base(t.Path))
+	if place.Generated(call.Places.Show(t.Path)) && (isLitter || !isFile(call.Places.Facts, t.Path)) {
 		return
 	}
 	c := candidate{path: t.Path, certain: !t.Possible, deleted: e.Kind == effect.Delete || e.Kind == effect.Wipe}

@@ -204,7 +204,8 @@ func (r *reader) actions(n *node, prefix string) (entries []ActionEntry) {
 }
 
 func (r *reader) guard(n *node) {
-	for _, entry := range r.table(n, "rules rule writable protected_branches never_push uncommitted rescue_size rescue_age") {
+	const keys = "rules rule writable protected_branches never_push uncommitted rescue_size rescue_age"
+	for _, entry := range r.table(n, keys) {
 		switch entry.key {
 		case "rules":
 			r.file.Actions = r.actions(entry, "")

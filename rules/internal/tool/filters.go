@@ -32,13 +32,13 @@ var filterFamily = family{tools: []Tool{
 	},
 	{
 		Names: "jq", Opaque: "-f|--from-file= --args --jsonargs -L=", Queries: usual,
-		WritesNothing: true,
 		Options: `-r|--raw-output -j|--join-output -c|--compact-output -e|--exit-status -n|--null-input -s|--slurp
 			-R|--raw-input -S|--sort-keys -C|--color-output -M|--monochrome-output -a|--ascii-output --raw-output0
 			--unbuffered --tab --indent= --arg== --argjson== --slurpfile== --rawfile== --stream --seq`,
 		Takes: files, Effect: effect.Print, Program: true, ProgramOptions: "-f", Does: runsJq,
 		Values: []Value{{"-f --slurpfile --rawfile", effect.Print}},
 		Allows: "TOOL .name go.mod", Asks: "TOOL -n env", Blocks: "TOOL -n --rawfile a .env '$a'",
+		WritesNothing: true,
 	},
 	{
 		// Either of its first operands may be the expression, so each counts as one and as a file.

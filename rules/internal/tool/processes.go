@@ -24,16 +24,16 @@ const (
 var processFamily = family{tools: []Tool{
 	{
 		Names: "kill", LateHelpIsFile: true, Blocks: "TOOL -9 -1", Passes: "TOOL -9 4242",
-		WritesNothing: true,
 		Dangers: []Danger{
 			{Rule: "process.kill-all", When: killsAll}, {Rule: killByLookup, When: killsFound},
 			{Rule: "process.kill-agent", When: killsAgent},
 		},
+		WritesNothing: true,
 	},
 	{
 		Names: "pkill killall killall5 skill pskill", LateHelpIsFile: true,
+		Dangers: []Danger{{Rule: killByName, When: signalsName}}, Blocks: "TOOL node", Passes: "TOOL -0 node",
 		WritesNothing: true,
-		Dangers:       []Danger{{Rule: killByName, When: signalsName}}, Blocks: "TOOL node", Passes: "TOOL -0 node",
 	},
 	{
 		Names: "taskkill", Blocks: "TOOL /IM node.exe", Passes: "TOOL /PID 4242",
@@ -50,16 +50,16 @@ var processFamily = family{tools: []Tool{
 	},
 	{
 		Names: "ps", Dashed: "--sort", Takes: names, Does: hidesEnvironments, Prints: listsProcesses,
-		WritesNothing: true,
 		Options: `-A -a -e -f -F -H -j -l -L -m -r -T -w -x -c -o|--format= -O= -p|-q|--pid= --ppid= -u|--user= -U=
 			-C= -g= -t= --sort= --forest --no-headers|--no-header`,
 		Allows: "TOOL aux", Asks: "TOOL auxe", Blocks: "kill $(TOOL -o pid= -C node)", Passes: "kill $(TOOL --ppid 42)",
+		WritesNothing: true,
 	},
 	{
 		Names: "pgrep", Options: "-f|--full -l -a|--list-full -i -x -n -o -c -v -u= -U= -P|--parent= -d|--delimiter=",
-		WritesNothing: true,
-		Opaque:        "-g|--pgroup= -F|--pidfile=", Takes: names, Prints: findsPIDs,
+		Opaque: "-g|--pgroup= -F|--pidfile=", Takes: names, Prints: findsPIDs,
 		Allows: "ps -p $(TOOL node)", Asks: "ps -p $(TOOL -a node)", Blocks: killingFound,
+		WritesNothing: true,
 	},
 	{Names: "pidof", Options: "-s -x", Takes: names, Prints: findsPIDs, Allows: "TOOL node", Blocks: killingFound},
 	{Names: "pstree", Options: "-s -p -a", Takes: names, Prints: printsProcesses, Allows: "TOOL -p"},
@@ -69,8 +69,8 @@ var processFamily = family{tools: []Tool{
 	},
 	{
 		Names: "lsof", Options: "-i=? -n -P -t -a -w -l -U -p= -u= -c= -s=? -d= -F=?", Takes: names,
+		Does: checkPlusOptions, Prints: printsProcesses, Allows: "TOOL -i :80", Blocks: "TOOL -ti:80 | xargs kill",
 		WritesNothing: true,
-		Does:          checkPlusOptions, Prints: printsProcesses, Allows: "TOOL -i :80", Blocks: "TOOL -ti:80 | xargs kill",
 	},
 	{
 		Names: "ss netstat", Takes: names, Prints: printsProcesses, Allows: "TOOL -tlnp", Asks: "TOOL -K",

@@ -27,7 +27,6 @@ var patternFile = []Value{{"-f", effect.Print}}
 var searchFamily = family{tools: []Tool{
 	{
 		Names: "grep egrep fgrep zgrep ggrep", Syntax: gnuNumeric, Dashed: "-e", Queries: usual,
-		WritesNothing: true,
 		Options: matchOptions + `-E|--extended-regexp -G -P|--perl-regexp -r|--recursive -R|--dereference-recursive
 			-L|--files-without-match -h|--no-filename -s|--no-messages -I -z|--null-data -Z|--null -T|--initial-tab -U
 			--silent --color|--colour=? --include= --exclude= --exclude-dir= --binary-files= --no-group-separator
@@ -35,6 +34,7 @@ var searchFamily = family{tools: []Tool{
 		Opaque: "-d|--directories= -D|--devices= --label= --exclude-from=",
 		Takes:  files, Program: true, ProgramOptions: "-e -f", Values: patternFile, Does: greps, Prints: grepOutput,
 		Allows: "TOOL -rn main src", Asks: "TOOL KEY .", Blocks: "TOOL secret ~/.aws", Passes: "TOOL -c KEY .env",
+		WritesNothing: true,
 	},
 	{
 		Names: "rg", Dashed: "-e", Queries: usual,

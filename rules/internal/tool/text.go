@@ -25,29 +25,29 @@ const (
 var textFamily = family{tools: []Tool{
 	{
 		Names: "ls", Syntax: gnu, Takes: files, Effect: effect.Look, Prints: listsFolders, Queries: usual,
-		WritesNothing: true,
 		Options: `-1 -a|--all -A|--almost-all -b|--escape -B|--ignore-backups -c -C -d|--directory -F --classify=? -f -g
 			-G|--no-group -h|--human-readable -i|--inode -k -l -m -n|--numeric-uid-gid -N|--literal -o -p -q
 			-Q|--quote-name -r|--reverse -R|--recursive -s|--size -S -t -u -U -v -x -X -Z -@ -e -O --color=? --sort=
 			--time= --time-style= --full-time --group-directories-first -I=? --ignore= --hide= --block-size= --si
 			--author --file-type --format= --width= --indicator-style= --quoting-style=`,
 		Allows: "TOOL -la src", Asks: "TOOL ~", Blocks: "TOOL ~/Documents | xargs rm -rf",
+		WritesNothing: true,
 	},
 	{
 		Names: "cat", Options: "-A|--show-all -b -e -E -n|--number -s -t -T -u -v", Syntax: gnu, Queries: usual,
+		Takes: files, Effect: effect.Print, Computes: concatenates, Prints: printsNull, Allows: onReadme, Blocks: onSecret,
 		WritesNothing: true,
-		Takes:         files, Effect: effect.Print, Computes: concatenates, Prints: printsNull, Allows: onReadme, Blocks: onSecret,
 	},
 	{
 		Names: "head tail", Options: "-n|--lines= -c|--bytes= -q|--quiet -v -z -f --follow=? -F -r", Syntax: gnuNumeric,
+		Takes: files, Effect: effect.Print, Prints: printsSomeLines, Allows: "TOOL -20 README.md", Blocks: onSecret,
 		WritesNothing: true,
-		Takes:         files, Effect: effect.Print, Prints: printsSomeLines, Allows: "TOOL -20 README.md", Blocks: onSecret,
 	},
 	{
 		Names: "wc", Options: "-l|--lines -w|--words -c|--bytes -m|--chars -L|--max-line-length", Opaque: "--files0-from=",
-		WritesNothing: true,
-		Syntax:        gnu, Takes: files, Effect: effect.Measure, Values: listOfNames, Prints: printsCount,
+		Syntax: gnu, Takes: files, Effect: effect.Measure, Values: listOfNames, Prints: printsCount,
 		Allows: onReadme, Passes: onSecret,
+		WritesNothing: true,
 	},
 	{
 		Names: "sort", Syntax: gnu, Takes: files, Effect: effect.Print, Prints: printsAllLines, Queries: usual,
@@ -68,14 +68,14 @@ var textFamily = family{tools: []Tool{
 	},
 	{
 		Names: "cut", Syntax: gnu, Dashed: "-d", Takes: files, Effect: effect.Print, Does: cutsFields,
+		Options: "-b|--bytes= -c|--characters= -d|--delimiter= -f|--fields= -s -z --complement --output-delimiter=",
+		Blocks:  "TOOL -d= -f2 .env", Passes: "TOOL -d= -f1 .env",
 		WritesNothing: true,
-		Options:       "-b|--bytes= -c|--characters= -d|--delimiter= -f|--fields= -s -z --complement --output-delimiter=",
-		Blocks:        "TOOL -d= -f2 .env", Passes: "TOOL -d= -f1 .env",
 	},
 	{
 		Names: "tr", Takes: text, Input: effect.Print, Prints: swapsSeparators,
+		Allows: "TOOL a b < go.mod", Blocks: "TOOL a b < .env",
 		WritesNothing: true,
-		Allows:        "TOOL a b < go.mod", Blocks: "TOOL a b < .env",
 	},
 	{
 		Names: "tee", Options: "-a|--append -i -p", Syntax: gnu, Takes: files, Input: effect.Print,
@@ -162,15 +162,15 @@ var textFamily = family{tools: []Tool{
 	},
 	{
 		Names: "stat", Options: "-c|--format= --printf= -f -L -t -x", Syntax: gnu, Takes: files, Effect: effect.Look,
-		WritesNothing: true,
 		Allows:        onSecret,
+		WritesNothing: true,
 	},
 	{
 		Names: "du", Syntax: gnu, Takes: files, Effect: effect.Look, Values: listOfNames, Opaque: "--files0-from=",
-		WritesNothing: true,
 		Options: `-a|--all -c|--total -h|--human-readable -s|--summarize -k -m -b -x -d|--max-depth= -t= --exclude=
 			--apparent-size --inodes --time=?`,
 		Allows: "TOOL -sh src", Blocks: "TOOL --files0-from=.env",
+		WritesNothing: true,
 	},
 	{
 		Names: "realpath readlink", Options: "-f -e -m -n -s --relative-to=", Syntax: gnu, Takes: files, Effect: effect.Look,

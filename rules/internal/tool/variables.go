@@ -8,17 +8,20 @@ import (
 )
 
 // These variables change how output looks, and never what runs.
-const harmlessVariables = `LANG LANGUAGE TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE CI GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT
-	AWS_PROFILE AWS_REGION AWS_DEFAULT_REGION NODE_ENV RUST_BACKTRACE RUST_LOG GOOS GOARCH CGO_ENABLED PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE`
+const harmlessVariables = `LANG LANGUAGE TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE CI
+	GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT AWS_PROFILE AWS_REGION AWS_DEFAULT_REGION NODE_ENV RUST_BACKTRACE RUST_LOG
+	GOOS GOARCH CGO_ENABLED PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE`
 
 // The shell itself obeys these, exported or not. Those in lower case are zsh's.
-const shellVariables = `PATH HOME PWD OLDPWD CDPATH ENV BASH_ENV SHELLOPTS BASHOPTS GLOBIGNORE EXECIGNORE BASH_CMDS BASH_ALIASES BASH_XTRACEFD BASH_COMPAT PS4
-	PROMPT_COMMAND POSIXLY_CORRECT DIRSTACK RANDOM SRANDOM SECONDS OPTIND LINENO HISTCMD HISTFILE NULLCMD READNULLCMD path cdpath fpath`
+const shellVariables = `PATH HOME PWD OLDPWD CDPATH ENV BASH_ENV SHELLOPTS BASHOPTS GLOBIGNORE EXECIGNORE BASH_CMDS
+	BASH_ALIASES BASH_XTRACEFD BASH_COMPAT PS4 PROMPT_COMMAND POSIXLY_CORRECT DIRSTACK RANDOM SRANDOM SECONDS OPTIND
+	LINENO HISTCMD HISTFILE NULLCMD READNULLCMD path cdpath fpath`
 
 // CheckVariables objects to a variable that the script sets, and that could change what runs.
 func (s *Script) CheckVariables() error {
 	for _, set := range s.Assignments {
-		noPager := strings.HasSuffix(set.Name, "PAGER") && set.Value.Known() && (set.Value.Text == "" || set.Value.Text == "cat")
+		isPlain := set.Value.Text == "" || set.Value.Text == "cat"
+		noPager := strings.HasSuffix(set.Name, "PAGER") && set.Value.Known() && isPlain
 		harmless := word.Listed(harmlessVariables, set.Name) || strings.HasPrefix(set.Name, "LC_") || noPager
 		if set.Name == "IFS" && set.Value.Known() && (set.Exported || strings.TrimSpace(set.Value.Text) == "") {
 			continue // as in IFS=, read
