@@ -28,10 +28,12 @@ var processFamily = family{tools: []Tool{
 			{Rule: "process.kill-all", When: killsAll}, {Rule: killByLookup, When: killsFound},
 			{Rule: "process.kill-agent", When: killsAgent},
 		},
+		WritesNothing: true,
 	},
 	{
 		Names: "pkill killall killall5 skill pskill", LateHelpIsFile: true,
 		Dangers: []Danger{{Rule: killByName, When: signalsName}}, Blocks: "TOOL node", Passes: "TOOL -0 node",
+		WritesNothing: true,
 	},
 	{
 		Names: "taskkill", Blocks: "TOOL /IM node.exe", Passes: "TOOL /PID 4242",
@@ -51,11 +53,13 @@ var processFamily = family{tools: []Tool{
 		Options: `-A -a -e -f -F -H -j -l -L -m -r -T -w -x -c -o|--format= -O= -p|-q|--pid= --ppid= -u|--user= -U=
 			-C= -g= -t= --sort= --forest --no-headers|--no-header`,
 		Allows: "TOOL aux", Asks: "TOOL auxe", Blocks: "kill $(TOOL -o pid= -C node)", Passes: "kill $(TOOL --ppid 42)",
+		WritesNothing: true,
 	},
 	{
 		Names: "pgrep", Options: "-f|--full -l -a|--list-full -i -x -n -o -c -v -u= -U= -P|--parent= -d|--delimiter=",
 		Opaque: "-g|--pgroup= -F|--pidfile=", Takes: names, Prints: findsPIDs,
 		Allows: "ps -p $(TOOL node)", Asks: "ps -p $(TOOL -a node)", Blocks: killingFound,
+		WritesNothing: true,
 	},
 	{Names: "pidof", Options: "-s -x", Takes: names, Prints: findsPIDs, Allows: "TOOL node", Blocks: killingFound},
 	{Names: "pstree", Options: "-s -p -a", Takes: names, Prints: printsProcesses, Allows: "TOOL -p"},
@@ -66,6 +70,7 @@ var processFamily = family{tools: []Tool{
 	{
 		Names: "lsof", Options: "-i=? -n -P -t -a -w -l -U -p= -u= -c= -s=? -d= -F=?", Takes: names,
 		Does: checkPlusOptions, Prints: printsProcesses, Allows: "TOOL -i :80", Blocks: "TOOL -ti:80 | xargs kill",
+		WritesNothing: true,
 	},
 	{
 		Names: "ss netstat", Takes: names, Prints: printsProcesses, Allows: "TOOL -tlnp", Asks: "TOOL -K",

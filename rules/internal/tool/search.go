@@ -34,6 +34,7 @@ var searchFamily = family{tools: []Tool{
 		Opaque: "-d|--directories= -D|--devices= --label= --exclude-from=",
 		Takes:  files, Program: true, ProgramOptions: "-e -f", Values: patternFile, Does: greps, Prints: grepOutput,
 		Allows: "TOOL -rn main src", Asks: "TOOL KEY .", Blocks: "TOOL secret ~/.aws", Passes: "TOOL -c KEY .env",
+		WritesNothing: true,
 	},
 	{
 		Names: "rg", Dashed: "-e", Queries: usual,
