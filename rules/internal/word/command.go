@@ -21,6 +21,8 @@ type Command struct {
 	// to run in Dir.
 	FailedCDs []string
 	Remote    *Remote // nil on this machine
+	// Succeeded lists commands that must have ended with status 0 for this one to run. It may leave some out.
+	Succeeded []*Command
 
 	Stdin     Word
 	Redirects []Redirect

@@ -39,6 +39,7 @@ func (a *analyzer) call(sc scope, st *state, stmt *syntax.Stmt, node *syntax.Cal
 		result = a.dispatch(plumbing.scope, e.state, cmd)
 	}
 	a.finishRedirects(cmd, plumbing)
+	result = noteSuccess(sc, cmd, result)
 	if len(argv) == 0 || len(node.Assigns) == 0 {
 		return result
 	}
@@ -62,7 +63,7 @@ func (a *analyzer) unassign(after states, assignments []*syntax.Assign, outer *s
 func (a *analyzer) emit(sc scope, st *state, argv []Word) *Command {
 	a.spend(stepsPerCommand)
 	cmd := &Command{
-		Dir: st.dir, FailedCDs: st.failedCDs, Remote: sc.remote,
+		Dir: st.dir, FailedCDs: st.failedCDs, Succeeded: st.succeeded, Remote: sc.remote,
 		Stdin: sc.stdin, Captured: sc.captured, Parent: sc.parent, Environ: st,
 	}
 	if len(argv) > 0 {

@@ -18,6 +18,8 @@ func (a *analyzer) repeat(sc scope, in states, pass func(scope, states) states) 
 		for _, st := range a.pass(sc, in, pass) {
 			if !slices.ContainsFunc(all, func(known *state) bool { return a.same(known, st) }) {
 				fresh = append(fresh, st)
+			} else {
+				all = all.sureOnlyOf(st.succeeded)
 			}
 		}
 		if len(fresh) == 0 {

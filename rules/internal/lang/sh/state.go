@@ -14,6 +14,7 @@ import (
 type state struct {
 	dir       Word
 	failedCDs []string
+	succeeded []*Command // on every way that leads here
 	vars      *binding
 	shell     int // rises with each child shell, which sees only exported variables
 	errexit   bool
@@ -132,7 +133,7 @@ func (s *state) in(dir Word) *state {
 }
 
 func (s *state) child(params []Word) *state {
-	next := &state{dir: s.dir, failedCDs: s.failedCDs, vars: s.vars, shell: s.shell + 1}
+	next := &state{dir: s.dir, failedCDs: s.failedCDs, succeeded: s.succeeded, vars: s.vars, shell: s.shell + 1}
 	return next.set("@", params...)
 }
 
@@ -165,8 +166,12 @@ func (a *analyzer) union(x, y states) states {
 		return y
 	}
 	for _, st := range y {
-		if !slices.ContainsFunc(x, func(known *state) bool { return a.same(known, st) }) {
+		i := slices.IndexFunc(x, func(known *state) bool { return a.same(known, st) })
+		if i < 0 {
 			x = append(slices.Clip(x), st)
+		} else if joined := x[i].sureOnlyOf(st.succeeded); joined != x[i] {
+			x = slices.Clone(x)
+			x[i] = joined
 		}
 	}
 	for len(x) > maxStates {
@@ -210,7 +215,7 @@ func (a *analyzer) narrow(all states) states {
 			partner = i
 		}
 	}
-	folded := rest[partner]
+	folded := rest[partner].sureOnlyOf(last.succeeded)
 	if !folded.dir.Equal(last.dir) {
 		folded = folded.in(word.Derived("$PWD").NonEmpty())
 	}

@@ -18,7 +18,7 @@ func (a *analyzer) list(sc scope, in states, stmts []*syntax.Stmt) flow {
 		}
 		result = a.reach(sc, next, in, stmt)
 		if _, isList := stmt.Cmd.(*syntax.BinaryCmd); !sc.tested && !isList && !stmt.Negated && len(in) > 0 && in[0].errexit {
-			result.failed = nil
+			result = exitOnFailure(stmt, result)
 		}
 	}
 	return result
@@ -128,7 +128,12 @@ func (a *analyzer) evaluate(sc scope, st *state, node syntax.Command) flow {
 		e.declare(node)
 	case *syntax.TestClause:
 		words := e.test(node.X)
-		a.emit(sc, e.state, append([]Word{word.Literal("[[")}, words...)).Source = e.nodeText(node)
+		if unary, ok := node.X.(*syntax.UnaryTest); ok && unary.Op == syntax.TsEmpStr {
+			words = slices.Insert(words, 0, word.Literal("-z"))
+		}
+		cmd := a.emit(sc, e.state, append([]Word{word.Literal("[[")}, words...))
+		cmd.Source = e.nodeText(node)
+		return noteSuccess(sc, cmd, either(states{e.state}))
 	case *syntax.ArithmCmd:
 		e.arithmetic(node.X)
 	case *syntax.LetClause:
@@ -159,6 +164,7 @@ func (a *analyzer) withTraps(sc scope, run func(scope) flow) flow {
 	if len(end) == 0 {
 		end = a.lastAlive
 	}
+	end = end.sureOnlyOf(nil)         // a trap runs however far the script got
 	for i := 0; i < len(traps); i++ { //nolint:intrange // a trap may set another
 		a.nested(sc, end, traps[i])
 	}
