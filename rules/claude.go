@@ -25,6 +25,9 @@ func neutralCall(event *hookkit.Event) tool.Call {
 	case "Grep":
 		call.Files, call.Arguments = searchedFiles(t), t.Input
 		return call
+	case "ExitWorktree":
+		call.Source, call.Arguments = worktreeRemoval(gjson.Parse(t.Input)), t.Input
+		return call
 	case "Read":
 		file.Kind = effect.Print
 	case "Edit", "MultiEdit", "NotebookEdit":
@@ -41,6 +44,18 @@ func neutralCall(event *hookkit.Event) tool.Call {
 		call.Files = []tool.FileOperation{file}
 	}
 	return call
+}
+
+// worktreeRemoval returns the command that does what ExitWorktree is asked to, or "" if the worktree stays.
+func worktreeRemoval(input gjson.Result) string {
+	const here = `"$(git rev-parse --show-toplevel)"`
+	switch {
+	case input.Get("action").Str != "remove":
+		return ""
+	case input.Get("discard_changes").Bool():
+		return "git worktree remove --force " + here
+	}
+	return "git worktree remove " + here
 }
 
 func searchedFiles(t hookkit.Tool) []tool.FileOperation {

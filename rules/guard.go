@@ -22,6 +22,7 @@ func (p *Policy) Guard(event *hookkit.Event) (Verdict, error) {
 	if j.verdict.Action != Block && event.Tool.ShellCommand() != "" {
 		j.planRescue()
 	}
+	j.verdict.Checkpoints = append(j.verdict.Checkpoints, j.call.Removed...)
 	j.verdict.Denied = j.verdict.Action == Block && p.meetsDenyEntry(j.call.Commands)
 	return j.verdict, nil
 }
@@ -33,5 +34,6 @@ func (p *Policy) Waive(event *hookkit.Event) Verdict {
 		return Verdict{Action: Pass}
 	}
 	j.planRescue()
+	j.verdict.Checkpoints = append(j.verdict.Checkpoints, j.call.Removed...)
 	return j.verdict
 }

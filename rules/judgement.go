@@ -11,6 +11,7 @@ import (
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/loss"
 	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/policy"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -30,7 +31,7 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 	if err != nil {
 		return nil, err
 	}
-	call := &rule.Call{Script: script, Policy: &p.settings}
+	call := &rule.Call{Script: script, Policy: &p.settings, Sessions: p.options.Sessions}
 	call.Own = sync.OnceValue(func() rule.OwnFiles { return p.ownFiles(script.Places.Facts) })
 	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived}
 	j.nobodyToAsk = p.options.Unattended || word.Listed("bypassPermissions dontAsk", event.PermissionMode) ||
@@ -41,6 +42,9 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 		} else if call.Exhausted() {
 			return nil, sh.ErrWork
 		}
+	}
+	for _, e := range call.Discarded {
+		j.losses.Add(call, e, place.Target{Path: e.File.Text, Zone: place.InProject})
 	}
 	return j, nil
 }

@@ -31,6 +31,9 @@ func absolute(name string) string {
 // analyze resolves a tool call, with fresh facts.
 func (p *Policy) analyze(event *hookkit.Event, exact bool) (*tool.Script, error) {
 	call := neutralCall(event)
+	if exact && event.Tool.ShellCommand() == "" {
+		call.Source = "" // a command that only stands for a tool must not get it approved
+	}
 	places := p.places.From(p.machine(), call.Dir)
 	places.Writable = p.settings.Writable
 	return tool.Analyze(call, places, exact)

@@ -31,7 +31,7 @@ func environment(filters []string) []string {
 // Config returns the settings whose names match a regular expression, as name and value.
 func (r *Repo) Config(pattern string) ([][2]string, error) {
 	listing, err := r.git(r.Root, "config", "-z", "--get-regexp", pattern)
-	if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 1 {
+	if foundNothing(err) {
 		return nil, nil
 	}
 	var settings [][2]string
@@ -40,6 +40,11 @@ func (r *Repo) Config(pattern string) ([][2]string, error) {
 		settings = append(settings, [2]string{name, value})
 	}
 	return settings, err
+}
+
+func foundNothing(err error) bool {
+	exit := new(exec.ExitError)
+	return errors.As(err, &exit) && exit.ExitCode() == 1
 }
 
 func items(listing string) []string {
@@ -56,40 +61,14 @@ func (r *Repo) disarmFilters() error {
 	for _, setting := range settings {
 		filters = append(filters, setting[0][:strings.LastIndexByte(setting[0], '.')])
 	}
-	r.safeEnv, r.filtersOff = environment(filters), err == nil
+	r.safeEnv, r.filters, r.filtersOff = environment(filters), filters, err == nil
 	return err
 }
 
-// A Change is a file that differs from the last commit.
-type Change struct {
-	Path string // relative to the root
-	// Staged and Unstaged mean that the index or the file holds content that is nowhere else.
-	Staged, Unstaged, Untracked bool
-}
-
-// Changes returns what differs among the files that pathspecs select, as seen from dir.
-func (r *Repo) Changes(dir string, untracked bool, pathspecs ...string) ([]Change, error) {
-	if err := r.disarmFilters(); err != nil {
-		return nil, err
-	}
-	mode := "--untracked-files=no"
-	if untracked {
-		mode = "--untracked-files=all"
-	}
-	// Looking into a submodule would run git under that repository's settings.
-	listing, err := r.git(dir, append([]string{"status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all", mode, "--"}, pathspecs...)...)
-	var changes []Change
-	for _, entry := range items(listing) {
-		if len(entry) < len("XY p") {
-			continue
-		}
-		code, conflict := entry[:2], strings.Contains(entry[:2], "U") || entry[:2] == "AA"
-		changes = append(changes, Change{
-			Path: strings.TrimSuffix(entry[3:], "/"), Untracked: code == "??",
-			Staged: !conflict && strings.ContainsAny(code[:1], "MAT"), Unstaged: !conflict && strings.ContainsAny(code[1:], "MAT"),
-		})
-	}
-	return changes, err
+// IsOn reports whether a boolean setting is true.
+func (r *Repo) IsOn(name string) (bool, error) {
+	value, err := r.git(r.Root, "config", "--type=bool", "--default=false", "--get", name)
+	return value == "true\n", err
 }
 
 // Tracked returns the files that pathspecs select, less those whose changes git was told to overlook.

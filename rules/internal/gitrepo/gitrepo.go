@@ -16,6 +16,7 @@ type Repo struct {
 
 	gitDir, commonDir string
 	safeEnv           []string
+	filters           []string
 	filtersOff        bool
 }
 

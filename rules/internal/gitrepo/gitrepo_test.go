@@ -66,8 +66,8 @@ func TestChangesComeFromADisarmedGit(t *testing.T) {
 		{Path: "new", Staged: true},
 		{Path: "both", Staged: true, Unstaged: true},
 		{Path: "gone"},
-		{Path: "conflict"},
-		{Path: "nested", Untracked: true},
+		{Path: "conflict", Unmerged: true},
+		{Path: "nested", Untracked: true, Folder: true},
 	}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %+v, %v", got, err)

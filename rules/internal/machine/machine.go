@@ -25,6 +25,8 @@ type Facts interface {
 	Readlink(path string) (string, error)
 	// ReadFile reads a regular file of at most 1 MiB.
 	ReadFile(path string) ([]byte, error)
+	// Open opens a file of any size for reading, and does not wait for a pipe's writer.
+	Open(path string) (fs.File, error)
 	// Git runs git in dir with more environment variables, and returns its stdout.
 	Git(dir string, env []string, args ...string) (string, error)
 }
@@ -50,6 +52,10 @@ func (*local) LookupEnv(name string) (string, bool)   { return os.LookupEnv(name
 func (*local) Lstat(path string) (fs.FileInfo, error) { return os.Lstat(path) }
 func (*local) Readlink(path string) (string, error)   { return os.Readlink(path) }
 func (*local) ReadFile(path string) ([]byte, error)   { return userfile.Read(path, 1<<20) }
+
+func (*local) Open(path string) (fs.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
 
 func (*local) ReadDir(path string) ([]fs.DirEntry, error) {
 	dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)

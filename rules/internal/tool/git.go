@@ -35,9 +35,13 @@ const (
 		--heads --always --long --dirty=? --abbrev=? --exact-match --match= --name-only --hash=? -v|--verbose -H -n
 		--no-index --count= --symbolic --show-superproject-working-tree --first-parent --human-readable --non-matching
 		--head --dereference --octopus --independent`
-	gitCheckoutOptions = ` -f|--force -q|--quiet -m|--merge --conflict= --progress --recurse-submodules=? `
-	gitPathOptions     = ` -p|--patch -2|--ours -3|--theirs --overlay --pathspec-from-file= `
-	gitBranchOptions   = ` --orphan= -d|--detach -t|--track=? --guess --ignore-other-worktrees `
+	gitCheckoutOptions = ` -f|--force -q|--quiet -m|--merge --conflict= --progress --recurse-submodules=?
+		--no-recurse-submodules --ignore-skip-worktree-bits `
+	gitPathOptions   = ` -p|--patch -2|--ours -3|--theirs --overlay --pathspec-from-file= `
+	gitBranchOptions = ` --orphan= -d|--detach -t|--track=? --guess --ignore-other-worktrees `
+
+	gitSubmoduleOptions = `-f|--force --all --init --remote --recursive --checkout --merge --rebase -q|--quiet
+		-N|--no-fetch --depth= -j|--jobs= --reference= --filter=`
 
 	gitDryRun     = "-h -n|--dry-run"
 	filterOptions = "-f|--force --path= --invert-paths --tree-filter= --index-filter= --env-filter= --msg-filter="
@@ -158,10 +162,15 @@ var gitSubcommands = []Tool{
 	},
 	{Verbs: []string{"bisect run"}, Syntax: getopt.InOrder, Runs: runsBisection},
 
-	{Verbs: []string{"add|cherry-pick|pull|revert|update-index"}, Does: changesRepository},
+	{
+		Verbs: []string{"add|stage"}, Does: changesRepository,
+		Opaque: "-A|--all -u|--update -f|--force -v|--verbose -n|--dry-run -N|--intent-to-add -p|--patch",
+	},
+	{Verbs: []string{"cherry-pick|pull|revert|update-index"}, Does: changesRepository},
 	{
 		Verbs: []string{"commit"}, Inert: "-h --dry-run", Does: changesRepository, Dangers: skipsHooks,
-		Opaque: "-n|--no-verify -a|--all -q|--quiet -s|--signoff -m|--message= -F|--file= -C= -c= -u=? -S=? --amend",
+		Opaque: `-n|--no-verify -a|--all -q|--quiet -s|--signoff -m|--message= -F|--file= -C= -c= -u=? -S=? --amend
+			--no-edit --allow-empty --no-gpg-sign --author= --date= --fixup=`,
 	},
 	{
 		Verbs: []string{"merge|rebase|am"}, Inert: "-h", Does: changesRepository, Runs: runsAfterCommits,
@@ -192,27 +201,24 @@ var gitSubcommands = []Tool{
 		Opaque: "-f|--force -r -k -q|--quiet -v|--verbose --cached --ignore-unmatch --pathspec-from-file=",
 	},
 	{
-		Verbs: []string{"checkout-index|read-tree"}, Opaque: "-f|--force -a|--all -q|--quiet -u -m --reset --prefix=",
-		Inert: gitDryRun, Does: changesRepository,
+		Verbs: []string{"checkout-index|read-tree"}, Inert: gitDryRun, Does: changesRepository,
+		Opaque: "-f|--force -a|--all -q|--quiet -u -m --reset --prefix= --recurse-submodules --no-recurse-submodules",
 	},
 	{
 		// Git does not abbreviate --help, so --h is --hard.
 		Verbs: []string{"reset"}, Inert: "-h", Does: changesRepository,
-		Opaque: "--hard|--h --soft --mixed --merge --keep -q|--quiet -p|--patch --pathspec-from-file=",
-		Dangers: []Danger{
-			{Rule: "git.reset-hard", Lines: []string{"--hard"}}, {Rule: "git.reset-merge", Lines: []string{"--merge"}},
-		},
+		Opaque: `--hard|--h --soft --mixed --merge --keep -q|--quiet -p|--patch --pathspec-from-file=
+			--recurse-submodules=? --no-recurse-submodules`,
 	},
 	{
 		Verbs: []string{"clean"}, Options: "-n|--dry-run -d -x -X", Inert: gitDryRun, Needs: "-n", Takes: names,
 		Opaque: "-f|--force -e|--exclude= -i|--interactive -q|--quiet", Does: cleans,
-		Dangers: []Danger{{Rule: "git.clean", When: cleansForReal}},
 	},
 	{Verbs: []string{"apply"}, Opaque: "--check --stat --numstat --apply", Does: appliesPatch},
 	{
-		Verbs: []string{"stash"}, Opaque: "-m|--message= -q|--quiet -u|--include-untracked -k|--keep-index --index",
-		Inert: "-h", Does: changesRepository, Dangers: []Danger{{Rule: "git.stash-drop",
-			Lines: []string{"drop|clear"}}},
+		Verbs: []string{"stash"}, Inert: "-h", Does: changesRepository,
+		Opaque:  "-m|--message= -q|--quiet -u|--include-untracked -a|--all -k|--keep-index --index",
+		Dangers: []Danger{{Rule: "git.stash-drop", Lines: []string{"drop|clear"}}},
 	},
 	{
 		Verbs: []string{"update-ref"}, Opaque: "-d -m= --no-deref", Inert: "-h", Does: changesRepository,
@@ -253,30 +259,6 @@ var gitSubcommands = []Tool{
 }
 
 var gitRules = []Rule{
-	{
-		ID:      "git.reset-hard",
-		Reason:  "A hard reset throws away every uncommitted change, other agents' too.",
-		Advice:  "Stash the changes, or move the branch in a way that stops rather than lose one",
-		Instead: "git reset --keep HEAD~1",
-		Block:   []string{"git reset --hard", "git -C src reset origin/main --hard", "git reset --har"},
-		Pass:    []string{"git reset --soft HEAD~1", "git reset HEAD src/main.go", "git reset -- --hard"},
-	},
-	{
-		ID:      "git.reset-merge",
-		Reason:  "reset --merge throws away staged changes.",
-		Advice:  "To give up a merge, say so",
-		Instead: "git merge --abort",
-		Block:   []string{"git reset --merge ORIG_HEAD"},
-		Pass:    []string{"git reset --mixed HEAD~1"},
-	},
-	{
-		ID:      "git.clean",
-		Reason:  "git clean deletes untracked files, of which git has no copy.",
-		Advice:  "List them, then remove the ones you mean with rm, which can be undone",
-		Instead: "git clean -nd",
-		Block:   []string{"git clean -fd", "git clean -xdf", "git -c clean.requireForce=false clean -d"},
-		Pass:    []string{"git clean -nf", "git clean -d -e -f"},
-	},
 	{
 		ID:      "git.stash-drop",
 		Reason:  "A stash may be the only copy of someone's work, and all worktrees share the list.",

@@ -26,12 +26,36 @@ func (u *Use) GitDir() Word {
 // RealGitDir returns the real path of [Use.GitDir]. It is empty unless that leads to git's repository on this machine.
 func (u *Use) RealGitDir() string {
 	dir := u.GitDir()
-	isRelocated := u.Global.Has("--git-dir --work-tree") || u.Exported("GIT_DIR").Text != "" ||
-		u.Exported("GIT_WORK_TREE").Text != ""
-	if isRelocated || u.Remote != nil || !dir.Exact() || !path.IsAbs(dir.Text) {
+	if u.RelocatesGit() || u.Remote != nil || !dir.Exact() || !path.IsAbs(dir.Text) {
 		return ""
 	}
 	return machine.RealPath(u.Script.Places.Facts, dir.Text)
+}
+
+// RelocatesGit reports whether git is told where its repository or its worktree is.
+func (u *Use) RelocatesGit() bool {
+	return u.Global.Has("--git-dir --work-tree") || u.Exported("GIT_DIR").Text != "" ||
+		u.Exported("GIT_WORK_TREE").Text != ""
+}
+
+// SubmoduleArgs returns what follows the action of git submodule.
+func (u *Use) SubmoduleArgs() Parsed { return word.ParseArgs(gitSubmoduleOptions, u.After(1)) }
+
+// NewCheckout returns the folder that git clone, init or worktree add makes a checkout of.
+func (u *Use) NewCheckout() (dir Word, ok bool) {
+	switch {
+	case u.Verb == "init":
+		dir = orHere(u.Operands)[0]
+	case len(u.Operands) > 1 && u.AddsWorktree(), len(u.Operands) > 1 && u.Verb == "clone":
+		dir = u.Operands[1]
+	case u.Verb == "clone" && len(u.Operands) == 1:
+		source := strings.TrimSuffix(strings.TrimRight(u.Operand(0), "/"), "/.git")
+		name := strings.TrimSuffix(source[strings.LastIndexAny(source, "/:")+1:], ".git")
+		if dir = word.Literal(name); strings.Contains(name, word.HoleMark) {
+			return Word{}, false
+		}
+	}
+	return word.Under(u.GitDir(), dir), dir.Text != "" && !u.IsInert()
 }
 
 // GitSetting returns the value that git's -c gives a setting.
@@ -250,7 +274,8 @@ func writesBundle(u *Use) error {
 	return nil
 }
 
-func cleansForReal(u *Use) bool {
+// CleansForReal reports whether git clean has the force that it needs.
+func (u *Use) CleansForReal() bool {
 	required, isSet := u.GitSetting("clean.requireForce")
 	needsNoForce := isSet && required.Text != "true"
 	return needsNoForce || u.Has("-f")

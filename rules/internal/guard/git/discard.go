@@ -4,13 +4,69 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
 
-const overwritingVerbs = "checkout restore switch rm checkout-index read-tree"
+// The rules here pass a discard that loses nothing, or only the agent's own changes to files that it names.
+
+var resetHard = rule.Rule{
+	Text: rule.Text{
+		ID:      "git.reset-hard",
+		Reason:  "This hard reset throws away uncommitted changes, other agents' too.",
+		Advice:  "Stash the changes, or move the branch in a way that stops rather than lose one",
+		Instead: "git reset --keep HEAD~1",
+		Block: []string{
+			"git reset --hard", "git -C src reset origin/main --hard", "git reset --har", "git stash; git reset --hard",
+		},
+		Pass: []string{
+			"git reset --soft HEAD~1", "git reset HEAD src/main.go", "git reset -- --hard",
+			"git stash && git reset --hard", "git diff --quiet HEAD && git reset --hard origin/main",
+		},
+	},
+	Program: "git",
+	Command: func(call *rule.Call, u *tool.Use) rule.Finding { return judgeReset(call, u, "--hard") },
+}
+
+var resetMerge = rule.Rule{
+	Text: rule.Text{
+		ID:      "git.reset-merge",
+		Reason:  "reset --merge throws away staged changes.",
+		Advice:  "To give up a merge, say so",
+		Instead: "git merge --abort",
+		Block:   []string{"git reset --merge ORIG_HEAD"},
+		Pass:    []string{"git reset --mixed HEAD~1", "git stash && git reset --merge"},
+	},
+	Program: "git",
+	Command: func(call *rule.Call, u *tool.Use) rule.Finding { return judgeReset(call, u, "--merge") },
+}
+
+func judgeReset(call *rule.Call, u *tool.Use, mode string) rule.Finding {
+	if !u.Has(mode) {
+		return rule.Finding{}
+	}
+	return judge(call, u, "reset", discards)
+}
+
+var clean = rule.Rule{
+	Text: rule.Text{
+		ID:      "git.clean",
+		Reason:  "This git clean deletes untracked files, of which git has no copy.",
+		Advice:  "List them, then remove the ones you mean with rm, which can be undone",
+		Instead: "git clean -nd",
+		Block: []string{
+			"git clean -fd", "git clean -Xdf", "git -c clean.requireForce=false clean -d", "git stash && git clean -f",
+		},
+		Pass: []string{"git clean -nf", "git clean -d -e -f", "git clean -fdx build", "git stash -u && git clean -fd"},
+	},
+	Program: "git",
+	Command: func(call *rule.Call, u *tool.Use) rule.Finding { return judge(call, u, "clean", discards) },
+}
 
 var discard = rule.Rule{
 	Text: rule.Text{
@@ -24,115 +80,71 @@ var discard = rule.Rule{
 		},
 		Pass: []string{
 			"git checkout -b topic", "git checkout -- README.md", "git restore --staged .",
-			"git rm -rf docs", "git rm -r --cached .",
+			"git rm -rf docs", "git rm -r --cached .", "git commit -am 'Save work' && git checkout -f topic",
 		},
 	},
 	Program: "git",
-	Command: func(call *rule.Call, u *tool.Use) rule.Finding { return judge(call, u, overwritingVerbs, discards) },
+	Command: func(call *rule.Call, u *tool.Use) rule.Finding {
+		return judge(call, u, "checkout restore switch rm checkout-index read-tree submodule", discards)
+	},
+}
+
+func uncheckable() rule.Finding { return rule.Because("The repository cannot be checked from here.") }
+
+func unknown(err error) rule.Finding {
+	return rule.Because("What would be lost is unknown: " + err.Error() + ".")
 }
 
 func discards(in invocation) rule.Finding {
-	if overwritten, discards := in.overwritten(); discards && !in.Has("-p --prefix") {
-		return in.lost(overwritten)
+	s := in.selection()
+	if s.loses == 0 || in.Has("-p --prefix") || in.isInNewCheckout() {
+		return rule.Finding{}
 	}
-	return rule.Finding{}
-}
-
-// A selection is the files that a command overwrites. No pathspec means all.
-type selection struct {
-	pathspecs []word.Word
-	staged    bool // the index is overwritten too
-	// orBranch means that the one operand switches branches instead, if it names one.
-	orBranch bool
-}
-
-func (in invocation) overwritten() (selection, bool) {
-	named := selection{pathspecs: in.Operands}
-	hasPaths := len(in.Operands) > 0 || in.Has("--pathspec-from-file")
-	switch in.Verb {
-	case "restore":
-		named.staged = in.Has("-S")
-		return named, hasPaths && !in.SparesGitFiles()
-	case "rm":
-		named.staged = true
-		return named, hasPaths && in.Has("-f") && !in.SparesGitFiles()
-	case "switch":
-		return selection{staged: true}, in.Has("-f --discard-changes")
-	case "checkout-index":
-		return named, in.Has("-f")
-	case "read-tree":
-		return selection{staged: true}, in.Has("--reset") && in.Has("-u")
-	}
-	switch {
-	case in.DashDash >= 0 && in.DashDash < len(in.Operands):
-		return selection{pathspecs: in.After(in.DashDash), staged: in.DashDash > 0}, true
-	case in.Has("--pathspec-from-file"):
-		return selection{staged: len(in.Operands) > 0}, true
-	case in.Has("-b -B --orphan") || len(in.Operands) == 0 || in.DashDash >= 0:
-		return selection{staged: true}, in.Has("-f")
-	case in.looksLikePath(in.Operands[0]):
-		named.orBranch = len(in.Operands) == 1 && !in.Has("-f")
-		return named, true
-	case len(in.Operands) > 1:
-		return selection{pathspecs: in.After(1), staged: true}, true
-	}
-	return selection{staged: true}, in.Has("-f")
-}
-
-// looksLikePath spares a run of git for the everyday `git checkout BRANCH`.
-func (in invocation) looksLikePath(operand word.Word) bool {
-	if hole := operand.Only(); hole != nil {
-		return slices.ContainsFunc(word.Upstream(operand), func(source *word.Command) bool {
-			return in.call.Use(source).Output().Kind == tool.Paths
-		})
-	}
-	if strings.IndexAny(operand.Text, ".:") == 0 || strings.Contains(operand.Text, "*") {
-		return true
-	}
-	return in.Remote == nil && machine.Exists(in.call.Places.Facts, word.Under(in.GitDir(), operand).Text)
-}
-
-// lost matches unless git proves that the selection holds no uncommitted change.
-func (in invocation) lost(s selection) rule.Finding {
 	repo, dir := in.repo()
-	if dir != "" && !machine.Exists(in.call.Places.Facts, dir) && in.isCloned() {
-		return rule.Finding{}
-	}
 	if repo == nil {
-		return rule.Because("The repository cannot be checked from here.")
+		return uncheckable()
 	}
-	var pathspecs []string
-	for _, word := range s.pathspecs {
-		if !word.Known() {
-			pathspecs = nil
-			break
+	if !machine.IsDir(in.call.Places.Facts, dir) {
+		// The script makes the folder, and git finds the repository above it.
+		dir, s.pathspecs = repo.Root, nil
+	}
+	if s.orBranch && !strings.HasPrefix(in.Operand(0), ":") && in.Operands[0].Known() && repo.IsCommit(in.Operand(0)) {
+		if s = fromCommit(in.Operands, nil); !in.Has("-f") {
+			return rule.Finding{}
 		}
-		pathspecs = append(pathspecs, word.Text)
 	}
-	changes, err := repo.Changes(dir, s.staged && pathspecs != nil, pathspecs...)
+	lost, err := in.lost(repo, dir, s)
 	if err != nil {
-		return rule.Because("What would be lost is unknown: " + err.Error() + ".")
+		return unknown(err)
 	}
-	var names []string
-	for _, change := range changes {
-		isNamed := slices.Contains(pathspecs, machine.Relative(dir, repo.Root+"/"+change.Path))
-		losesStaged, losesUntracked := change.Staged && s.staged, change.Untracked && isNamed && in.Verb != "rm"
-		if change.Unstaged || losesStaged || losesUntracked {
-			names = append(names, change.Path)
-		}
-	}
-	if len(names) == 0 {
+	if len(lost) == 0 || in.rescuesOwn(repo, dir, s, lost) {
 		return rule.Finding{}
 	}
-	if s.orBranch && len(pathspecs) == 1 && !strings.HasPrefix(pathspecs[0], ":") && repo.IsCommit(pathspecs[0]) {
-		return rule.Finding{}
-	}
-	return rule.Because("Changed: " + rule.Some(names) + ".")
+	return rule.Because("Changed: " + rule.Some(lost.names()) + ".")
 }
 
-// isCloned reports whether the script has made a repository or a worktree before this command.
-func (in invocation) isCloned() bool {
-	return slices.ContainsFunc(in.earlier(), func(earlier invocation) bool {
-		return word.Listed("clone init", earlier.Verb) || earlier.AddsWorktree()
-	})
+// rescuesOwn asks for copies of the lost files, if the command names each and their changes are the agent's own.
+func (in invocation) rescuesOwn(repo *gitrepo.Repo, dir string, s selection, lost stakes) bool {
+	named, _ := in.plainPaths(dir, s.pathspecs)
+	isFolder := func(name string) bool { return machine.IsDir(in.call.Places.Facts, name) }
+	var files []string
+	for _, stake := range lost {
+		file := repo.Root + "/" + stake.path
+		// A rescue keeps only the project's files, and of a build's output only what git sees as edited.
+		isOutput := place.BuildOutput(stake.path) && stake.kinds&tracked == 0
+		canBeCopied := !isOutput && !place.Generated(stake.path) && in.call.Places.Checkout(file) != "" &&
+			machine.Exists(in.call.Places.Facts, file)
+		if !slices.Contains(named, file) || stake.planned || !canBeCopied {
+			return false
+		}
+		files = append(files, file)
+	}
+	if slices.ContainsFunc(named, isFolder) || !in.call.Owns(repo.Root, files) {
+		return false
+	}
+	for _, file := range files {
+		deletion := effect.Effect{Kind: effect.Delete, Command: in.Command, File: word.Literal(file)}
+		in.call.Discarded = append(in.call.Discarded, deletion)
+	}
+	return true
 }

@@ -10,7 +10,8 @@ import (
 
 // Rules is the pack.
 var Rules = []*rule.Rule{
-	&protectedBranch, &neverPush, &forcePush, &deleteDefaultBranch, &discard, &foreignStash, &worktreeRemove,
+	&protectedBranch, &neverPush, &forcePush, &deleteDefaultBranch,
+	&resetHard, &resetMerge, &clean, &discard, &foreignStash, &worktreeInUse, &worktreeRemove,
 }
 
 // An invocation is one reading of a git command in a call.

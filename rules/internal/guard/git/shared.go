@@ -6,9 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/guard/rule"
-	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -51,57 +49,4 @@ func pushesStash(in invocation) bool {
 	isImplied := len(in.Rest) == 0 || strings.HasPrefix(in.Rest[0].Text, "-")
 	pushes := isImplied || word.Listed("push save", in.Operand(0))
 	return in.Verb == "stash" && pushes
-}
-
-var worktreeRemove = rule.Rule{
-	Text: rule.Text{
-		ID:      "git.worktree-remove",
-		Reason:  "Forced removal deletes the worktree's uncommitted work.",
-		Advice:  "Commit or stash there first, then remove it without force",
-		Instead: "git worktree remove ../project-worker2",
-		Block:   []string{"git worktree remove --force ../project-worker2", "git worktree remove -f w3"},
-		Pass:    []string{"git worktree add /tmp/try && git worktree remove --force /tmp/try", "git worktree prune"},
-	},
-	Program: "git",
-	Command: func(call *rule.Call, u *tool.Use) rule.Finding { return judge(call, u, "worktree", removesWork) },
-}
-
-func removesWork(in invocation) rule.Finding {
-	if in.Operand(0) != "remove" || !in.Has("-f") || len(in.Operands) < 2 {
-		return rule.Finding{}
-	}
-	repo, dir := in.repo()
-	if repo == nil {
-		return rule.Because("The repository cannot be checked from here.")
-	}
-	for _, tree := range append(repo.OtherWorktrees(), repo) {
-		if names(in.call, in.Operands[1], dir, tree) {
-			if finding := dirty(in.call, tree); finding.Matched {
-				return finding
-			}
-		}
-	}
-	return rule.Finding{}
-}
-
-// names reports whether operand may name the worktree, which git also finds by the end of its path.
-func names(call *rule.Call, operand word.Word, dir string, tree *gitrepo.Repo) bool {
-	if !operand.Known() || operand.Wild() {
-		return tree.GitDir() != tree.CommonDir()
-	}
-	return strings.HasSuffix(tree.Root, "/"+strings.TrimSuffix(operand.Text, "/")) ||
-		tree.Root == machine.RealPath(call.Places.Facts, word.Under(word.Literal(dir), operand).Text)
-}
-
-func dirty(call *rule.Call, tree *gitrepo.Repo) rule.Finding {
-	changes, err := tree.Changes(tree.Root, true)
-	if err != nil {
-		return rule.Because("What would be lost is unknown: " + err.Error() + ".")
-	}
-	var files []string
-	for _, change := range changes {
-		files = append(files, change.Path)
-	}
-	detail := "Changed in " + call.Places.Show(tree.Root) + ": " + rule.Some(files) + "."
-	return rule.Finding{Matched: files != nil, Detail: detail}
 }

@@ -17,10 +17,36 @@ type Call struct {
 	*tool.Script
 	Policy *policy.Settings
 	Own    func() OwnFiles
+	// Sessions is nil when no other agent is known, and no change is this agent's own.
+	Sessions Sessions
+
+	// Discarded holds the files that a rule lets go only if a copy is kept.
+	Discarded []effect.Effect
+	// Removed holds the roots of the worktrees that the call removes.
+	Removed []string
 
 	fence []place.Pattern
 	made  []string
 	links bool
+}
+
+// Sessions knows the agents on this machine, as rules.Sessions describes.
+type Sessions interface {
+	Others(worktree string) []string
+	OwnsChanges(worktree string, files []string) bool
+}
+
+// Others names the other live agents in a worktree.
+func (c *Call) Others(worktree string) []string {
+	if c.Sessions == nil {
+		return nil
+	}
+	return c.Sessions.Others(worktree)
+}
+
+// Owns reports whether the agent works alone in a worktree, and made all the changes to some files.
+func (c *Call) Owns(worktree string, files []string) bool {
+	return c.Sessions != nil && len(c.Others(worktree)) == 0 && c.Sessions.OwnsChanges(worktree, files)
 }
 
 // OwnFiles are the real paths of Hookkit's files, and of Claude Code's settings.

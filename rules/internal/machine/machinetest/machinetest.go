@@ -65,6 +65,7 @@ func key(name string) string {
 func (m *Machine) LookupEnv(name string) (string, bool)       { value, ok := m.Env[name]; return value, ok }
 func (m *Machine) ReadDir(name string) ([]fs.DirEntry, error) { return m.files.ReadDir(key(name)) }
 func (m *Machine) Readlink(name string) (string, error)       { return m.files.ReadLink(key(name)) }
+func (m *Machine) Open(name string) (fs.File, error)          { return m.files.Open(key(name)) }
 func (m *Machine) ReadFile(name string) ([]byte, error)       { return m.files.ReadFile(key(name)) }
 
 func (m *Machine) Lstat(name string) (fs.FileInfo, error) {
