@@ -39,11 +39,13 @@ type Verdict struct {
 	// Checkpoints lists the worktrees in which it may change any file: Worktree when
 	// its effects are not all known, and one that it removes.
 	Checkpoints []string
+	// CheckpointReason names the first part of the call whose effects are not all known.
+	CheckpointReason string
 	// unrescued is the verdict for when a required copy fails.
 	unrescued *Verdict
 }
 
-// A RescueFile is one that the call destroys and git could not bring back.
+// A RescueFile is one that the call destroys and git could not bring back, or one that it edits.
 type RescueFile struct {
 	Path string
 	// Required means that it is deleted, so the call needs a copy to go on.

@@ -38,6 +38,7 @@ var filterFamily = family{tools: []Tool{
 		Takes: files, Effect: effect.Print, Program: true, ProgramOptions: "-f", Does: runsJq,
 		Values: []Value{{"-f --slurpfile --rawfile", effect.Print}},
 		Allows: "TOOL .name go.mod", Asks: "TOOL -n env", Blocks: "TOOL -n --rawfile a .env '$a'",
+		WritesNothing: true,
 	},
 	{
 		// Either of its first operands may be the expression, so each counts as one and as a file.
