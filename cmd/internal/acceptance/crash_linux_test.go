@@ -106,6 +106,52 @@ func TestKilledRescueIsWholeOrAbsent(t *testing.T) {
 	}.everywhere(bed)
 }
 
+func TestKilledCheckpointLosesNothingSaved(t *testing.T) {
+	long(t)
+	s := newSite(t).newRepository("~/repo")
+	crash{
+		prepare: func() {
+			s.Write("early", "saved before")
+			s.Guard("rm early").Silent()
+			s.remove("early")
+			s.Write("late", "saved now")
+			s.remove(s.State("checkpoints/ledger")) // so that it sweeps too
+		},
+		stdin: s.Bash("PreToolUse", opaque), argv: []string{"hook-guard"},
+		check: func() {
+			s.Guard(opaque).Silent()
+			s.remove("late")
+			s.undo("--path", ".").Want(0, "2 restored")
+			s.wantFile("early", "saved before")
+			s.wantFile("late", "saved now")
+		},
+	}.everywhere(s.Bed)
+}
+
+func TestKilledUndoWritesNoPartialFileAndCanBeRepeated(t *testing.T) {
+	long(t)
+	for _, argv := range [][]string{{"hookgen", "undo", "--path=.", "--force"}, {"hookgen", "undo", "--to=start"}} {
+		s := newSite(t).in("~/plain")
+		s.Write("work/a", "first")
+		s.Write("z", "second")
+		before := s.picture()
+		crash{
+			prepare: func() { s.Guard(opaque).Silent(); s.remove("work"); s.Write("z", "ruined") },
+			argv:    argv,
+			check: func() {
+				if got := s.picture()["work/a"]; got != "" && got != before["work/a"] {
+					t.Errorf("undo left %q", got)
+				}
+				if s.Read("z") != "second" {
+					s.wantFile("z", "ruined")
+					s.Hookgen(argv[1:]...).Want(0)
+				}
+				s.wantPicture(before)
+			},
+		}.everywhere(s.Bed)
+	}
+}
+
 func TestKilledSettingsWriteLeavesTheOldOrTheNew(t *testing.T) {
 	long(t)
 	for _, argv := range [][]string{{"hookgen", "merge", "-o", userSettings}, {"hookgen", "install", "--yes"}} {
@@ -154,6 +200,26 @@ func TestFullDisk(t *testing.T) {
 	limited("0")("", "hookgen log").Want(70, "hookkit.db")
 	limited("5")("", "hookgen log").Want(70, "hookkit.db")
 	bed.Hookgen("log").Want(0, "origin whole").Without("torn")
+}
+
+func TestFullDiskLosesNothingSaved(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Write("large", strings.Repeat("x", 100<<10))
+	before := s.picture()
+	s.Guard(opaque).Silent()
+	s.Write("large", strings.Repeat("y", 100<<10))
+	for _, limit := range []string{"ulimit -f 0", "ulimit -f 1", "ulimit -f 50"} {
+		s.Run(s.Bash("PreToolUse", opaque), "bash", "-c", limit+"; exec hook-guard").Silent()
+		s.Run("", "bash", "-c", limit+"; exec hookgen undo --to start").Want(1, "keeping the files")
+		s.wantFile("large", strings.Repeat("y", 100<<10))
+	}
+	s.remove("large")
+	without := s.picture()
+	s.Run("", "bash", "-c", "ulimit -f 50; exec hookgen undo --to start").Want(1, "restoring")
+	s.wantPicture(without)
+	s.undo("--to", "start").Want(0)
+	s.wantPicture(before)
 }
 
 func TestReadOnlyStateFolder(t *testing.T) {

@@ -11,10 +11,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 	bolt "go.etcd.io/bbolt"
 
+	"example.com/hookkit/cmd/internal/rescue/blob"
 	"example.com/hookkit/cmd/internal/testbed"
 )
 
@@ -30,6 +32,15 @@ type stored struct {
 	trust, receipt string
 }
 
+func copySample(bed *testbed.Bed, root, place string) {
+	bed.Must(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			bed.Write(place+strings.TrimPrefix(path, root), bed.Rehome(bed.Read(path)))
+		}
+		return err
+	}))
+}
+
 func storedByVersion1(t *testing.T) stored {
 	t.Helper()
 	bed, samples := testbed.New(t), testbed.Root("fixtures", "formats", "v1")
@@ -39,13 +50,7 @@ func storedByVersion1(t *testing.T) stored {
 		receipt: bed.State(fmt.Sprintf("installs/%.8x.json", sha256.Sum256([]byte(bed.Path(userSettings))))),
 	}
 	for sample, place := range map[string]string{"state": bed.State(""), "policy.toml": projectPolicy, "trust": s.trust, "receipt.json": s.receipt} {
-		root := filepath.Join(samples, sample)
-		bed.Must(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				bed.Write(place+strings.TrimPrefix(path, root), bed.Rehome(bed.Read(path)))
-			}
-			return err
-		}))
+		copySample(bed, filepath.Join(samples, sample), place)
 	}
 	installed, err := base64.StdEncoding.DecodeString(gjson.Get(bed.Read(s.receipt), "installed").Str)
 	bed.Must(err)
@@ -120,4 +125,49 @@ func TestNewerVersionsAreRefusedAndLeftUntouched(t *testing.T) {
 	s.Must(errors.Join(db.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("version"), []byte("2")) }), db.Close()))
 	s.Write(s.State("hookkit.db"), newer.Replace(s.Read(s.State("hookkit.db"))))
 	refuses(s.State("hookkit.db"), func() testbed.Result { return s.Hookgen("log").Want(64) })
+}
+
+// storedCheckpoints returns a project outside git whose files are gone, and the path of its log.
+func storedCheckpoints(t *testing.T) (s site, log string) {
+	t.Helper()
+	s = newSite(t).in("~/plain")
+	samples := testbed.Root("fixtures", "formats", "checkpoints-v1")
+	log = s.State(fmt.Sprintf("checkpoints/logs/%.16s.jsonl", blob.SumBytes([]byte(s.Project))))
+	copySample(s.Bed, filepath.Join(samples, "content"), s.State("checkpoints/content"))
+	copySample(s.Bed, filepath.Join(samples, "log.jsonl"), log)
+	return s, log
+}
+
+func TestCheckpointsOfVersion1Open(t *testing.T) {
+	t.Parallel()
+	s, _ := storedCheckpoints(t)
+	s.undo("--list").Want(0, "w1", "rm notes.txt", "./tidy-up", "work/run.sh")
+	s.undo("--to", "start").Want(0, "3 restored", "huge.img was over a limit")
+	s.wantPicture(map[string]string{
+		"notes.txt": "-rw-r--r-- notes\n", "work": "drwx------ ", "work/empty": "drwxr-xr-x ",
+		"work/link": "Lrwxrwxrwx run.sh", "work/run.sh": "-rwxr-xr-x #!/bin/sh\n",
+	})
+}
+
+func TestNewerCheckpointsAreRefusedAndLeftUntouched(t *testing.T) {
+	t.Parallel()
+	s, log := storedCheckpoints(t)
+	s.Write(log, strings.ReplaceAll(s.Read(log), `"version":1`, `"version":2`))
+	// A sweep is due, and to this release nothing holds the content.
+	s.Write(s.State("checkpoints/ledger"), "1\n")
+	newer, content := s.Read(log), s.in(s.State("checkpoints/content"))
+	before := content.picture()
+	for name := range before {
+		s.Must(os.Chtimes(content.Path(name), time.Unix(1, 0), time.Unix(1, 0)))
+	}
+	s.undo().Want(64, "upgrade Hookkit")
+	s.undo("--list").Want(0, "upgrade Hookkit")
+	s.undo("--to", "start").Want(1, "upgrade Hookkit")
+	s.in("~/project").Guard("rm notes.txt").Silent()
+	s.wantFile(log, newer)
+	for name, want := range before {
+		if content.picture()[name] != want {
+			t.Errorf("%s was touched", name)
+		}
+	}
 }

@@ -46,7 +46,7 @@ type Record struct {
 	Tree     blob.ID   `json:"tree"`
 	// Whole means that the tree tells about all of the worktree.
 	Whole bool `json:"whole,omitempty"`
-	// Foreseen means that the call was known to destroy some of the files that it names.
+	// Foreseen means that the call was known to destroy uncommitted files that it names.
 	Foreseen bool `json:"foreseen,omitempty"`
 }
 
@@ -162,12 +162,21 @@ func (s Shelf) Save(ctx context.Context, call Record, request snapshot.Request) 
 		return r, err
 	}
 	r.Whole = tree.Region()[snapshot.Root]
+	r.Foreseen = r.Foreseen && keepsNamed(tree, request)
 	line := jsonline.Encode(&r)
 	if _, err = appendlog.Append(s.logPath(r.Worktree), line); err == nil && r.Whole {
 		request.Memo.SetLatest(r.Tree)
 	}
 	request.Memo.Save()
 	return r, err
+}
+
+// keepsNamed reports whether any of the named files had content that git lacks.
+func keepsNamed(tree snapshot.Tree, request snapshot.Request) bool {
+	named := snapshot.RegionOf(request.Named...)
+	return slices.ContainsFunc(tree, func(e snapshot.Entry) bool {
+		return e.Kind == snapshot.Stored && named.Holds(snapshot.Absolute(request.Root, e.Path))
+	})
 }
 
 // announceWriter leaves a mark, so that a sweep spares all that is stored or renewed from now on.

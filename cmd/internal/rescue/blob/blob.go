@@ -7,14 +7,17 @@ package blob
 import (
 	"bytes"
 	"crypto/sha1"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -23,8 +26,9 @@ import (
 type ID string
 
 // Sum returns the id of the next size bytes of a reader.
-func Sum(r io.Reader, size int64) (ID, error) {
-	hash := sha1.New()
+func Sum(r io.Reader, size int64) (ID, error) { return sum(sha1.New(), r, size) }
+
+func sum(hash hash.Hash, r io.Reader, size int64) (ID, error) {
 	_, _ = io.WriteString(hash, "blob "+strconv.FormatInt(size, 10)+"\x00")
 	_, err := io.CopyN(hash, r, size)
 	return ID(hex.EncodeToString(hash.Sum(nil))), err
@@ -40,7 +44,27 @@ func SumBytes(data []byte) ID {
 func Open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
 
 // SumFile returns the id and the size of a regular file.
-func SumFile(path string) (ID, int64, error) {
+func SumFile(path string) (ID, int64, error) { return sumFile(sha1.New(), path) }
+
+// Matches reports whether a file or a link, whose own id is given, has this content.
+// It reads the file only when the ids are of two kinds, as in a repository that uses SHA-256.
+func (id ID) Matches(own ID, path string) bool {
+	if len(id) == len(own) || id == "" || own == "" {
+		return id == own
+	}
+	hash := sha1.New()
+	if len(id) == hex.EncodedLen(sha256.Size) {
+		hash = sha256.New()
+	}
+	if target, err := os.Readlink(path); err == nil {
+		own, _ = sum(hash, strings.NewReader(target), int64(len(target)))
+	} else {
+		own, _, _ = sumFile(hash, path)
+	}
+	return id == own
+}
+
+func sumFile(hash hash.Hash, path string) (ID, int64, error) {
 	file, err := Open(path)
 	if err != nil {
 		return "", 0, err
@@ -50,7 +74,7 @@ func SumFile(path string) (ID, int64, error) {
 	if err != nil || !info.Mode().IsRegular() {
 		return "", 0, errors.Join(err, fmt.Errorf("%s is not a regular file", path))
 	}
-	id, err := Sum(file, info.Size())
+	id, err := sum(hash, file, info.Size())
 	return id, info.Size(), err
 }
 

@@ -58,9 +58,11 @@ func (l *Lister) Files(tree Tree, region Region) (files Files, err error) {
 		}
 	}
 	for _, name := range slices.Collect(maps.Keys(files)) {
-		for name = path.Dir(name); !filepath.IsAbs(name) && name != Root && files[name].Kind == 0; name = path.Dir(name) {
+		for name = path.Dir(name); name != Root && files[name].Kind == 0; name = path.Dir(name) {
 			mode, isListed := folders[name]
-			if !isListed {
+			if !isListed && filepath.IsAbs(name) {
+				break
+			} else if !isListed {
 				mode = folders[Root]
 			}
 			files[name] = Entry{Path: name, Kind: Folder, Mode: mode}

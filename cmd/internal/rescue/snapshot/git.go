@@ -36,6 +36,12 @@ func git(ctx context.Context, dir, input string, env []string, args ...string) (
 	return string(output), err
 }
 
+// isNo reports whether git has answered a question with no, as it does by exiting 1 without a word.
+func isNo(err error) bool {
+	exit := new(exec.ExitError)
+	return errors.As(err, &exit) && exit.ExitCode() == 1
+}
+
 func items(listing string) []string {
 	return strings.FieldsFunc(listing, func(r rune) bool { return r == 0 })
 }
@@ -86,6 +92,10 @@ func (r *repository) read(ctx context.Context, memo *Memo) {
 	answer, known := memo.recall("staged "+r.path, stamp)
 	if !known {
 		head, err := git(ctx, r.dir, "", nil, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")
+		if isNo(err) {
+			// A branch without a commit has the empty tree, so all of its index is staged.
+			head, err = git(ctx, r.dir, "", nil, "hash-object", "-t", "tree", "--stdin")
+		}
 		if head = strings.TrimSpace(head); err == nil {
 			answer, err = git(ctx, r.dir, "", nil,
 				"diff-index", "--cached", "-z", "--name-only", "--no-renames", "--ignore-submodules", head, "--")
@@ -99,7 +109,9 @@ func (r *repository) read(ctx context.Context, memo *Memo) {
 	}
 	head, staged, _ := strings.Cut(answer, "\x00")
 	r.head, r.staged = blob.ID(head), RegionOf(items(staged)...)
-	r.index = readIndex(r.gitDir+"/index", max(20, len(head)/2))
+	if r.index = readIndex(r.gitDir, max(20, len(head)/2)); r.isUnreadable {
+		r.head = "" // nothing tells which of the commit's files are missing
+	}
 	if info, err := lstat(nil, r.gitDir+"/HEAD"); err == nil {
 		r.usual = info.mode.Perm()
 	}
@@ -131,7 +143,7 @@ func (r *repository) ignored(ctx context.Context, memo *Memo, folders []folder) 
 		return confirmed
 	}
 	listing, err := git(ctx, r.dir, question.String(), nil, "check-ignore", "-z", "--stdin", "--no-index")
-	if exit := new(exec.ExitError); err != nil && (!errors.As(err, &exit) || exit.ExitCode() != 1) {
+	if err != nil && !isNo(err) {
 		return confirmed
 	}
 	listed := RegionOf(items(listing)...)

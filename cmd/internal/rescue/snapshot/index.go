@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"io"
 	"os"
+	"slices"
 	"sort"
 	"strings"
 
@@ -12,12 +13,13 @@ import (
 )
 
 // An index is git's list of tracked files, read from its file since that is far cheaper than asking git.
-// An index in a form that this reader lacks, such as a split one, lists fewer files, and the others are kept.
 type index struct {
 	data    string
 	idSize  int
 	entries []indexEntry // in the order of their names
 	written int64        // the file's time
+	// isUnreadable means that it is there in a form that this reader lacks.
+	isUnreadable bool
 }
 
 type indexEntry struct {
@@ -25,6 +27,7 @@ type indexEntry struct {
 	offset int32
 	// seen means that the walk met it, and sparse that it is not meant to be in the worktree.
 	seen, sparse bool
+	conflicted   bool
 }
 
 // The offsets of an entry's fields.
@@ -37,7 +40,16 @@ const (
 	idAt       = 40
 )
 
-func readIndex(path string, idSize int) *index {
+func readIndex(gitDir string, idSize int) *index {
+	x := loadIndex(gitDir+"/index", idSize)
+	if end, ok := x.parse(); !ok || !x.joinShared(gitDir, end) {
+		return &index{isUnreadable: exists(gitDir + "/index")}
+	}
+	x.entries = slices.DeleteFunc(x.entries, func(e indexEntry) bool { return e.conflicted })
+	return x
+}
+
+func loadIndex(path string, idSize int) *index {
 	x := &index{idSize: idSize}
 	file, err := blob.Open(path)
 	if err != nil {
@@ -53,29 +65,27 @@ func readIndex(path string, idSize int) *index {
 	data.Grow(int(info.Size()))
 	_, _ = io.Copy(&data, file)
 	x.data, x.written = data.String(), info.ModTime().UnixNano()
-	if !x.parse() {
-		x.entries = nil
-	}
 	return x
 }
 
-func (x *index) number(offset int) uint32 {
-	return binary.BigEndian.Uint32([]byte(x.data[offset : offset+4]))
-}
+func bigEndian(data string) uint32 { return binary.BigEndian.Uint32([]byte(data[:4])) }
 
-func (x *index) parse() bool {
+func (x *index) number(offset int) uint32 { return bigEndian(x.data[offset:]) }
+
+// parse reads the entries, and returns where they end.
+func (x *index) parse() (offset int, ok bool) {
 	const header, extended, skipWorktree, conflictStage = 12, 0x40, 0x40, 0x30
 	if len(x.data) < header || x.data[:4] != "DIRC" || x.number(4) < 2 || x.number(4) > 4 {
-		return false
+		return 0, false
 	}
 	isCompressed, count := x.number(4) == 4, int(x.number(8))
 	x.entries = make([]indexEntry, 0, min(count, len(x.data)/idAt))
 	previous := ""
-	for offset := header; count > 0; count-- {
+	for offset = header; count > 0; count-- {
 		flags := offset + idAt + x.idSize
 		start := flags + 2
 		if start+4 > len(x.data) {
-			return false
+			return 0, false
 		}
 		e := indexEntry{offset: int32(offset)}
 		if x.data[flags]&extended != 0 {
@@ -85,25 +95,24 @@ func (x *index) parse() bool {
 		if isCompressed {
 			dropped, width := offsetVarint(x.data[start:])
 			if dropped > len(previous) {
-				return false
+				return 0, false
 			}
 			kept, start = previous[:len(previous)-dropped], start+width
 		}
 		length := strings.IndexByte(x.data[start:], 0)
 		if length < 0 {
-			return false
+			return 0, false
 		}
 		e.name = kept + x.data[start:start+length]
-		if previous = e.name; x.data[flags]&conflictStage == 0 && e.name != "" {
-			x.entries = append(x.entries, e)
-		}
+		previous, e.conflicted = e.name, x.data[flags]&conflictStage != 0
+		x.entries = append(x.entries, e)
 		if end := start + length; isCompressed {
 			offset = end + 1
 		} else {
 			offset += (end - offset + 8) &^ 7
 		}
 	}
-	return true
+	return offset, true
 }
 
 // offsetVarint reads git's own kind of variable-length number.

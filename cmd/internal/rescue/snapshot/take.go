@@ -93,15 +93,18 @@ func (w *walk) setScope() Region {
 	if w.Whole = w.Root != "" && (w.Whole || named[Root]); w.Whole {
 		w.scope[Root] = true
 	}
+	listed := Region{}
 	for name := range named {
 		w.scope[name] = true
 		if filepath.IsAbs(name) {
 			if info, err := lstat(nil, name); err == nil && info.mode&(fs.ModeDir|fs.ModeIrregular) == 0 {
 				w.candidates = append(w.candidates, candidate{path: name, stat: info})
+				w.addFoldersAbove(name, listed)
 			}
 			continue
 		}
-		for ; name != Root && !slices.Contains(w.wanted[path.Dir(name)], path.Base(name)); name = path.Dir(name) {
+		for ; name != Root && !listed[name]; name = path.Dir(name) {
+			listed[name] = true
 			w.wanted[path.Dir(name)] = append(w.wanted[path.Dir(name)], path.Base(name))
 		}
 	}
@@ -113,6 +116,15 @@ func (w *walk) setScope() Region {
 		w.namesOneFile = err == nil && !info.mode.IsDir()
 	}
 	return named
+}
+
+// addFoldersAbove records the modes of the folders that hold a file outside the worktree.
+func (w *walk) addFoldersAbove(name string, listed Region) {
+	for dir := filepath.Dir(name); dir != filepath.Dir(dir) && !listed[dir]; dir = filepath.Dir(dir) {
+		if info, err := lstat(nil, dir); err == nil {
+			listed[dir], w.tree = true, append(w.tree, Entry{Path: dir, Kind: Folder, Mode: info.mode})
+		}
+	}
 }
 
 // A keeper stores the candidates of a walk.
@@ -227,8 +239,8 @@ func (k *keeper) store(e *Entry, c candidate) (err error) {
 		e.ID, e.Size, err = blob.SumFile(name)
 	}
 	switch {
-	case err == nil && e.ID == c.committed:
-		e.Kind = InGit
+	case err == nil && c.committed.Matches(e.ID, name):
+		e.Kind, e.ID = InGit, c.committed
 	case err != nil, k.OnlyLook, k.Store.Renew(e.ID, e.Size):
 	case e.IsLink():
 		_, err = k.Store.Put([]byte(target))
@@ -250,7 +262,10 @@ func (k *keeper) keepStaged() {
 				}
 			}
 			tracked, full := span{entries: repo.entries}.find(name), path.Join(repo.path, name)
-			if k.OnlyLook || tracked == nil || !k.scope.Holds(full) || inWorktree[full] == repo.id(tracked) {
+			if tracked == nil || !k.scope.Holds(full) {
+				continue
+			}
+			if repo.id(tracked).Matches(inWorktree[full], Absolute(k.Root, full)) {
 				continue
 			}
 			e := Entry{Path: full, Kind: Staged, ID: repo.id(tracked), Size: int64(repo.field(tracked, sizeAt))}
@@ -271,8 +286,8 @@ func (k *keeper) fetch(repo *repository, e *Entry) bool {
 		return false
 	}
 	content, err := git(k.ctx, repo.dir, "", nil, "cat-file", "blob", string(e.ID))
-	if err == nil {
-		e.ID, err = k.Store.Put([]byte(content))
+	if e.ID = blob.SumBytes([]byte(content)); err == nil && !k.OnlyLook {
+		_, err = k.Store.Put([]byte(content))
 	}
 	e.Size = int64(len(content))
 	return err == nil

@@ -243,8 +243,11 @@ func (w *walk) addAbsent(repo *repository) {
 			w.tree = append(w.tree, Entry{Path: name, Kind: Absent})
 		}
 	}
+	// Outside a sparse checkout, the same mark only hides a file's changes.
+	isSparse := exists(repo.gitDir + "/info/sparse-checkout")
 	for _, tracked := range w.trackedInScope(repo) {
-		if !tracked.seen && !tracked.sparse && !repo.isSubmodule(&tracked) && !repo.staged[tracked.name] {
+		isExpected := !tracked.sparse || !isSparse
+		if !tracked.seen && isExpected && !repo.isSubmodule(&tracked) && !repo.staged[tracked.name] {
 			add(tracked.name)
 		}
 	}

@@ -17,7 +17,7 @@ type Plan struct {
 	Write, Remove snapshot.Tree
 	// Replaced is what stands now where Write puts something else.
 	Replaced snapshot.Files
-	// Differing files are left as they are. Unkept ones were over a limit when the record was made.
+	// Differing files are left as they are. So are Unkept ones, which are or were over a limit.
 	Unchanged, Differing snapshot.Tree
 	Unkept               []string
 
@@ -32,7 +32,7 @@ func (h *History) Restore(source rescue.Record, files snapshot.Files, force bool
 		case now.Kind == 0:
 			p.Write = append(p.Write, e)
 		case e.Kind == snapshot.Folder && (now.Kind == snapshot.Folder || now.IsLink()):
-		case now.ID == e.ID && now.IsLink() == e.IsLink() && e.IsFile():
+		case hasContent(source, e, now) && now.IsLink() == e.IsLink() && e.IsFile():
 			p.Unchanged = append(p.Unchanged, e)
 		case force && now.Kind != snapshot.Folder:
 			p.Write, p.Replaced[e.Path] = append(p.Write, e), now
@@ -43,6 +43,11 @@ func (h *History) Restore(source rescue.Record, files snapshot.Files, force bool
 	return p
 }
 
+// hasContent reports whether the file that is there now has a saved one's content.
+func hasContent(r rescue.Record, saved, now snapshot.Entry) bool {
+	return saved.ID.Matches(now.ID, snapshot.Absolute(r.Worktree, saved.Path))
+}
+
 // Latest returns, for each file at or below a path, the newest saved version that differs from what is
 // there now, and the newest record that has one. It reports whether any version at all is saved.
 func (h *History) Latest(path string) (source rescue.Record, files snapshot.Files, isSaved bool) {
@@ -50,7 +55,7 @@ func (h *History) Latest(path string) (source rescue.Record, files snapshot.File
 	present := map[string]snapshot.Entry{}
 	for _, r := range slices.Backward(h.Records) {
 		name := snapshot.Relative(r.Worktree, path)
-		if len(files) > 0 && r.Worktree != source.Worktree || r.Whole && name == path {
+		if len(files) > 0 && r.Worktree != source.Worktree {
 			continue
 		}
 		if files[name].IsFile() {
@@ -58,6 +63,9 @@ func (h *History) Latest(path string) (source rescue.Record, files snapshot.File
 		}
 		tree := h.tree(r)
 		saved := h.files(tree, snapshot.RegionOf(name))
+		if name == path && len(saved) == 0 {
+			continue // another project's
+		}
 		// A file that an old commit had was most likely removed on purpose.
 		isCurrent := !r.Whole || slices.Equal(tree.Of(snapshot.Repository), h.present(r.Worktree).Of(snapshot.Repository))
 		for _, e := range slices.Concat(saved.Sorted(), tree.Of(snapshot.Staged)) {
@@ -72,7 +80,7 @@ func (h *History) Latest(path string) (source rescue.Record, files snapshot.File
 			}
 			isSaved = true
 			isGitsToTell := e.Kind != snapshot.Stored && e.Path != name && (now.Kind != 0 || !isCurrent)
-			if now.Kind != 0 && now.ID == e.ID || isGitsToTell {
+			if now.Kind != 0 && hasContent(r, e, now) || isGitsToTell {
 				continue
 			}
 			if len(files) == 0 {
@@ -116,7 +124,7 @@ func (h *History) Rewind(position int) *Plan {
 		switch {
 		case e.Kind == snapshot.LeftOut:
 			p.Unkept = append(p.Unkept, e.Path)
-		case e.Kind == snapshot.Foreign, current.ID == e.ID && current.Mode == e.Mode:
+		case e.Kind == snapshot.Foreign, current.Mode == e.Mode && hasContent(r, e, current):
 		default:
 			if p.Write = append(p.Write, e); current.Kind != 0 && current.Kind != snapshot.Folder {
 				p.Replaced[e.Path] = current
@@ -127,7 +135,11 @@ func (h *History) Rewind(position int) *Plan {
 		was, existed := then[e.Path]
 		isFolder := e.Mode.IsDir()
 		isInTheWay := existed && isFolder && was.IsFile()
-		if (!existed || isInTheWay) && !unknownThen.Holds(e.Path) && (!isFolder || e.Kind == snapshot.Folder) {
+		switch {
+		case existed && !isInTheWay, unknownThen.Holds(e.Path), isFolder && e.Kind != snapshot.Folder:
+		case e.Size > snapshot.MostFileBytes:
+			p.Unkept = append(p.Unkept, e.Path) // removing it would mean copying it first
+		default:
 			p.Remove = append(p.Remove, e)
 		}
 	}
