@@ -22,9 +22,14 @@ func undoCommand() *cli.Command {
 		Name:      "undo",
 		Usage:     "bring back files that an agent deleted or changed",
 		ArgsUsage: "[ID]",
-		Description: example("Alone, it restores what the latest destructive call lost in this project. It exits 1\n"+
-			"when there is nothing to restore, or when a file was left because it now differs.",
-			"hookgen undo --list", "hookgen undo", "hookgen undo --path src/main.go --force", "hookgen undo --to start --diff"),
+		Description: example(
+			"Alone, it restores what the latest destructive call lost in this project. It exits 1\n"+
+				"when there is nothing to restore, or when a file was left because it now differs.",
+			"hookgen undo --list",
+			"hookgen undo",
+			"hookgen undo --path src/main.go --force",
+			"hookgen undo --to start --diff",
+		),
 		Flags: []cli.Flag{
 			switchFlag("list", "list the calls after which something was lost"),
 			switchFlag("all", "with --list, those of every project"),
@@ -51,7 +56,10 @@ func runUndo(c *cli.Context) error {
 	if err := wantArgs(c, 0, 1); err != nil {
 		return err
 	}
-	ways := slices.DeleteFunc([]string{c.Args().First(), c.String("path"), c.String("to")}, func(way string) bool { return way == "" })
+	ways := slices.DeleteFunc(
+		[]string{c.Args().First(), c.String("path"), c.String("to")},
+		func(way string) bool { return way == "" },
+	)
 	if len(ways) > 1 || c.Bool("list") && c.String("path")+c.String("to") != "" {
 		return usage(errors.New("give only one of an ID, --list, --path and --to"))
 	}
@@ -151,7 +159,8 @@ func (u undoing) planRewind() (*undo.Plan, error) {
 	})
 	at, err := parseTime("to", point)
 	if err != nil && point != "start" {
-		return nil, usage(fmt.Errorf("--to: %q is neither start, nor an ID from --list, nor a time such as 30m or 2026-01-02T03:04:05Z", point))
+		const forms = "neither start, nor an ID from --list, nor a time such as 30m or 2026-01-02T03:04:05Z"
+		return nil, usage(fmt.Errorf("--to: %q is %s", point, forms))
 	}
 	if len(positions) == 0 {
 		return nil, nothingToUndo(cmp.Or(u.String("instance"), "this project") + " has no checkpoint")
@@ -176,7 +185,9 @@ func (u undoing) rewind(position int) (*undo.Plan, error) {
 	plan := u.Rewind(position)
 	if len(u.Problems) > 0 {
 		// A file that git fails to list would look new, and be removed.
-		return nil, nothingToUndo("that state cannot be told in full, so nothing was changed; --path restores single files")
+		return nil, nothingToUndo(
+			"that state cannot be told in full, so nothing was changed; --path restores single files",
+		)
 	}
 	return plan, nil
 }

@@ -32,7 +32,10 @@ func (u undoing) list() error {
 	}
 	rows := [][]string{{"ID", "AGE", "AGENT", "CALL", "FILES"}}
 	for _, l := range listings {
-		rows = append(rows, []string{l.ID, terminal.Age(time.Since(l.Time)), l.Instance, terminal.Clip(l.Command, 60), someFiles(l)})
+		rows = append(
+			rows,
+			[]string{l.ID, terminal.Age(time.Since(l.Time)), l.Instance, terminal.Clip(l.Command, 60), someFiles(l)},
+		)
 	}
 	return terminal.Table(os.Stdout, rows)
 }
@@ -50,7 +53,11 @@ func someFiles(l undo.Listing) string {
 		text += " and " + strconv.Itoa(len(l.Files)-shown) + " more"
 	}
 	if len(l.LeftOut) > 0 {
-		text += fmt.Sprintf(" (%d left out, such as %s)", len(l.LeftOut), snapshot.Relative(l.Worktree, string(l.LeftOut[0])))
+		text += fmt.Sprintf(
+			" (%d left out, such as %s)",
+			len(l.LeftOut),
+			snapshot.Relative(l.Worktree, string(l.LeftOut[0])),
+		)
 	}
 	return text
 }
@@ -69,7 +76,12 @@ func printRestored(report undo.Report, isPreview bool) {
 	if isPreview {
 		return
 	}
-	summary := fmt.Sprintf("rescue %s: %d restored, %d unchanged", report.ID, len(report.Restored), len(report.Unchanged))
+	summary := fmt.Sprintf(
+		"rescue %s: %d restored, %d unchanged",
+		report.ID,
+		len(report.Restored),
+		len(report.Unchanged),
+	)
 	if len(report.Removed) > 0 {
 		summary += fmt.Sprintf(", %d removed", len(report.Removed))
 	}

@@ -283,7 +283,15 @@ func TestEveryKindOfRepository(t *testing.T) {
 func TestSubmodulesAndNestedClones(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.Git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", s.newRepository("~/library").Project, "sub")
+	s.Git(
+		"-c",
+		"protocol.file.allow=always",
+		"submodule",
+		"--quiet",
+		"add",
+		s.newRepository("~/library").Project,
+		"sub",
+	)
 	s.Git("commit", "--quiet", "--message=Add a submodule")
 	for _, repo := range []site{s.in("sub"), s.newRepository("tools/clone")} {
 		repo.Write("a.txt", "edited")

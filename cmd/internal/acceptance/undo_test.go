@@ -175,7 +175,10 @@ func (v vandal) pick(names ...string) string { return names[v.IntN(len(names))] 
 // existing picks a path whose type is one of some letters of a mode, or "".
 func (v vandal) existing(types string) string {
 	picture := v.picture()
-	maps.DeleteFunc(picture, func(name, about string) bool { return name == ".git" || !strings.Contains(types, about[:1]) })
+	maps.DeleteFunc(
+		picture,
+		func(name, about string) bool { return name == ".git" || !strings.Contains(types, about[:1]) },
+	)
 	if len(picture) == 0 {
 		return ""
 	}
@@ -185,7 +188,10 @@ func (v vandal) existing(types string) string {
 // fresh picks a path that does not exist, among so few names that files, folders and links take each other's places.
 func (v vandal) fresh() string {
 	for {
-		name := path.Join(v.pick("", v.existing("d")), v.pick("a.txt", "lib", "bin", "x y", "n"+strconv.Itoa(v.IntN(20))))
+		name := path.Join(
+			v.pick("", v.existing("d")),
+			v.pick("a.txt", "lib", "bin", "x y", "n"+strconv.Itoa(v.IntN(20))),
+		)
 		if _, err := os.Lstat(v.Path(name)); err != nil {
 			return name
 		}

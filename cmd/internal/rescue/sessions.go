@@ -65,7 +65,11 @@ func (s Sessions) Others(worktree string) []string {
 	for _, file := range files {
 		pid, _ := strconv.Atoi(strings.TrimSuffix(file.Name(), ".json"))
 		client := process.Identify(pid)
-		if about := session.ReadClientFile(hookkit.ConfigDir(), client); WorktreeOf(about.CWD) == worktree && !client.Dead() {
+		if about := session.ReadClientFile(
+			hookkit.ConfigDir(),
+			client,
+		); WorktreeOf(about.CWD) == worktree &&
+			!client.Dead() {
 			add(Agent{Instance: session.Name(worktree, strconv.Itoa(pid)), Session: about.SessionID, Client: client})
 		}
 	}
@@ -98,7 +102,8 @@ func (s Sessions) OwnsChanges(worktree string, files []string) bool {
 			tree, _ = snapshot.Load(s.Shelf.Store(), r.Tree)
 		}
 		region := tree.Region()
-		unclean := snapshot.RegionOf(tree.Of(snapshot.Stored, snapshot.Staged, snapshot.LeftOut, snapshot.Foreign).Paths()...)
+		unclean := snapshot.RegionOf(
+			tree.Of(snapshot.Stored, snapshot.Staged, snapshot.LeftOut, snapshot.Foreign).Paths()...)
 		for j, file := range files {
 			if name := snapshot.Relative(worktree, file); region.Holds(name) {
 				owners[j].observe(r.Agent.Prompt, me.Prompt, !unclean.Holds(name), region[name])

@@ -69,7 +69,9 @@ func (s Shelf) Tidy(spared string) {
 	}
 	s.holdMemos(records, &use)
 	if use.unreadable == nil {
-		s.count(s.Store().Sweep(func(id blob.ID) bool { return use.nodes[id] != nil && use.nodes[id].holders > 0 }, since))
+		s.count(
+			s.Store().Sweep(func(id blob.ID) bool { return use.nodes[id] != nil && use.nodes[id].holders > 0 }, since),
+		)
 	}
 }
 
@@ -84,7 +86,8 @@ func (s Shelf) oldestWriter() time.Time {
 		switch info, err := mark.Info(); {
 		case err != nil:
 		// A writer in a container has a pid of its own, so it gets the time that a hook can take.
-		case time.Since(info.ModTime()) > time.Hour, time.Since(info.ModTime()) > time.Minute && (process.ID{PID: pid}).Dead():
+		case time.Since(info.ModTime()) > time.Hour,
+			time.Since(info.ModTime()) > time.Minute && (process.ID{PID: pid}).Dead():
 			_ = os.Remove(s.path("writers", mark.Name()))
 		case info.ModTime().Before(oldest):
 			oldest = info.ModTime()
@@ -130,7 +133,8 @@ func (s Shelf) choose(records []Record, spared string, use *usage) map[string]bo
 	}
 	slices.SortStableFunc(kept, func(a, b Record) int { return a.Time.Compare(b.Time) })
 	precious := use.lastCopies(kept)
-	// The bulky go first, so that repeated dumps do not push out small rescues, and the last copies of missing files last.
+	// The bulky go first, so that repeated dumps do not push out small rescues,
+	// and the last copies of missing files last.
 	for _, pass := range []struct {
 		frees    int64
 		precious bool

@@ -79,8 +79,16 @@ func LoadPart(store *blob.Store, id blob.ID) (Tree, error) {
 		number := func(i int) int64 { n, _ := strconv.ParseInt(fields[i], 10, 64); return n }
 		text := func(i int) string { s, _ := strconv.Unquote(fields[i]); return s }
 		tree = append(tree, Entry{
-			Kind: Kind(line[0]), Mode: fs.FileMode(number(1)), Size: number(2), ModTime: number(3), Stamp: uint64(number(4)),
-			ID: blob.ID(fields[5]), Path: text(6), GitDir: text(7),
+			Kind: Kind(
+				line[0],
+			),
+			Mode:    fs.FileMode(number(1)),
+			Size:    number(2),
+			ModTime: number(3),
+			Stamp:   uint64(number(4)),
+			ID:      blob.ID(fields[5]),
+			Path:    text(6),
+			GitDir:  text(7),
 		})
 	}
 	return tree, err

@@ -81,7 +81,16 @@ func (l *Lister) addCommit(files Files, repo *Entry, region Region) error {
 	if len(inside) == 0 {
 		return nil
 	}
-	args := []string{"--literal-pathspecs", "--work-tree=.", "--git-dir=.", "ls-tree", "-r", "-z", "--full-tree", string(repo.ID)}
+	args := []string{
+		"--literal-pathspecs",
+		"--work-tree=.",
+		"--git-dir=.",
+		"ls-tree",
+		"-r",
+		"-z",
+		"--full-tree",
+		string(repo.ID),
+	}
 	if slices.Sort(inside); len(inside) <= mostPathspecs && !slices.Contains(inside, Root) {
 		args = append(append(args, "--"), inside...)
 	}
@@ -99,9 +108,21 @@ func (l *Lister) addCommit(files Files, repo *Entry, region Region) error {
 	}
 	for _, item := range items(listing) {
 		about, name, _ := strings.Cut(item, "\t")
-		if name, fields := path.Join(repo.Path, name), strings.Fields(about); fields[1] == "blob" && region.Holds(name) {
+		if name, fields := path.Join(
+			repo.Path,
+			name,
+		), strings.Fields(
+			about,
+		); fields[1] == "blob" &&
+			region.Holds(name) {
 			mode, _ := strconv.ParseUint(fields[0], 8, 32)
-			files[name] = Entry{Path: name, Kind: InGit, ID: blob.ID(fields[2]), Mode: gitMode(uint32(mode), repo.Mode), From: repo}
+			files[name] = Entry{
+				Path: name,
+				Kind: InGit,
+				ID:   blob.ID(fields[2]),
+				Mode: gitMode(uint32(mode), repo.Mode),
+				From: repo,
+			}
 		}
 	}
 	return nil
@@ -119,10 +140,22 @@ func CheckOut(files Tree, scratch string) error {
 			return err
 		}
 		env := []string{"GIT_DIR=" + repo.GitDir, "GIT_WORK_TREE=" + dir, "GIT_INDEX_FILE=" + scratch + ".index"}
-		quiet := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"}
+		quiet := []string{
+			"-c",
+			"core.hooksPath=" + os.DevNull,
+			"-c",
+			"core.sparseCheckout=false",
+			"-c",
+			"core.splitIndex=false",
+		}
 		_, err := git(context.Background(), dir, "", env, append(quiet, "read-tree", string(repo.ID))...)
 		if err == nil {
-			_, err = git(context.Background(), dir, input, env, append(quiet, "checkout-index", "--force", "-z", "--stdin")...)
+			_, err = git(
+				context.Background(),
+				dir,
+				input,
+				env,
+				append(quiet, "checkout-index", "--force", "-z", "--stdin")...)
 		}
 		if _ = os.Remove(scratch + ".index"); err != nil {
 			return err

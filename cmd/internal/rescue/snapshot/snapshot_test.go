@@ -24,7 +24,10 @@ func TestTreesComeBackAndShareTheirParts(t *testing.T) {
 	store := &blob.Store{Dir: t.TempDir()}
 	var tree Tree
 	for i := range 5000 {
-		tree = append(tree, Entry{Path: fmt.Sprintf("\xe9\t\n%d", i), Kind: Stored, Mode: 0o640, Stamp: 1 << 63, ID: "id"})
+		tree = append(
+			tree,
+			Entry{Path: fmt.Sprintf("\xe9\t\n%d", i), Kind: Stored, Mode: 0o640, Stamp: 1 << 63, ID: "id"},
+		)
 	}
 	for _, want := range []Tree{tree[:3], tree} {
 		id, err := want.Save(store)

@@ -168,7 +168,8 @@ func (k *keeper) rank(c candidate, named Region) int {
 	return rank
 }
 
-const generatedExtensions = " .log .tmp .cache .map .o .a .so .class .jar .pyc .bin .exe .wasm .zip .gz .tgz .tar .pack .lock "
+const generatedExtensions = " .log .tmp .cache .map .o .a .so .class .jar .pyc" +
+	" .bin .exe .wasm .zip .gz .tgz .tar .pack .lock "
 
 func (k *keeper) keepAll(named Region) (err error) {
 	ranks := make(map[string]int, len(k.candidates))
@@ -204,7 +205,8 @@ func (k *keeper) keep(c candidate) (Entry, error) {
 		e.Kind, e.ID = InGit, known.ID
 		return e, nil
 	}
-	fits := k.files < MostFiles && c.size <= MostFileBytes && k.bytes+c.size <= min(cmp.Or(k.Bytes, MostBytes), MostBytes)
+	fits := k.files < MostFiles && c.size <= MostFileBytes &&
+		k.bytes+c.size <= min(cmp.Or(k.Bytes, MostBytes), MostBytes)
 	var err error
 	switch {
 	case !fits && !k.required[c.path]:

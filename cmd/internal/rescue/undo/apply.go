@@ -55,7 +55,8 @@ func (p *Plan) Report() Report {
 	return report
 }
 
-// Apply saves what is there, as the work of a command, and then carries the plan out. It goes on after a file that fails.
+// Apply saves what is there, as the work of a command, and then carries the plan out.
+// It goes on after a file that fails.
 func (p *Plan) Apply(command string) (Report, error) {
 	report := p.Report()
 	report.Restored, report.Removed = []string{}, []string{}
@@ -114,7 +115,10 @@ func (p *Plan) removeLeftovers() {
 
 // savePresent fails only if something would be lost. Its record lets a later undo go back to before this one.
 func (p *Plan) savePresent(command string) (id string, err error) {
-	request := snapshot.Request{Root: p.Source.Worktree, Required: slices.Concat(p.names(p.Replaced.Sorted()), p.names(p.Remove))}
+	request := snapshot.Request{
+		Root:     p.Source.Worktree,
+		Required: slices.Concat(p.names(p.Replaced.Sorted()), p.names(p.Remove)),
+	}
 	for _, e := range slices.Concat(p.Write, p.Remove) {
 		request.Named = append(request.Named, p.absolute(e.Path))
 	}

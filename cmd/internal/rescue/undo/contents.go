@@ -108,7 +108,8 @@ func (c Contents) make(e snapshot.Entry, path string) error {
 	return os.Chmod(path, e.Mode.Perm())
 }
 
-// makeFolder makes a folder and those above it. The path was real when it was saved, so a link in it now leads somewhere else.
+// makeFolder makes a folder and those above it.
+// The path was real when it was saved, so a link in it now leads somewhere else.
 func makeFolder(dir string, mode fs.FileMode) error {
 	resolved, err := filepath.EvalSymlinks(dir)
 	switch {

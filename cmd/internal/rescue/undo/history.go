@@ -33,10 +33,18 @@ type History struct {
 // Open reads a shelf. What cannot be read is left out, and is in the error.
 func Open(shelf rescue.Shelf) (*History, error) {
 	shelf.Tidy("")
-	h := &History{shelf: shelf, store: shelf.Store(), trees: map[blob.ID]snapshot.Tree{}, presents: map[string]snapshot.Tree{}}
+	h := &History{
+		shelf:    shelf,
+		store:    shelf.Store(),
+		trees:    map[blob.ID]snapshot.Tree{},
+		presents: map[string]snapshot.Tree{},
+	}
 	records, err := shelf.All()
 	old, oldErr := h.numbered.read(shelf.Dir)
-	h.Records = slices.DeleteFunc(append(old, records...), func(r rescue.Record) bool { return time.Since(r.Time) > shelf.Age })
+	h.Records = slices.DeleteFunc(
+		append(old, records...),
+		func(r rescue.Record) bool { return time.Since(r.Time) > shelf.Age },
+	)
 	slices.SortStableFunc(h.Records, func(a, b rescue.Record) int { return a.Time.Compare(b.Time) })
 	return h, errors.Join(oldErr, err)
 }

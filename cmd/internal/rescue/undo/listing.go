@@ -40,11 +40,24 @@ type File struct {
 // Listing describes a loss.
 func (h *History) Listing(loss Loss) Listing {
 	l := Listing{
-		Version: loss.Version, ID: loss.ID, Time: loss.Time, Project: loss.Project, Command: loss.Command, Files: []File{},
-		Worktree: loss.Worktree, Instance: loss.Agent.Instance, SessionID: loss.Agent.Session, Checkpoint: loss.Whole,
+		Version:    loss.Version,
+		ID:         loss.ID,
+		Time:       loss.Time,
+		Project:    loss.Project,
+		Command:    loss.Command,
+		Files:      []File{},
+		Worktree:   loss.Worktree,
+		Instance:   loss.Agent.Instance,
+		SessionID:  loss.Agent.Session,
+		Checkpoint: loss.Whole,
 	}
 	for _, e := range loss.Files.Sorted().Of(snapshot.Stored, snapshot.InGit) {
-		file := File{Path: Text(snapshot.Absolute(loss.Worktree, e.Path)), Mode: e.Mode.Perm(), ModTime: loss.Time, DirMode: 0o755}
+		file := File{
+			Path:    Text(snapshot.Absolute(loss.Worktree, e.Path)),
+			Mode:    e.Mode.Perm(),
+			ModTime: loss.Time,
+			DirMode: 0o755,
+		}
 		if folder, ok := loss.Files[path.Dir(e.Path)]; ok {
 			file.DirMode = folder.Mode.Perm()
 		}

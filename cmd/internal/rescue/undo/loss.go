@@ -34,7 +34,10 @@ func (h *History) Loss(position int) Loss {
 	delete(named, snapshot.Root)
 	if r.Foreseen {
 		loss.Files = h.files(tree, named)
-		maps.DeleteFunc(loss.Files, func(_ string, e snapshot.Entry) bool { return !e.IsFile() && e.Kind != snapshot.Folder })
+		maps.DeleteFunc(
+			loss.Files,
+			func(_ string, e snapshot.Entry) bool { return !e.IsFile() && e.Kind != snapshot.Folder },
+		)
 		if len(loss.Files.Sorted().Of(snapshot.Stored, snapshot.InGit)) == 0 {
 			clear(loss.Files)
 		}
@@ -124,7 +127,8 @@ func suspects(tree, later snapshot.Tree) snapshot.Region {
 	return region
 }
 
-// isLiveHistory reports whether a path lies in a .git that is still there. Git changes those files, and undo leaves them to it.
+// isLiveHistory reports whether a path lies in a .git that is still there.
+// Git changes those files, and undo leaves them to it.
 func isLiveHistory(worktree, name string) bool {
 	repository, _, inHistory := strings.Cut("/"+name+"/", "/.git/")
 	if !inHistory {

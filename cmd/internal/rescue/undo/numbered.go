@@ -40,7 +40,13 @@ func (n *numbered) read(dir state.Dir) (records []rescue.Record, err error) {
 		if err = errors.Join(err, readErr); readErr == nil {
 			n.manifests[m.ID] = manifest{m, folder}
 			records = append(records, rescue.Record{
-				Version: m.Version, ID: m.ID, Time: m.Time, Project: m.Project, Worktree: m.Project, Command: m.Command, Foreseen: true,
+				Version:  m.Version,
+				ID:       m.ID,
+				Time:     m.Time,
+				Project:  m.Project,
+				Worktree: m.Project,
+				Command:  m.Command,
+				Foreseen: true,
 			})
 		}
 	}
@@ -61,7 +67,10 @@ func (n *numbered) tree(id string) snapshot.Tree {
 			n.links[e.ID] = string(file.Link)
 		}
 		if tree = append(tree, e, snapshot.Entry{Path: name, Kind: snapshot.Scope}); path.Dir(name) != snapshot.Root {
-			tree = append(tree, snapshot.Entry{Path: path.Dir(name), Kind: snapshot.Folder, Mode: fs.ModeDir | file.DirMode})
+			tree = append(
+				tree,
+				snapshot.Entry{Path: path.Dir(name), Kind: snapshot.Folder, Mode: fs.ModeDir | file.DirMode},
+			)
 		}
 	}
 	return tree

@@ -67,7 +67,8 @@ func (h *History) Latest(path string) (source rescue.Record, files snapshot.File
 			continue // another project's
 		}
 		// A file that an old commit had was most likely removed on purpose.
-		isCurrent := !r.Whole || slices.Equal(tree.Of(snapshot.Repository), h.present(r.Worktree).Of(snapshot.Repository))
+		isCurrent := !r.Whole ||
+			slices.Equal(tree.Of(snapshot.Repository), h.present(r.Worktree).Of(snapshot.Repository))
 		for _, e := range slices.Concat(saved.Sorted(), tree.Of(snapshot.Staged)) {
 			isWanted := snapshot.RegionOf(name).Holds(e.Path) && (e.IsFile() || e.Kind == snapshot.Folder)
 			if _, chosen := files[e.Path]; chosen || !isWanted || r.Whole && isLiveHistory(r.Worktree, e.Path) {
@@ -118,7 +119,7 @@ func (h *History) Rewind(position int) *Plan {
 
 	for _, e := range then.Sorted() {
 		current := now[e.Path]
-		if unknownNow.Holds(e.Path) {
+		if unknownNow.Holds(e.Path) && e.Kind != snapshot.LeftOut {
 			current = snapshot.Look(r.Worktree, e.Path)
 		}
 		switch {
