@@ -81,7 +81,9 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 	const mostWords = 5000
 	words := 0
 	for _, cmd := range j.call.Commands {
-		words += 1 + len(cmd.Args)
+		if cmd.Origin == nil {
+			words += 1 + len(cmd.Args)
+		}
 	}
 	if words > mostWords {
 		return nil, errors.New("the command has over 5,000 words")

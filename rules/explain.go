@@ -8,6 +8,8 @@ type Command struct {
 	Args   []string `json:"args"`
 	Dir    string   `json:"dir"`
 	Remote string   `json:"remote,omitempty"`
+	// From is the way to a command that stands in a script or a task.
+	From string `json:"from,omitempty"`
 }
 
 // Resolve returns the commands in a tool call, and what the analysis could not follow.
@@ -20,7 +22,7 @@ func (p *Policy) Resolve(event *hookkit.Event) (commands []Command, gaps []strin
 		if cmd.Program.Text == "" || !script.Possible(cmd) {
 			continue
 		}
-		resolved := Command{Args: []string{cmd.Program.String()}, Dir: cmd.Dir.String()}
+		resolved := Command{Args: []string{cmd.Program.String()}, Dir: cmd.Dir.String(), From: chain(script.Places, cmd)}
 		for _, arg := range cmd.Args {
 			resolved.Args = append(resolved.Args, arg.String())
 		}

@@ -42,6 +42,10 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 		j.scope.Doubt(errors.New("what " + call.Call.Name + " writes is not known"))
 	}
 	for _, cmd := range call.Commands {
+		// Scripts may use up half of the work, so that none can get the call that runs it refused.
+		if cmd.Origin != nil && call.HalfExhausted() {
+			continue
+		}
 		if j.command(cmd); j.verdict.Action == Block {
 			break
 		} else if call.Exhausted() {
@@ -91,13 +95,19 @@ func (j *judgement) effect(e effect.Effect) {
 	j.call.Spend(100)
 	for _, target := range j.call.Targets(e) {
 		for r, action := range j.policy.checks() {
-			if r.File != nil {
-				j.add(&r.Text, action, e.Command, r.File(j.call, e, target))
+			if r.File == nil {
+				continue
+			}
+			if finding := r.File(j.call, e, target); finding.Matched && !j.isFarFetched(e, target) {
+				j.add(&r.Text, action, e.Command, finding)
 			}
 		}
 		j.scope.AddTarget(j.call.Places, e, target)
 		j.call.Note(e, target)
-		j.losses.Add(j.call, e, target)
+		// What a script does to a build's output is left to the checkpoint, which spares every build a run of git.
+		if e.Command.Origin == nil || e.Kind == effect.Delete && !place.BuildOutput(j.call.Places.Show(target.Path)) {
+			j.losses.Add(j.call, e, target)
+		}
 	}
 }
 
@@ -118,9 +128,10 @@ func (j *judgement) add(r *rule.Text, action Action, cmd *word.Command, finding 
 	if action = j.policy.action(r.ID, action); action == Ask && j.nobodyToAsk {
 		action = Block
 	}
-	if action != Off && policy.Strictness(string(action)) > policy.Strictness(string(j.verdict.Action)) {
+	isStricter := policy.Strictness(string(action)) > policy.Strictness(string(j.verdict.Action))
+	if action != Off && isStricter && !j.isLeftToTheTeam(r.ID, cmd) {
 		j.verdict = Verdict{
-			Action: action, Rule: r.ID, Part: offendingPart(cmd),
+			Action: action, Rule: r.ID, Part: offendingPart(cmd), Chain: chain(j.call.Places, cmd),
 			Reason: strings.TrimSpace(r.Reason + " " + finding.Detail), Advice: strings.Trim(r.Advice+": "+r.Instead, ": "),
 		}
 	}

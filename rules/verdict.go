@@ -24,6 +24,7 @@ type Verdict struct {
 	Action Action
 	Rule   string // the rule's id
 	Part   string // the offending command, as written
+	Chain  string // the way to it through scripts and tasks, with files and lines
 	Reason string // what would be lost
 	Advice string // a way forward
 
@@ -65,8 +66,12 @@ func (v Verdict) Unrescued(cause error) Verdict {
 // Message returns the verdict in three lines.
 func (v Verdict) Message() string {
 	opening := map[Action]string{Warn: "Warning from", Ask: "Question from", Block: "Blocked by"}[v.Action]
+	part := oneLine(v.Part, 200)
+	if v.Chain != "" {
+		part = oneLine(v.Chain, 400) + ": " + part
+	}
 	return fmt.Sprintf("%s Hookkit rule %s: %s\n%s\nInstead: %s",
-		opening, oneLine(v.Rule, 100), oneLine(v.Part, 200), oneLine(v.Reason, 600), oneLine(v.Advice, 400))
+		opening, oneLine(v.Rule, 100), part, oneLine(v.Reason, 600), oneLine(v.Advice, 400))
 }
 
 // oneLine makes text safe to show as a line of at most limit characters.

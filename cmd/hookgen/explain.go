@@ -99,6 +99,9 @@ func (e explanation) rows() [][]string {
 		} else if cmd.Dir != here {
 			line += "   (in " + cmd.Dir + ")"
 		}
+		if cmd.From != "" {
+			line += "   (from " + cmd.From + ")"
+		}
 		add("runs:", line)
 	}
 	add("not followed:", strings.Join(e.Gaps, "; "))

@@ -33,10 +33,15 @@ func (x *Examination) Exception() error {
 	return cmp.Or(x.denyPattern(), x.protectedWrite())
 }
 
+// ownCommands returns the commands of the call itself. The client's rules do not see into scripts either.
+func (x *Examination) ownCommands() []*word.Command {
+	return slices.DeleteFunc(slices.Clone(x.Likely.Commands), func(cmd *word.Command) bool { return cmd.Origin != nil })
+}
+
 // effects returns what the call does to files, as the guard reads it.
 func (x *Examination) effects() []effect.Effect {
 	var effects []effect.Effect
-	for _, cmd := range x.Likely.Commands {
+	for _, cmd := range x.ownCommands() {
 		for _, use := range x.Likely.Uses(cmd) {
 			effects = append(effects, use.Effects().Files...)
 		}
@@ -82,7 +87,7 @@ func (x *Examination) heldBy() string {
 		held = x.heldReads.Covering(x.toolPath())
 	}
 	// Any argument of a program that is not known may be a file that it reads.
-	for _, cmd := range x.Likely.Commands {
+	for _, cmd := range x.ownCommands() {
 		words, isRead := slices.Clone(cmd.Args), cmd.Remote == nil && !x.Likely.Use(cmd).TakesText()
 		for _, redirect := range cmd.Redirects {
 			words = append(words, redirect.File)
@@ -126,7 +131,7 @@ func (x *Examination) denyPattern() error {
 	}
 	tool := x.Tool
 	texts := []string{tool.Command, tool.Description, tool.Path, tool.URL}
-	for _, cmd := range x.Likely.Commands {
+	for _, cmd := range x.ownCommands() {
 		texts = append(texts, cmd.String())
 	}
 	if input := x.Exact.Call.Arguments; input != "" {

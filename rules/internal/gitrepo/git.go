@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+
+	"example.com/hookkit/rules/internal/machine"
 )
 
 // git runs a read-only git command that takes no lock and starts no program
@@ -81,6 +83,12 @@ func (r *Repo) Tracked(pathspecs ...string) (map[string]bool, error) {
 		}
 	}
 	return tracked, err
+}
+
+// Committed returns a file's content in the last commit, or "".
+func (r *Repo) Committed(name string) string {
+	content, _ := r.git(r.Root, "cat-file", "blob", "HEAD:"+machine.Relative(r.Root, name))
+	return content
 }
 
 // IsCommit reports whether name resolves to a commit.

@@ -26,6 +26,8 @@ type Target struct {
 	Remote bool
 	// Possible means that the word may name it, and may well not.
 	Possible bool
+	// IfEmpty means that the word names it only when something unknown in it is empty.
+	IfEmpty bool
 	// Vague means that not even a part of the name is known.
 	Vague bool
 }
@@ -66,7 +68,7 @@ func (r Resolver) Resolve(w word.Word) []Target {
 	var targets []Target
 	if emptied, ok := withHolesEmpty(w); ok {
 		for _, target := range r.Resolve(emptied) {
-			if target.Zone != Unknown && r.isReal(target) {
+			if target.IfEmpty = true; target.Zone != Unknown && r.isReal(target) {
 				targets = append(targets, target)
 			}
 		}

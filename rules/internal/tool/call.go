@@ -54,18 +54,23 @@ type Script struct {
 	uses     map[*Command][]*Use
 	// steps holds the effects of the commands that stand for a file operation, a client's or a snippet's.
 	steps map[*Command]effect.List
-	repos []*gitrepo.Repo
-	temps int
-	work  int
+	exact bool
+	// sources holds the files that have been read by their spelled paths, and committed their text in the last commit.
+	sources   map[string]word.Origin
+	committed map[string]string
+	repos     []*gitrepo.Repo
+	temps     int
+	work      int
 }
 
 // Analyze resolves a call. With exact, a value that is only likely is a hole. Its only error is a [sh.LimitError].
 func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
-	s := &Script{Call: call, Places: places, families: families, byName: map[string]*Tool{}, uses: map[*Command][]*Use{}}
+	s := &Script{
+		Script: &sh.Script{}, exact: exact, Call: call, Places: places, families: families, byName: map[string]*Tool{}, uses: map[*Command][]*Use{},
+	}
 	isZsh := strings.HasPrefix(path.Base(machine.Getenv(places.Facts, "SHELL")), "zsh")
-	var err error
-	s.Script, err = sh.Analyze(call.Source, sh.Env{
-		Dir: call.Dir, Lookup: places.Facts.LookupEnv, Run: s.run, Exact: exact, Zsh: isZsh,
+	err := sh.Analyze(s.Script, call.Source, sh.Env{
+		Dir: call.Dir, Lookup: places.Facts.LookupEnv, Run: s.run, Open: s.sourcesOf, Exact: exact, Zsh: isZsh,
 	})
 	if err != nil {
 		return nil, err
@@ -99,7 +104,7 @@ func (s *Script) setStep(cmd *Command, effects effect.List) {
 // run tells the interpreter what a program starts, writes and prints.
 func (s *Script) run(p sh.Process) {
 	t := s.describe(p.Command)
-	if t == &undescribedTool && strings.Contains(p.Program.Text, "/") {
+	if dir, _ := path.Split(p.Program.Text); dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
 		s.runProgramFile(p)
 	}
 	uses := s.Uses(p.Command)
@@ -146,7 +151,12 @@ func (s *Script) Repo(name string) *gitrepo.Repo {
 func (s *Script) Spend(steps int) { s.work += steps }
 
 // Exhausted reports whether judging the call has taken too much work to go on.
-func (s *Script) Exhausted() bool { return s.work > 1_000_000 }
+func (s *Script) Exhausted() bool { return s.work > maxWork }
+
+// HalfExhausted reports whether it has taken half of that.
+func (s *Script) HalfExhausted() bool { return s.work > maxWork/2 }
+
+const maxWork = 1_000_000
 
 // Search returns all commands, for whoever looks through them.
 func (s *Script) Search() []*Command {

@@ -79,7 +79,9 @@ func printedInput(cmd *Command) (effects []effect.Effect) {
 // runProgramFile follows a program whose text is known, by its #! line.
 func (s *Script) runProgramFile(p sh.Process) {
 	code, known := p.Content(p.Program)
-	if !known {
+	if origin, onDisk := s.readSource(p.Command, p.Program); !known && onDisk {
+		code = word.Literal(origin.Text)
+	} else if !known {
 		return
 	}
 	firstLine, _, _ := strings.Cut(code.Text, "\n")
@@ -87,7 +89,7 @@ func (s *Script) runProgramFile(p sh.Process) {
 	isScript := code.TrimRight("\n").Only() == nil || strings.Contains(p.Name, "install") ||
 		word.Listed(".sh .bash .zsh .py .pl .rb .js", path.Ext(p.Name))
 	if interpreter, ok := strings.CutPrefix(firstLine, "#!"); ok && code.Slice(0, len(firstLine)).Known() {
-		p.Silent().Launch(append(append(word.Literal(interpreter).Fields(" \t\r"), p.Program), p.Args...)...)
+		p.Silent().Launch(append(append(p.Text(interpreter).Fields(" \t\r"), p.Program), p.Args...)...)
 	} else if isScript {
 		p.Silent().ShellFile(p.Program, p.Args...)
 	}

@@ -171,9 +171,14 @@ func (u *Use) interpret(p sh.Process, language snippet.Language) {
 	if len(u.Operands) > 0 {
 		file = u.Operands[0]
 	}
-	if code, ok := p.Content(file); ok {
+	origins := u.Script.sourcesOf(u.Command, file)
+	for _, origin := range origins {
+		p.Within(origin, func(p sh.Process) { u.Script.runCode(p, language, p.Text(origin.Text)) })
+	}
+	if code, ok := p.Content(file); ok && len(origins) == 0 {
 		u.Script.runCode(p, language, code)
-	} else if script := (Command{Name: word.ProgramName(file), Program: file}); u.Script.describe(&script).Dangers != nil {
+	}
+	if script := (Command{Name: word.ProgramName(file), Program: file}); u.Script.describe(&script).Dangers != nil {
 		// A script such as manage.py is a tool with a description of its own.
 		p.Silent().Launch(u.Operands...)
 		u.Wraps = false

@@ -35,7 +35,8 @@ var textFamily = family{tools: []Tool{
 	},
 	{
 		Names: "cat", Options: "-A|--show-all -b -e -E -n|--number -s -t -T -u -v", Syntax: gnu, Queries: usual,
-		Takes: files, Effect: effect.Print, Computes: concatenates, Prints: printsNull, Allows: onReadme, Blocks: onSecret,
+		Takes: files, Effect: effect.Print, Computes: concatenates, Prints: printsNull,
+		Concatenates: true, Allows: onReadme, Blocks: onSecret,
 		WritesNothing: true,
 	},
 	{

@@ -82,6 +82,8 @@ type Tool struct {
 	// Computes returns its output when that follows from its arguments, and Prints describes it otherwise.
 	Computes func(*Use, sh.Process) (Word, bool)
 	Prints   func(*Use) Output
+	// Concatenates means that it prints its files as they are.
+	Concatenates bool
 
 	// Queries are the arguments that, alone, only make it print its version or its help.
 	Queries string

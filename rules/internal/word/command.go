@@ -15,6 +15,9 @@ type Command struct {
 	Program Word
 	Args    []Word
 	Source  string // as written
+	// Origin is nil for a command of the call itself. Otherwise Line is its line in that file.
+	Origin *Origin
+	Line   int
 
 	Dir Word
 	// FailedCDs lists directories whose cd must have failed for the command

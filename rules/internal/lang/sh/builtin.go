@@ -30,7 +30,7 @@ func (a *analyzer) builtin(sc scope, st *state, cmd *Command) (result flow, isBu
 		return flow{}, true
 	case "trap":
 		if args := word.ParseLeading("-l -p", cmd.Args); len(args.Operands) > 1 && len(args.Options) == 0 && args.Operand(0) != "-" {
-			*sc.traps = append(*sc.traps, args.Operands[0])
+			*sc.traps = append(*sc.traps, trap{args.Operands[0], sc.position})
 		}
 	case "set":
 		st = setOptions(st, cmd.Args)
@@ -164,6 +164,9 @@ func setOptions(st *state, args []Word) *state {
 		}
 		if strings.Contains(text, "e") || name == "errexit" {
 			next.errexit = text[0] == '-'
+		}
+		if strings.Contains(text, "u") || name == "nounset" {
+			next.presumesSet = text[0] == '-'
 		}
 		if strings.Contains(text, "a") || name == "allexport" {
 			next.allexport = text[0] == '-'

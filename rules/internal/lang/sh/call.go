@@ -39,7 +39,9 @@ func (a *analyzer) call(sc scope, st *state, stmt *syntax.Stmt, node *syntax.Cal
 		result = a.dispatch(plumbing.scope, e.state, cmd)
 	}
 	a.finishRedirects(cmd, plumbing)
-	result = noteSuccess(sc, cmd, result)
+	if result = noteSuccess(sc, cmd, result); sc.origin != nil {
+		result = a.knowingFilled(decided(result, e.status(cmd)), cmd)
+	}
 	if len(argv) == 0 || len(node.Assigns) == 0 {
 		return result
 	}
@@ -64,7 +66,7 @@ func (a *analyzer) emit(sc scope, st *state, argv []Word) *Command {
 	a.spend(stepsPerCommand)
 	cmd := &Command{
 		Dir: st.dir, FailedCDs: st.failedCDs, Succeeded: st.succeeded, Remote: sc.remote,
-		Stdin: sc.stdin, Captured: sc.captured, Parent: sc.parent, Environ: st,
+		Stdin: sc.stdin, Captured: sc.captured, Parent: sc.parent, Environ: st, Origin: sc.origin, Line: sc.line,
 	}
 	if len(argv) > 0 {
 		cmd.Name, cmd.Program, cmd.Args = word.ProgramName(argv[0]), argv[0], argv[1:]

@@ -26,7 +26,7 @@ func (a *analyzer) define(sc scope, st *state, node *syntax.FuncDecl) flow {
 		return a.statement(sc, states{st}, node.Body)
 	}
 	for _, name := range names {
-		st = st.bind(functionKey(name.Value), &variable{body: node.Body, text: sc.text, shell: st.shell})
+		st = st.bind(functionKey(name.Value), &variable{body: node.Body, text: sc.text, at: sc.position, shell: st.shell})
 	}
 	return flow{ok: states{st}}
 }
@@ -45,6 +45,7 @@ func (a *analyzer) callFunction(sc scope, st *state, cmd *Command, function *var
 	defer a.leave()
 	call := &frame{name: name, caller: sc.function, locals: []string{"@"}}
 	sc.function, sc.text, sc.parent, sc.concurrent = call, function.text, cmd, false
+	sc.position = function.at
 	result := a.withTraps(sc, func(sc scope) flow {
 		result := a.statement(sc, states{st.set("@", cmd.Args...)}, function.body)
 		return a.merge(result, either(call.returned))

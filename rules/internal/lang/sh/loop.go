@@ -50,6 +50,13 @@ func (a *analyzer) whileLoop(sc scope, in states, node *syntax.WhileClause) flow
 		}
 		return a.union(a.after(a.branch(sc, condition.ok, in, node.Do)), condition.failed)
 	}
+	if sc.origin != nil {
+		left, open := a.decidedLoop(sc, in, node)
+		if len(open) == 0 {
+			return either(left)
+		}
+		in = a.union(open, left)
+	}
 	const mostLines = 256
 	if lines := a.linesRead(sc, node); len(lines) > 0 && len(lines) <= mostLines {
 		for _, line := range lines {

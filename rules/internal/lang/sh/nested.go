@@ -14,6 +14,9 @@ func (a *analyzer) source(sc scope, in states, text string) flow {
 	a.enter()
 	defer a.leave()
 	result := either(in)
+	if sc.firstLine = 0; sc.atStart {
+		sc.firstLine, sc.atStart = sc.line, false
+	}
 	for _, unit := range a.parse(text, sc.zsh) {
 		sc.text = unit.text
 		if next := a.after(result); len(next) > 0 {
@@ -96,14 +99,29 @@ func (e *expander) document(text string) Word {
 }
 
 func (a *analyzer) sourceFile(sc scope, st *state, cmd *Command) flow {
-	if operands := word.ParseLeading("", cmd.Args).Operands; len(operands) > 0 {
-		if code, ok := a.Content(cmd, operands[0]); ok {
-			sc.stdin = Word{}
-			if len(operands) > 1 {
-				st = st.set("@", operands[1:]...)
-			}
-			return a.merge(a.nested(sc, states{st}, code), flow{failed: states{st}})
-		}
+	operands := word.ParseLeading("", cmd.Args).Operands
+	if len(operands) == 0 {
+		return either(states{st})
 	}
-	return either(states{st})
+	inner := st
+	if len(operands) > 1 {
+		inner = st.set("@", operands[1:]...)
+	}
+	unread := *st
+	unread.presumesSet = true
+	result := either(states{&unread})
+	origins := a.env.Open(cmd, operands[0])
+	if code, ok := a.Content(cmd, operands[0]); ok && len(origins) == 0 {
+		sc.stdin = Word{}
+		return a.merge(a.nested(sc, states{inner}, code), flow{failed: states{st}})
+	}
+	for _, origin := range origins {
+		a.within(sc, origin, func(sc scope) {
+			// A return ends the file, as it would a function.
+			sc.function = &frame{caller: sc.function}
+			ended := a.after(a.source(sc, states{inner}, a.withoutMarks(origin.Text)))
+			result = either(a.union(ended, sc.function.returned))
+		})
+	}
+	return result
 }

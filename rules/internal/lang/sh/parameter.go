@@ -28,6 +28,11 @@ func (e *expander) lookup(name string) []Word {
 	} else if e.scope.zsh && word.Listed("status pipestatus", name) {
 		name = "?"
 	}
+	if origin := e.scope.origin; origin != nil && name == "BASH_SOURCE" {
+		return []Word{word.Literal(origin.File)}
+	} else if origin != nil && name == "#" && word.Join("", e.lookup("@")...).Exact() {
+		return []Word{word.Literal(strconv.Itoa(len(e.lookup("@"))))}
+	}
 	switch name {
 	case "PWD":
 		return []Word{e.state.dir}
@@ -121,6 +126,8 @@ func (e *expander) edited(node *syntax.ParamExp, values []Word, source string, c
 		})
 	case node.Exp != nil:
 		return e.operate(node, values, source, context)
+	case e.state.presumesSet && e.scope.origin != nil && len(values) == 1 && values[0].Only() != nil:
+		return []Word{values[0].NonEmpty()}
 	}
 	return values
 }

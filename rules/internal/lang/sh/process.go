@@ -56,7 +56,11 @@ func (p Process) Shell(source Word, params ...Word) { p.a.childShell(p.scope, p.
 
 // ShellFile runs a script in a new shell, if its text is known.
 func (p Process) ShellFile(file Word, params ...Word) {
-	if source, ok := p.Content(file); ok && source.Text != "" {
+	origins := p.a.env.Open(p.Command, file)
+	for _, origin := range origins {
+		p.Within(origin, func(p Process) { p.Shell(p.Text(origin.Text), append([]Word{file}, params...)...) })
+	}
+	if source, ok := p.Content(file); ok && source.Text != "" && len(origins) == 0 {
 		if source.Text == p.scope.stdin.Text {
 			p.scope.stdin = Word{}
 		}

@@ -28,6 +28,8 @@ type Env struct {
 	Lookup func(name string) (value string, ok bool)
 	// Run is told of each program, and says what that starts, prints and writes.
 	Run func(Process)
+	// Open returns the files on disk whose text a command gets when it reads a file.
+	Open func(cmd *Command, file Word) []word.Origin
 	// Exact makes a hole of every value that is only likely, such as
 	// ${UNSET:-default}. The guard wants the likely value; the arbiter must
 	// not rely on it.
@@ -61,15 +63,15 @@ type Assignment struct {
 	Exported bool
 }
 
-// Analyze interprets source. Its only error is a [LimitError]: a syntax error
-// is repaired or stepped over, and becomes a gap.
-func Analyze(source string, env Env) (script *Script, err error) {
-	a := &analyzer{env: env}
+// Analyze interprets source into script, which [Env.Run] may look at meanwhile. Its only
+// error is a [LimitError]: a syntax error is repaired or stepped over, and becomes a gap.
+func Analyze(script *Script, source string, env Env) (err error) {
+	a := &analyzer{Script: script, env: env}
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case LimitError:
-			script, err = nil, cause
+			err = cause
 		default:
 			panic(cause)
 		}
@@ -78,20 +80,22 @@ func Analyze(source string, env Env) (script *Script, err error) {
 	a.subshell(scope{zsh: env.Zsh}, func(sc scope) flow {
 		return a.source(sc, states{start}, a.withoutMarks(source))
 	})
-	return &a.Script, nil
+	return nil
 }
 
 type analyzer struct {
-	Script
+	*Script
 	budget
-	env       Env
-	holes     []*word.Hole     // holes that nested source refers to by index
-	made      map[fileKey]bool // directories that the script makes (true) or removes (false)
-	lastAlive states           // where the script last stood; traps run there after an exit
+	env         Env
+	holes       []*word.Hole     // holes that nested source refers to by index
+	made        map[fileKey]bool // directories that the script makes (true) or removes (false)
+	originSteps int
+	lastAlive   states // where the script last stood; traps run there after an exit
 }
 
 // A scope is what surrounds a statement.
 type scope struct {
+	position
 	text      string // the source that positions refer to
 	stdin     Word
 	inputs    map[string]Word // by descriptor, beside stdin
@@ -100,7 +104,7 @@ type scope struct {
 	remote    *word.Remote
 	function  *frame
 	loopExits *states
-	traps     *[]Word
+	traps     *[]trap
 
 	zsh         bool // the shell is zsh
 	captured    bool // inside a substitution

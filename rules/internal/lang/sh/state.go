@@ -19,7 +19,9 @@ type state struct {
 	shell     int // rises with each child shell, which sees only exported variables
 	errexit   bool
 	allexport bool
-	globstar  bool
+	// presumesSet means that an unknown variable is not empty: set -u is on, or a file that was not read may have set it.
+	presumesSet bool
+	globstar    bool
 }
 
 // A variable is a scalar, an array, or, under the key "name()", a function or alias.
@@ -29,6 +31,7 @@ type variable struct {
 	shell    int
 	body     *syntax.Stmt
 	text     string // the source that body refers to
+	at       position
 }
 
 // A binding is a node of a persistent search tree, ordered by the hash of the

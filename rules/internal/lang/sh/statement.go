@@ -24,14 +24,16 @@ func (a *analyzer) list(sc scope, in states, stmts []*syntax.Stmt) flow {
 	return result
 }
 
-// reach runs stmt. Code that seems unreachable is still judged, from the states
+// reach runs stmt. In the call's own source, code that seems unreachable is still judged,
+// from the states
 // in fallback, but has no effect on what follows.
 func (a *analyzer) reach(sc scope, in, fallback states, stmt *syntax.Stmt) flow {
 	if len(in) > 0 {
 		return a.statement(sc, in, stmt)
 	}
-	sc.stdout = nil
-	a.statement(sc, fallback, stmt)
+	if sc.stdout = nil; sc.origin == nil {
+		a.statement(sc, fallback, stmt)
+	}
 	return flow{}
 }
 
@@ -40,14 +42,18 @@ func (a *analyzer) branch(sc scope, in, fallback states, stmts []*syntax.Stmt) f
 	if len(in) > 0 {
 		return a.list(sc, in, stmts)
 	}
-	sc.stdout = nil
-	a.list(sc, fallback, stmts)
+	if sc.stdout = nil; sc.origin == nil {
+		a.list(sc, fallback, stmts)
+	}
 	return flow{}
 }
 
 func (a *analyzer) statement(sc scope, in states, stmt *syntax.Stmt) flow {
 	a.spend(1)
 	a.lastAlive = in
+	if sc.firstLine > 0 {
+		sc.line = sc.firstLine + int(stmt.Pos().Line()) - 1
+	}
 	background := stmt.Background || stmt.Coprocess || stmt.Disown
 	sc.concurrent = sc.concurrent || background
 	sc.tested = sc.tested || stmt.Negated
@@ -102,6 +108,9 @@ func (a *analyzer) compound(sc scope, in states, node syntax.Command) flow {
 	case *syntax.IfClause:
 		return a.ifClause(sc, in, node)
 	case *syntax.CaseClause:
+		if sc.origin != nil {
+			return a.inEach(sc, in, func(sc scope, st *state) flow { return a.decidedCase(sc, st, node) })
+		}
 		return a.caseClause(sc, in, node)
 	case *syntax.WhileClause:
 		return a.whileLoop(sc, in, node)
@@ -128,12 +137,16 @@ func (a *analyzer) evaluate(sc scope, st *state, node syntax.Command) flow {
 		e.declare(node)
 	case *syntax.TestClause:
 		words := e.test(node.X)
-		if unary, ok := node.X.(*syntax.UnaryTest); ok && unary.Op == syntax.TsEmpStr {
-			words = slices.Insert(words, 0, word.Literal("-z"))
+		if unary, ok := node.X.(*syntax.UnaryTest); ok && word.Listed("-z -n", unary.Op.String()) {
+			words = slices.Insert(words, 0, word.Literal(unary.Op.String()))
 		}
 		cmd := a.emit(sc, e.state, append([]Word{word.Literal("[[")}, words...))
 		cmd.Source = e.nodeText(node)
-		return noteSuccess(sc, cmd, either(states{e.state}))
+		result := noteSuccess(sc, cmd, either(states{e.state}))
+		if sc.origin == nil {
+			return result
+		}
+		return a.knowingFilled(decided(result, e.decideClause(node.X, 0)), cmd)
 	case *syntax.ArithmCmd:
 		e.arithmetic(node.X)
 	case *syntax.LetClause:
@@ -153,8 +166,14 @@ func (a *analyzer) subshell(sc scope, run func(scope) flow) {
 	a.withTraps(sc, run)
 }
 
+// A trap is code that runs when its shell ends.
+type trap struct {
+	code Word
+	position
+}
+
 func (a *analyzer) withTraps(sc scope, run func(scope) flow) flow {
-	var traps []Word
+	var traps []trap
 	sc.traps = &traps
 	result := run(sc)
 	if len(traps) == 0 {
@@ -166,7 +185,8 @@ func (a *analyzer) withTraps(sc scope, run func(scope) flow) flow {
 	}
 	end = end.sureOnlyOf(nil)         // a trap runs however far the script got
 	for i := 0; i < len(traps); i++ { //nolint:intrange // a trap may set another
-		a.nested(sc, end, traps[i])
+		sc.position = traps[i].position
+		a.nested(sc, end, traps[i].code)
 	}
 	return result
 }

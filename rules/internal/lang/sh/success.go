@@ -34,6 +34,9 @@ func noteSuccess(sc scope, cmd *Command, result flow) flow {
 // exitOnFailure applies set -e. The shell goes on after a compound whose failure comes from a test inside it.
 func exitOnFailure(stmt *syntax.Stmt, result flow) flow {
 	if _, isSimple := stmt.Cmd.(*syntax.CallExpr); !isSimple {
+		if len(result.ok) == 0 {
+			return flow{ok: result.failed}
+		}
 		for _, st := range result.failed {
 			result.ok = result.ok.sureOnlyOf(st.succeeded)
 		}

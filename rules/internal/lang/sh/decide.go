@@ -1,0 +1,241 @@
+package sh
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"example.com/hookkit/rules/internal/word"
+)
+
+// In a file, conditions are decided where their words are known, and only what can run is followed. In
+// the call's own source every branch is judged, since the agent wrote each for this very moment.
+
+// truth is ordered so that "and" is min and "or" is max.
+type truth uint8
+
+const (
+	no truth = iota
+	maybe
+	yes
+)
+
+func truthOf(holds bool) truth {
+	if holds {
+		return yes
+	}
+	return no
+}
+
+// decided keeps the side of a flow that a condition's value allows.
+func decided(result flow, value truth) flow {
+	switch value {
+	case yes:
+		return flow{ok: result.ok}
+	case no:
+		return flow{failed: result.failed}
+	default:
+		return result
+	}
+}
+
+// status returns whether a command succeeds, as far as its words tell.
+func (e *expander) status(cmd *Command) truth {
+	switch args := cmd.Args; cmd.Name {
+	case "true", ":":
+		return yes
+	case "false":
+		return no
+	case "[":
+		return decideTest(args[:max(0, len(args)-1)])
+	case "test":
+		return decideTest(args)
+	case "getopts":
+		mayBeOption := func(arg Word) bool { return !arg.Known() || strings.HasPrefix(arg.Text, "-") }
+		if len(args) == 2 && !slices.ContainsFunc(e.lookup("@"), mayBeOption) {
+			return no
+		}
+	}
+	return maybe
+}
+
+func decideTest(args []Word) truth {
+	if i := slices.IndexFunc(args, func(arg Word) bool { return arg.Text == "-o" }); i > 0 && len(args) > 3 {
+		return max(decideTest(args[:i]), decideTest(args[i+1:]))
+	}
+	if i := slices.IndexFunc(args, func(arg Word) bool { return arg.Text == "-a" }); i > 0 && len(args) > 3 {
+		return min(decideTest(args[:i]), decideTest(args[i+1:]))
+	}
+	switch {
+	case len(args) == 3 && args[0].Text != "!":
+		return compare(args[0], args[1].Text, args[2])
+	case len(args) > 1 && args[0].Text == "!":
+		return yes - decideTest(args[1:])
+	case len(args) == 2 && args[0].Text == "-z":
+		return yes - isNonEmpty(args[1])
+	case len(args) == 2 && args[0].Text == "-n", len(args) == 1:
+		return isNonEmpty(args[len(args)-1])
+	case len(args) == 0:
+		return no
+	}
+	return maybe
+}
+
+func isNonEmpty(w Word) truth {
+	if w.Known() || strings.Trim(w.Text, word.HoleMark) != "" {
+		return truthOf(w.Text != "")
+	}
+	return maybe
+}
+
+func compare(left Word, operator string, right Word) truth {
+	switch operator {
+	case "=", "==":
+		return matches(left, right)
+	case "!=":
+		return yes - matches(left, right)
+	}
+	x, err := strconv.Atoi(left.Text)
+	y, otherErr := strconv.Atoi(right.Text)
+	orders := map[string]string{"-eq": "=", "-ne": "<>", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}[operator]
+	if err != nil || otherErr != nil || orders == "" {
+		return maybe
+	}
+	return truthOf(strings.Contains(orders, "<=>"[cmp.Compare(x, y)+1:][:1]))
+}
+
+// matches takes a variable that nothing set to have none of the values that a script tests it for.
+func matches(subject, pattern Word) truth {
+	if hole := subject.Only(); hole != nil && hole.Kind == word.Unset && pattern.Exact() && pattern.Text != "" {
+		return no
+	}
+	if !subject.Exact() || !pattern.Known() {
+		return maybe
+	}
+	// In these patterns a star matches a slash too.
+	flat := strings.NewReplacer("/", returnMark, "[!", "[^")
+	matched, err := path.Match(flat.Replace(pattern.Pattern()), strings.ReplaceAll(subject.Text, "/", returnMark))
+	if err != nil || strings.Contains(pattern.Text, "[:") {
+		return maybe
+	}
+	return truthOf(matched)
+}
+
+// decideClause evaluates [[ … ]]. It expands no word that runs a command, since those have been run already.
+func (e *expander) decideClause(node syntax.TestExpr, depth int) truth {
+	const deepest = 32
+	value := func(node syntax.TestExpr) Word {
+		if w, ok := node.(*syntax.Word); ok && !strings.ContainsAny(e.nodeText(w), "(`") {
+			return e.text(w)
+		}
+		return word.Derived("…")
+	}
+	switch node := node.(type) {
+	case *syntax.Word:
+		return isNonEmpty(value(node))
+	case *syntax.ParenTest:
+		return e.decideClause(node.X, depth+1)
+	case *syntax.UnaryTest:
+		if node.Op == syntax.TsNot {
+			return yes - e.decideClause(node.X, depth+1)
+		}
+		return decideTest([]Word{word.Literal(node.Op.String()), value(node.X)})
+	case *syntax.BinaryTest:
+		right := value(node.Y)
+		switch {
+		case depth > deepest:
+			return maybe
+		case node.Op == syntax.AndTest:
+			return min(e.decideClause(node.X, depth+1), e.decideClause(node.Y, depth+1))
+		case node.Op == syntax.OrTest:
+			return max(e.decideClause(node.X, depth+1), e.decideClause(node.Y, depth+1))
+		case right.Known():
+			pattern, _ := node.Y.(*syntax.Word)
+			right = e.pattern(pattern)
+		}
+		return compare(value(node.X), node.Op.String(), right)
+	}
+	return maybe
+}
+
+// knowingFilled notes what `-z "$X"` or `-n "$X"` proves on the side where X is not empty.
+func (a *analyzer) knowingFilled(result flow, cmd *Command) flow {
+	args := cmd.Args
+	if !cmd.Is("test [ [[") || len(args) < 2 || !word.Listed("-z -n", args[0].Text) || args[1].Only() == nil {
+		return result
+	}
+	_, rest, _ := strings.Cut(cmd.Source, "$")
+	rest = strings.TrimPrefix(rest, "{")
+	name := rest[:strings.IndexAny(rest+" ", `"}:- ]`)]
+	filled := func(all states) (known states) {
+		for _, st := range all {
+			known = a.union(known, states{st.set(name, args[1].NonEmpty())})
+		}
+		return known
+	}
+	switch {
+	case !syntax.ValidName(name):
+	case args[0].Text == "-z":
+		result.failed = filled(result.failed)
+	default:
+		result.ok = filled(result.ok)
+	}
+	return result
+}
+
+// decidedCase runs the items that the subject may match.
+func (a *analyzer) decidedCase(sc scope, st *state, node *syntax.CaseClause) (result flow) {
+	e := a.expander(sc, st)
+	subject := e.text(node.Word)
+	var fallen states
+	for _, item := range node.Items {
+		match := no
+		for _, pattern := range item.Patterns {
+			if pattern.Lit() == "*" {
+				match = yes
+			}
+			match = max(match, matches(subject, e.pattern(pattern)))
+		}
+		entry := fallen
+		if match != no {
+			entry = a.union(entry, states{e.state})
+		}
+		body := a.branch(sc, entry, nil, item.Stmts)
+		if result, fallen = a.merge(result, body), nil; item.Op != syntax.Break {
+			fallen = a.after(body)
+		} else if match == yes {
+			return result
+		}
+	}
+	return a.merge(result, flow{ok: states{e.state}})
+}
+
+// decidedLoop runs a while loop for as long as its condition is known, as when a script shifts through
+// its arguments. It returns the states that have left the loop, and those from which it goes on.
+func (a *analyzer) decidedLoop(sc scope, in states, node *syntax.WhileClause) (left, open states) {
+	const mostPasses = 32
+	test := sc
+	test.tested = true
+	for pass := 0; pass < mostPasses && len(in) == 1 && !node.Until; pass++ {
+		before, listed := in[0], len(a.Commands)
+		condition := a.list(test, in, node.Cond)
+		if len(condition.ok) == 0 {
+			return a.union(left, condition.failed), nil
+		}
+		if len(condition.failed) > 0 {
+			a.Commands = a.Commands[:listed] // the loop will run its condition again
+			break
+		}
+		var exits states
+		sc.loopExits, sc.conditional = &exits, true
+		in, left = a.union(a.after(a.list(sc, condition.ok, node.Do)), exits), a.union(left, exits)
+		if len(in) == 1 && a.same(in[0], before) {
+			return a.union(left, in), nil
+		}
+	}
+	return left, in
+}
