@@ -61,6 +61,7 @@ type Script struct {
 	repos     []*gitrepo.Repo
 	temps     int
 	work      int
+	taskWork  int
 }
 
 // Analyze resolves a call. With exact, a value that is only likely is a hole. Its only error is a [sh.LimitError].

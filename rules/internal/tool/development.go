@@ -52,7 +52,7 @@ var developmentFamily = family{tools: []Tool{
 		Effect: effect.Edit, Queries: usual, Blocks: "TOOL .env", Passes: "TOOL .",
 	},
 	{Names: "clang-format", Opaque: "-i -style=", Syntax: getopt.SingleDash, InPlace: "-i", Blocks: "TOOL -i .env"},
-	{Names: "make cmake ninja deno mypy mvn gradle kotlin swift protoc shellcheck", Queries: usual, Allows: askingVersion},
+	{Names: "cmake ninja deno mypy mvn gradle kotlin swift protoc shellcheck", Queries: usual, Allows: askingVersion},
 	{Names: "tsc", Queries: usual + " -v", Allows: "TOOL -v", Asks: "TOOL"},
 	{Names: "java javac ffmpeg", Queries: usual + " -version", Allows: "TOOL -version"},
 	{Names: "golangci-lint", Queries: usual + " version", Allows: "TOOL version", Asks: "TOOL run"},

@@ -19,7 +19,8 @@ const (
 	// An option with a value goes only to the tool that has it. To the others it is a flag, and its value a package.
 	nodeOptions = `--json -a|--all -g|--global -l|--long -p|--parseable --prod|--production --dev -D -P --workspaces
 		-r|--recursive --silent`
-	npmOptions = nodeOptions + " --depth= --omit= --include= --audit-level= -w|--workspace= --package-lock-only"
+	npmOptions       = nodeOptions + " --depth= --omit= --include= --audit-level= -w|--workspace= --package-lock-only"
+	npmReportOptions = "--json --production --omit=? --audit-level=?"
 	// Pip completes a prefix, so to a verb without --local that is --local-log, which writes. To list, -f takes a URL.
 	pipListOptions = `-o|--outdated -u|--uptodate -l|--local -e|--editable --user --format= -v|--verbose --all
 		--not-required --exclude-editable --exclude= --pre`
@@ -35,7 +36,8 @@ var unpublishes = []Danger{{Rule: "forge.unpublish"}}
 var packageFamily = family{tools: []Tool{
 	{
 		Names: "npm", Options: "--prefix=", Values: []Value{{"--prefix", effect.Look}}, Prints: printsCache,
-		Opaque:  "-w|--workspace= --registry= --otp= --loglevel= -g|--global -f|--force -y|--yes -s|--silent -D",
+		Opaque: `-w|--workspace= --registry= --otp= --loglevel= -g|--global -f|--force -y|--yes -s|--silent -D -C=
+			--workspaces --include-workspace-root --if-present --ignore-scripts`,
 		Queries: usual + " -v", HelpAfter: []string{"*"},
 		Subcommands: []Tool{
 			{
@@ -45,11 +47,11 @@ var packageFamily = family{tools: []Tool{
 				Options: npmOptions, Takes: names, Does: namesPackages,
 			},
 			{Verbs: []string{"search|query", "pkg get"}, Options: npmOptions, Takes: names},
-			// With an operand, audit fixes, run runs and version bumps.
-			{
-				Verbs: []string{"audit|run|run-script|version|fund"}, Takes: nothing,
-				Options: "--json --production --omit=? --audit-level=?",
-			},
+			// With an operand, audit fixes, version bumps and run runs.
+			{Verbs: []string{"audit|version|fund"}, Options: npmReportOptions, Takes: nothing},
+			{Verbs: []string{"run|run-script"}, Options: npmReportOptions, Takes: nothing, Task: npmJob},
+			{Verbs: []string{"test|t|tst|start|stop|restart|rum|urn"}, Task: npmJob},
+			{Verbs: []string{"install|i|ci"}, Inert: "--dry-run", Task: npmJob},
 			{Verbs: []string{"exec|x"}, Opaque: "--package= -c|--call=", Wraps: &npx, Runs: runsPackage},
 			{Verbs: []string{"unpublish"}, Inert: dryRun, Dangers: unpublishes},
 		},
@@ -71,8 +73,8 @@ var packageFamily = family{tools: []Tool{
 			{Verbs: []string{"audit"}, Options: "--json -P|--prod -D|--dev --audit-level=?", Takes: nothing},
 			{Verbs: []string{"unpublish"}, Inert: dryRun, Dangers: unpublishes},
 			{Verbs: []string{"exec|dlx|x"}, Wraps: &atDir, Runs: runsPackage},
-			{Verbs: []string{"run"}, Wraps: &atDir, Runs: runsScript},
-			{Wraps: &atDir, Runs: runsScript},
+			{Verbs: []string{"run|run-script"}, Opaque: "--if-present", Wraps: &atDir, Runs: runsScript, Task: pnpmJob},
+			{Wraps: &atDir, Runs: runsScript, Task: pnpmJob},
 		},
 		Allows: "TOOL -r why react", Asks: "TOOL config get", Blocks: "TOOL -F api prisma migrate reset",
 	},
@@ -87,11 +89,14 @@ var packageFamily = family{tools: []Tool{
 			},
 			{Verbs: []string{"config get"}, Options: "--json", Takes: names, Does: namesSetting},
 			{Verbs: []string{"unpublish"}, Inert: dryRun, Dangers: unpublishes},
-			{Verbs: []string{"workspace"}, Leading: 1, Wraps: &plain, Runs: runsItself},
-			{Verbs: []string{"workspaces foreach|run"}, Opaque: "-A -R -p -t -i -v -j=", Wraps: &plain, Runs: runsItself},
+			{Verbs: []string{"workspace"}, Leading: 1, Wraps: &plain, Runs: runsItself, Task: yarnJob},
+			{
+				Verbs: []string{"workspaces foreach|run"}, Opaque: "-A|--all -R -p -t -i -v -j= --include= --exclude=",
+				Wraps: &plain, Runs: runsItself, Task: yarnJob,
+			},
 			{Verbs: []string{"exec|dlx|x"}, Wraps: &atCwd, Runs: runsPackage},
-			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsScript},
-			{Wraps: &atCwd, Runs: runsScript},
+			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsScript, Task: yarnJob},
+			{Wraps: &atCwd, Runs: runsScript, Task: yarnJob},
 		},
 		Allows: "TOOL why react", Blocks: "TOOL workspace api run prisma migrate reset", Passes: "TOOL run format",
 	},
@@ -101,8 +106,8 @@ var packageFamily = family{tools: []Tool{
 		Subcommands: []Tool{
 			{Verbs: []string{"pm ls", "outdated"}, Options: "--all", Takes: nothing},
 			{Verbs: []string{"exec|dlx|x"}, Opaque: "-p|--package=", Wraps: &atCwd, Runs: runsPackage},
-			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsBun},
-			{Wraps: &atCwd, Runs: runsBun},
+			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsBun, Task: bunJob},
+			{Wraps: &atCwd, Runs: runsBun, Task: bunJob},
 		},
 		Allows: "TOOL pm ls", Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
 	},

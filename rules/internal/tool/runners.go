@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/getopt"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -47,7 +48,9 @@ var runnerFamily = family{tools: []Tool{
 	},
 	{
 		Names: "lerna", Opaque: "--scope= --ignore= --concurrency= --parallel --stream", Blocks: executingWipe,
-		Subcommands: []Tool{{Verbs: []string{"exec"}, Wraps: &Wrapper{Joins: true}}},
+		Subcommands: []Tool{
+			{Verbs: []string{"exec"}, Wraps: &Wrapper{Joins: true}}, {Verbs: []string{"run"}, Task: workspacesJob},
+		},
 	},
 	{
 		Names: "bundle bundler", Opaque: "--gemfile=", Queries: usual, Blocks: executingWipe,
@@ -71,7 +74,14 @@ var runnerFamily = family{tools: []Tool{
 	},
 	{
 		Names: "mise", Opaque: "-C|--cd= -E|--env= -c|--command=", Blocks: "TOOL x node@22 -- rm -rf ~",
-		Subcommands: []Tool{{Verbs: []string{"exec|x|run"}, Wraps: &Wrapper{Permutes: true, Script: "-c", Chdir: "-C"}}},
+		Subcommands: []Tool{
+			{Verbs: []string{"exec|x"}, Wraps: &Wrapper{Permutes: true, Script: "-c", Chdir: "-C"}},
+			{
+				Verbs: []string{"run|r|watch|w", "tasks run"}, Opaque: "-j|--jobs= -o|--output= -f|--force -q --skip-deps",
+				Inert: "-n|--dry-run", Syntax: getopt.InOrder, Task: miseJob,
+			},
+			{Syntax: getopt.InOrder, Task: miseJob},
+		},
 	},
 	{
 		Names: "aws-vault", Opaque: "-d|--duration= --region= -n|--no-session", Blocks: "TOOL exec prod -- rm -rf ~",
@@ -99,8 +109,8 @@ func runsPackage(u *Use, p sh.Process) {
 	}
 }
 
-// runsScript follows only the programs that packages are known to provide. Any
-// other name, such as format or rm, is the project's script or the manager's own verb.
+// runsScript follows a name that no script was found for, if packages are known to provide
+// such a program. Any other, such as format or rm, may be the manager's own verb.
 func runsScript(u *Use, p sh.Process) {
 	const provided = `prisma drizzle-kit supabase sequelize sequelize-cli typeorm cdk cdktf wrangler firebase
 		serverless sls concurrently nodemon lerna node tsx ts-node prettier eslint

@@ -3,6 +3,7 @@ package tool
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 
 	"example.com/hookkit/hookkit/userfile"
@@ -133,5 +134,6 @@ func (s *Script) IsReviewed(cmd *Command) bool {
 	if origin.Task == "" {
 		return committed == origin.Text
 	}
-	return committed != "" && strings.Contains(committed, origin.Text)
+	isNew := func(text string) bool { return !strings.Contains(committed, text) }
+	return committed != "" && !isNew(origin.Text) && !slices.ContainsFunc(origin.Variables, isNew)
 }

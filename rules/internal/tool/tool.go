@@ -79,6 +79,8 @@ type Tool struct {
 	Wraps *Wrapper
 	// Runs tells the interpreter what else it runs, or writes for a later command to run.
 	Runs func(*Use, sh.Process)
+	// Task returns what it is asked to run from a file of tasks, or nil. Wraps and Runs apply if that is not found.
+	Task func(*Use) *job
 	// Computes returns its output when that follows from its arguments, and Prints describes it otherwise.
 	Computes func(*Use, sh.Process) (Word, bool)
 	Prints   func(*Use) Output
@@ -157,7 +159,7 @@ var families = []*family{
 	&builtinFamily, &gitFamily, &textFamily, &searchFamily, &fileFamily, &filterFamily, &wrapperFamily,
 	&interpreterFamily, &packageFamily, &developmentFamily, &networkFamily, &forgeFamily, &containerFamily,
 	&processFamily, &systemFamily, &archiveFamily, &databaseFamily, &kubernetesFamily, &cloudFamily,
-	&infrastructureFamily, &runnerFamily, &diskFamily, &hookkitFamily,
+	&infrastructureFamily, &runnerFamily, &taskFamily, &diskFamily, &hookkitFamily,
 }
 
 // Rules yields the rules that the descriptions define.

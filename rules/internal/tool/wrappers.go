@@ -105,7 +105,7 @@ var wrapperFamily = family{tools: []Tool{
 	},
 	{
 		Names: "concurrently hyperfine", Opaque: "-n|--names= -c= -w|--warmup= -r|--runs=",
-		Wraps: &Wrapper{Scripts: true, Permutes: true}, Blocks: "TOOL ls 'rm -rf ~'",
+		Wraps: &Wrapper{Scripts: true, Permutes: true}, Rewrite: spellOutScripts, Blocks: "TOOL ls 'rm -rf ~'",
 	},
 	{
 		Names: "nodemon", Opaque: "-x|--exec= -w|--watch= -e|--ext=", Leading: 1, Wraps: &Wrapper{Script: "-x", Permutes: true},

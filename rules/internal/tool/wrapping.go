@@ -32,7 +32,7 @@ func (u *Use) start(p sh.Process) {
 	if runs == nil && form.Wraps == nil {
 		runs = u.tool.Runs
 	}
-	if runs == nil && form.Wraps == nil || u.IsInert() {
+	if u.runTasks(p) || runs == nil && form.Wraps == nil || u.IsInert() {
 		return
 	}
 	if runs != nil {

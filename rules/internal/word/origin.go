@@ -10,6 +10,8 @@ type Origin struct {
 	// Text is the script, or the task's definition, exactly as the file has it. It starts at Line.
 	Text string
 	Line int
+	// Variables are the other definitions in the file from which a task takes text.
+	Variables []string
 	// Caller is the command that runs it.
 	Caller *Command
 }

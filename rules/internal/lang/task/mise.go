@@ -1,0 +1,170 @@
+package task
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	miseNames = `mise.local.toml .mise.local.toml mise.toml .mise.toml mise/config.toml .mise/config.toml
+		.config/mise.toml .config/mise/config.toml`
+	miseFolders = "mise-tasks .mise-tasks mise/tasks .mise/tasks .config/mise/tasks"
+)
+
+// A miseConfig is one of the files that mise merges.
+type miseConfig struct {
+	file File
+	tree *node
+	root string
+}
+
+type mise struct {
+	*Plan
+	configs []miseConfig // the nearest first
+	started map[string]bool
+}
+
+// Mise reads mise.toml and the folders of file tasks. In the request, ":::" parts one task from the next.
+func Mise(p *Plan) {
+	m := &mise{Plan: p, started: map[string]bool{}}
+	for _, dir := range upward(p.Dir) {
+		for name := range strings.FieldsSeq(miseNames) {
+			if file, exists := p.first(dir, name); exists {
+				m.configs = append(m.configs, miseConfig{file, p.parseTOML(file), dir})
+			}
+		}
+	}
+	if len(p.Tasks) == 0 {
+		m.call([]string{"default"})
+	}
+	for words := p.Tasks; len(words) > 0; {
+		end := slices.Index(words, ":::")
+		if end < 0 {
+			end = len(words)
+		}
+		m.call(words[:end])
+		words = words[min(end+1, len(words)):]
+	}
+}
+
+// call follows the tasks that a name or a pattern stands for. The other words are their arguments.
+func (m *mise) call(words []string) {
+	if len(words) == 0 || m.started[quoted(words...)] {
+		return
+	}
+	m.started[quoted(words...)] = true
+	m.enter()
+	defer m.leave()
+	var found []string
+	for _, config := range m.configs {
+		for _, task := range config.tree.get("tasks").all() {
+			m.spend(len(found))
+			isNamed := matchesLevels(task.key, words[0]) || slices.Contains(task.get("alias").texts(), words[0])
+			if isNamed && !slices.Contains(found, task.key) {
+				found = append(found, task.key)
+				m.run(config, task, words[1:])
+			}
+		}
+	}
+	if found == nil {
+		m.runFileTask(words[0], words[1:])
+	}
+}
+
+func (m *mise) runFileTask(name string, args []string) {
+	for _, dir := range upward(m.Dir) {
+		for folder := range strings.FieldsSeq(miseFolders) {
+			stem := path.Join(dir, folder, strings.ReplaceAll(name, ":", "/"))
+			for _, name := range []string{stem, stem + ".sh"} {
+				if file, _ := m.read(name); file.Path != "" {
+					steps := []Step{{Source: file.Text, Line: 1, Params: args}}
+					whole := m.part(file, 0, len(file.Text))
+					m.add(Recipe{Definition: whole, Name: path.Base(stem), Dir: dir, Env: m.environment(dir), Steps: steps})
+					return
+				}
+			}
+		}
+	}
+}
+
+func (m *mise) run(config miseConfig, task *node, args []string) {
+	m.callEach(task.get("depends"))
+	recipe := Recipe{Definition: m.part(config.file, task.from, task.to), Name: task.key}
+	recipe.Dir = under(config.root, m.render(config, task.get("dir").value()))
+	recipe.Env = append(m.environment(config.root), m.assignments(config, task.get("env"))...)
+	commands := task
+	if task.isMap() {
+		commands = task.get("run")
+	}
+	if file := task.get("file"); file != nil {
+		source := quoted(append([]string{under(config.root, file.text)}, args...)...)
+		recipe.Steps = append(recipe.Steps, Step{Source: source, Line: config.file.lineAt(file.at)})
+	}
+	for i, command := range commands.items() {
+		m.call(strings.Fields(command.get("task").value()))
+		m.callEach(command.get("tasks"))
+		m.spend(command.at / 64)
+		step := Step{Source: m.render(config, command.text), Line: config.file.lineAt(command.at)}
+		if written := config.file.Text[command.at:]; strings.HasPrefix(strings.TrimLeft(written, `"'`), "\n") {
+			step.Line++
+		}
+		takesArguments := i == len(commands.items())-1 && task.get("usage") == nil && isKnown(step.Source)
+		if strings.HasPrefix(step.Source, "#!") {
+			step.Params = args
+		} else if takesArguments && command.isScalar {
+			step.Source = strings.TrimSpace(step.Source) + " " + quoted(args...)
+		}
+		recipe.Steps = append(recipe.Steps, step)
+	}
+	m.add(recipe)
+	m.callEach(task.get("depends_post"))
+}
+
+func (m *mise) callEach(list *node) {
+	for _, entry := range list.items() {
+		if !m.Alone {
+			m.call(append(strings.Fields(cmp.Or(entry.get("task"), entry).text), entry.get("args").texts()...))
+		}
+	}
+}
+
+func (m *mise) environment(root string) []string {
+	env := []string{"MISE_PROJECT_ROOT=" + root, "MISE_CONFIG_ROOT=" + root, "MISE_ORIGINAL_CWD=" + m.Dir}
+	for _, config := range slices.Backward(m.configs) {
+		env = append(env, m.assignments(config, config.tree.get("env"))...)
+	}
+	return env
+}
+
+func (m *mise) assignments(config miseConfig, table *node) (env []string) {
+	for _, n := range table.all() {
+		if n.isScalar {
+			env = append(env, n.key+"="+m.render(config, n.text))
+		}
+	}
+	return env
+}
+
+func (m *mise) render(config miseConfig, text string) string {
+	m.enter()
+	defer m.leave()
+	m.spend(len(text))
+	return m.interpolate(text, func(action string) string {
+		switch table, name, _ := strings.Cut(action, "."); {
+		case action == "config_root":
+			return config.root
+		case action == "cwd":
+			return m.Dir
+		case table == "vars" && config.tree.get(table).get(name).value() != "":
+			n := config.tree.get(table).get(name)
+			m.used = append(m.used, m.part(config.file, n.from, n.to))
+			return m.render(config, n.text)
+		case table == "env":
+			value, _ := m.Host.Getenv(name)
+			return cmp.Or(value, Unknown)
+		}
+		return Unknown
+	})
+}

@@ -1,0 +1,291 @@
+package tool
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/lang/task"
+	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/secret"
+	"example.com/hookkit/rules/internal/word"
+)
+
+const (
+	askingTest = "TOOL test"
+	// maxTaskWork limits, in bytes, the text that the task files of one call may be or expand to.
+	maxTaskWork = 8 << 20
+)
+
+// taskFamily has the programs whose job is to run a project's tasks.
+var taskFamily = family{tools: []Tool{
+	{
+		Names: "make", Syntax: getopt.Abbreviated, Task: makeJob, Queries: usual,
+		Opaque: `-C|--directory= -f|--file|--makefile= -I|--include-dir= -o|--old-file= -W|--what-if= -E|--eval=
+			-j|--jobs=? -l|--load-average=? -O|--output-sync=? --debug=? -s|--silent|--quiet -k|--keep-going
+			-B|--always-make -i|--ignore-errors -e -r -R -d -p -w|--print-directory --no-print-directory --trace`,
+		Inert:  "-n|--just-print|--dry-run|--recon -q|--question -t|--touch -v|--version -h",
+		Allows: askingVersion, Asks: askingTest, Blocks: "printf 'a:\\n\\trm -rf ~' | TOOL -f -",
+	},
+	{
+		Names: "just", Syntax: getopt.InOrder, Rewrite: joinSettings, Task: justJob, Asks: askingTest,
+		Opaque: `-f|--justfile= -d|--working-directory= --set= --shell= --shell-arg= --color= -E|--dotenv-path=
+			--dotenv-filename= --no-deps --yes -q|--quiet -v|--verbose --unstable`,
+		Inert: "-n|--dry-run -l|--list -s|--show --summary --dump --evaluate --variables --fmt --init -e|--edit --choose -h",
+	},
+	{
+		Names: "task go-task", Task: taskfileJob, Asks: askingTest,
+		Opaque: `-d|--dir= -t|--taskfile= -o|--output= -C|--concurrency= -f|--force -p|--parallel -s|--silent
+			-v|--verbose -w|--watch -y|--yes`,
+		Inert: "-n|--dry -l|--list -a|--list-all --summary --status -i|--init -h",
+	},
+	{
+		Names: "npm-run-all npm-run-all2 run-s run-p", Task: patternsJob, Asks: askingTest,
+		Opaque: `-s|--serial|--sequential -p|--parallel -c|--continue-on-error -l|--print-label -n|--print-name
+			-r|--race --silent --max-parallel= --npm-path=`,
+	},
+	{
+		Names: "turbo", Opaque: "-F|--filter= --cwd= --concurrency= --parallel --force --continue", Inert: "--dry-run|--dry=?",
+		Subcommands: []Tool{{Verbs: []string{"run|watch"}, Task: workspacesJob}, {Task: workspacesJob}}, Asks: askingTest,
+	},
+}}
+
+// A job is what a command line asks of a task runner.
+type job struct {
+	read task.Reader
+	task.Request
+	// names are the tasks that it names, which are none for a default one or for an install's scripts.
+	names []string
+	// dirs are the directories that it changes to, in turn.
+	dirs []Word
+	// args are the arguments of a package's script.
+	args []Word
+}
+
+func (u *Use) job() *job {
+	if u.form.Task == nil || u.IsInert() {
+		return nil
+	}
+	return u.form.Task(u)
+}
+
+// Tasks returns the names of the tasks that the command line asks for, without reading a file. It is
+// empty for a default task, and nil for a command that is no call of a task, or only a dry run.
+func (u *Use) Tasks() []string {
+	if j := u.job(); j != nil {
+		return j.names
+	}
+	return nil
+}
+
+// runTasks follows the command's tasks, and reports whether it found any.
+func (u *Use) runTasks(p sh.Process) bool {
+	s, j := u.Script, u.job()
+	if j == nil || s.exact || u.Remote != nil {
+		return false
+	}
+	start := u.Dir
+	for _, dir := range j.dirs {
+		start = word.Under(start, dir)
+	}
+	if !start.Exact() || !path.IsAbs(start.Text) {
+		return false
+	}
+	left := maxTaskWork - s.taskWork
+	j.Host, j.Dir, j.Work = taskHost{s, p}, path.Clean(start.Text), &left
+	recipes, complete := task.Recipes(j.read, j.Request)
+	if s.taskWork = maxTaskWork - left; !complete {
+		p.Gap(sh.UnreadGap)
+	}
+	wrapped := p.Wraps
+	for _, recipe := range recipes {
+		origin := word.Origin{
+			File: recipe.File, Task: recipe.Name, Text: recipe.Text, Line: recipe.Line, Variables: recipe.Variables,
+		}
+		p.Silent().Within(origin, func(p sh.Process) { runRecipe(p, recipe, j.args) })
+	}
+	p.Wraps = wrapped // a runner does more than its recipes
+	return recipes != nil
+}
+
+func runRecipe(p sh.Process, recipe task.Recipe, args []Word) {
+	p, _ = p.In(taskWords(p, recipe.Dir)[0]).WithZsh(false).Exporting(taskWords(p, recipe.Env...))
+	for _, step := range recipe.Steps {
+		there, source := p.AtLine(step.Line-recipe.Line), taskWords(p, step.Source)[0]
+		params := append(taskWords(p, step.Params...), args...)
+		if !strings.HasPrefix(step.Source, "#!") {
+			there.Shell(source, append([]Word{word.Literal(recipe.File)}, params...)...)
+			continue
+		}
+		// The runner, too, writes such a recipe to a file and starts that.
+		program := word.Literal(recipe.File + ".recipe")
+		there.Write(program, source, false)
+		there.Launch(append([]Word{program}, params...)...)
+	}
+}
+
+// taskWords turns a reader's texts into words, with a hole for what is unknown.
+func taskWords(p sh.Process, texts ...string) []Word {
+	words := make([]Word, len(texts))
+	for i, text := range texts {
+		p.Spend(1 + len(text)/64)
+		var parts []Word
+		for known := range strings.SplitSeq(text, task.Unknown) {
+			parts = append(parts, unknownWord("…"), p.Text(known))
+		}
+		words[i] = word.Join("", parts[1:]...)
+	}
+	return words
+}
+
+// taskTexts is the reverse: a hole's mark is what the readers take for unknown.
+func taskTexts(words []Word) []string {
+	texts := make([]string, len(words))
+	for i, w := range words {
+		texts[i] = strings.ReplaceAll(w.Text, word.HoleMark, task.Unknown)
+	}
+	return texts
+}
+
+// A taskHost shows the readers the machine as a runner would find it.
+type taskHost struct {
+	script  *Script
+	process sh.Process
+}
+
+func (h taskHost) Read(name string) (task.File, bool) {
+	if strings.Contains(name, task.Unknown) {
+		return task.File{}, false
+	}
+	if origin, ok := h.script.readSource(h.process.Command, word.Literal(name)); ok {
+		return task.File{Path: origin.File, Text: origin.Text}, true
+	}
+	return task.File{}, machine.Exists(h.script.Places.Facts, name)
+}
+
+func (h taskHost) Modified(name string) (time.Time, bool) {
+	info, err := h.script.Places.Facts.Lstat(name)
+	if err != nil {
+		return time.Time{}, false
+	}
+	return info.ModTime(), true
+}
+
+func (h taskHost) Glob(pattern string) []string {
+	if strings.Contains(pattern, task.Unknown) {
+		return nil
+	}
+	wild := strings.NewReplacer("*", word.WildMark+"*", "?", word.WildMark+"?", "[", word.WildMark+"[")
+	names, _ := h.script.Places.Expand(word.FromMarked(wild.Replace(h.process.Text(pattern).Text), nil))
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !machine.Exists(h.script.Places.Facts, name)
+	})
+}
+
+func (h taskHost) Getenv(name string) (string, bool) {
+	value, isSet := h.process.Getenv(name)
+	if isSet && secret.IsVariable(name) {
+		return task.Unknown, true // a recipe's text may get into a message
+	}
+	return taskTexts([]Word{value})[0], isSet
+}
+
+// splitVariables parts the NAME=value words from the names of tasks.
+func splitVariables(words []Word) (variables, names []string) {
+	names = []string{}
+	for _, text := range taskTexts(words) {
+		if strings.Contains(text, "=") {
+			variables = append(variables, text)
+		} else {
+			names = append(names, text)
+		}
+	}
+	return variables, names
+}
+
+// aroundDashes returns the operands before "--" and those after it.
+func (u *Use) aroundDashes() (before, after []Word) {
+	if u.DashDash < 0 {
+		return u.Operands, nil
+	}
+	return u.Operands[:u.DashDash], u.After(u.DashDash)
+}
+
+func makeJob(u *Use) *job {
+	j := &job{read: task.Make, dirs: u.Values("-C")}
+	j.Variables, j.names = splitVariables(u.Operands)
+	if u.Has("-j -l") {
+		// Their number may stand in a word of its own.
+		isNumber := func(name string) bool { return strings.Trim(name, "0123456789."+task.Unknown) == "" }
+		j.names = slices.DeleteFunc(j.names, isNumber)
+	}
+	j.Tasks, j.Files = j.names, taskTexts(u.Values("-f"))
+	if i := slices.Index(j.Files, "-"); i >= 0 {
+		j.Files[i] = stdin.Text
+	}
+	return j
+}
+
+// joinSettings turns just's "--set NAME VALUE" into an option with one value.
+func joinSettings(args []Word) (joined []Word) {
+	for i := 0; i < len(args); i++ {
+		if joined = append(joined, args[i]); args[i].Text == "--set" && i+2 < len(args) {
+			joined = append(joined, word.Join("=", args[i+1], args[i+2]))
+			i += 2
+		}
+	}
+	return joined
+}
+
+func justJob(u *Use) *job {
+	j := &job{read: task.Just}
+	words := taskTexts(u.Operands)
+	j.Variables, j.Files, j.Alone = taskTexts(u.Values("--set")), taskTexts(u.Values("-f")), u.Has("--no-deps")
+	for ; len(words) > 0 && strings.Contains(words[0], "="); words = words[1:] {
+		j.Variables = append(j.Variables, words[0])
+	}
+	if len(words) > 0 && strings.Contains(words[0], "/") {
+		dir, name := path.Split(words[0])
+		j.dirs = []Word{word.Literal(strings.ReplaceAll(dir, task.Unknown, "…"))}
+		words = append(strings.Fields(name), words[1:]...)
+	}
+	if dir, ok := u.Last("-d"); ok {
+		j.WorkDir = u.Path(dir).Text
+	}
+	// Only the file tells a recipe's arguments from further recipes, so each plain word counts as a name.
+	j.Tasks = words
+	j.names = slices.DeleteFunc(append([]string{}, words...), func(text string) bool {
+		return strings.HasPrefix(text, "-") || strings.ContainsAny(text, "/= ")
+	})
+	return j
+}
+
+func taskfileJob(u *Use) *job {
+	j := &job{read: task.Taskfile, dirs: u.Values("-d")}
+	operands, args := u.aroundDashes()
+	j.Variables, j.names = splitVariables(operands)
+	j.Tasks, j.Args, j.Files = j.names, taskTexts(args), taskTexts(u.Values("-t"))
+	return j
+}
+
+func miseJob(u *Use) *job {
+	const ownVerbs = `activate alias backends bin-paths cache completion config deactivate doctor dr en env e fmt generate
+		help implode install i latest link lock ls list ls-remote outdated plugins prune registry reshim search self-update
+		set settings shell sh sync tasks t trust uninstall unset unuse upgrade up use u version where which`
+	if u.Verb == "" && word.Listed(ownVerbs, cmp.Or(u.Operand(0), "help")) {
+		return nil
+	}
+	j := &job{read: task.Mise, dirs: u.Values("-C"), names: []string{}}
+	j.Tasks = slices.DeleteFunc(taskTexts(u.Operands), func(text string) bool { return text == "--" })
+	j.Alone = u.Has("--skip-deps")
+	for i, text := range j.Tasks {
+		if i == 0 || j.Tasks[i-1] == ":::" {
+			j.names = append(j.names, text)
+		}
+	}
+	return j
+}
