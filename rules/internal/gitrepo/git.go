@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"errors"
 	"os/exec"
+	"path"
 	"strconv"
 	"strings"
 
@@ -42,6 +43,19 @@ func (r *Repo) Config(pattern string) ([][2]string, error) {
 		settings = append(settings, [2]string{name, value})
 	}
 	return settings, err
+}
+
+// Aliases returns the aliases that git knows in a folder, which need be in no repository.
+func Aliases(facts machine.Facts, dir string) map[string]string {
+	for !machine.IsDir(facts, dir) && dir != "/" {
+		dir = path.Dir(dir)
+	}
+	aliases := map[string]string{}
+	settings, _ := (&Repo{Root: dir, facts: facts}).Config(`^alias\.`)
+	for _, setting := range settings {
+		aliases[strings.TrimPrefix(setting[0], "alias.")] = setting[1]
+	}
+	return aliases
 }
 
 func foundNothing(err error) bool {

@@ -58,6 +58,7 @@ type Script struct {
 	// sources holds the files that have been read by their spelled paths, and committed their text in the last commit.
 	sources   map[string]word.Origin
 	committed map[string]string
+	aliases   map[string]map[string]string // git's, by folder
 	repos     []*gitrepo.Repo
 	temps     int
 	work      int

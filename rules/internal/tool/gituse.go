@@ -295,20 +295,6 @@ func avoidsHooks(u *Use) bool {
 	return areMoved || u.Has("--no-verify")
 }
 
-// runsAlias follows an alias that -c defines. None can hide one of git's own subcommands.
-func runsAlias(u *Use, p sh.Process) {
-	name, _, _ := strings.Cut(u.Verb, " ")
-	alias, isAlias := u.GitSetting("alias." + name)
-	switch {
-	case !isAlias, u.form != &undescribedTool && name != "lfs":
-	case strings.HasPrefix(alias.Text, "!"):
-		source := word.Join(" ", alias.Tail(1), word.Literal(`"$@"`))
-		p.In(u.GitDir()).Shell(source, append([]Word{u.Program}, u.Rest...)...)
-	default:
-		p.In(u.GitDir()).Launch(slices.Concat([]Word{u.Program}, alias.Fields(" \t\n"), u.Rest)...)
-	}
-}
-
 func runsInSubmodules(u *Use, p sh.Process) {
 	if u.Operand(0) != "foreach" {
 		return
