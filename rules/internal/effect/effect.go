@@ -12,6 +12,8 @@ type List struct {
 	Harms []Harm
 	// Shown is text that it prints, and Sent is text that it sends over the network.
 	Shown, Sent []word.Word
+	// Requests are the HTTP requests that it makes.
+	Requests []Request
 	// Input is what it does with its standard input.
 	Input Kind
 	// Repository is a folder in the git repository whose index, branches or checkout it changes.
@@ -25,6 +27,15 @@ type Harm struct {
 	Rule string
 	// Detail is a sentence about this case.
 	Detail string
+}
+
+// A Request is one HTTP request.
+type Request struct {
+	// Method is in upper case, and empty when it is not known.
+	Method string
+	URL    word.Word
+	// Loopback means that the URL is certain to name this machine. A proxy or a redirect may lead elsewhere.
+	Loopback bool
 }
 
 // A Kind is what happens to a file.

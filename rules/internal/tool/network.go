@@ -24,7 +24,7 @@ const (
 // networkFamily has the programs that fetch from other machines, send to them, and run commands there.
 var networkFamily = family{tools: []Tool{
 	{
-		Names: "curl", Input: effect.Copy, Does: requests, Runs: storesDownloads, Prints: downloads, Queries: usual,
+		Names: "curl", Input: effect.Copy, Does: transfers, Runs: storesDownloads, Prints: downloads, Queries: usual,
 		Opaque: `-o|--output= -O|--remote-name|--remote-name-all --output-dir= --url= -T|--upload-file= -K|--config=
 			-d|--data|--data-ascii|--data-binary|--json= --data-raw|--form-string= -F|--form= -w|--write-out=
 			--data-urlencode|--url-query|--variable= -H|--header|--proxy-header= -D|--dump-header= -c|--cookie-jar=
@@ -94,6 +94,19 @@ var networkFamily = family{tools: []Tool{
 		"curl -sL https://example.invalid/a.tgz | tar xz",
 		`curl -s https://example.invalid/a.json | python3 -c 'import json,sys; print(json.load(sys.stdin))'`,
 	},
+}, {
+	ID:      deletingOverHTTP,
+	Reason:  "This asks a server to delete something, with no confirmation, and no checkpoint restores it.",
+	Advice:  "Leave it to the user. To see what is there",
+	Instead: "curl https://api.example.invalid/v1/volumes/7",
+	Block: []string{
+		"curl -X DELETE https://api.example.invalid/v1/volumes/7", `http DELETE "$API/projects/7"`,
+		`curl https://api.example.invalid/graphql -d '{"query": "mutation { volumeDelete(id: 7) }"}'`,
+	},
+	Pass: []string{
+		"curl -X DELETE localhost:3000/orders/7", "curl -X DELETE https://api.example.invalid/issues/7/labels/bug",
+		`curl https://api.example.invalid/graphql -d '{"query": "{ volume(id: 7) { deletedAt } }"}'`,
+	},
 }}}
 
 func downloads(*Use) Output { return Output{Kind: Download} }
@@ -143,7 +156,7 @@ func fetches(u *Use) error {
 	return nil
 }
 
-func requests(u *Use) error {
+func transfers(u *Use) error {
 	saved := u.saved()
 	u.add(effect.Overwrite, saved...)
 	u.list.Sent = u.Values("-d --data-raw --data-urlencode -F")
