@@ -231,6 +231,14 @@ func (u *Use) query(destructive func(string) string, texts, scripts []Word) erro
 	return u.notUnderstood()
 }
 
+// judgeSQL notes the harm in a piece of SQL for a server whose kind is not known.
+func (u *Use) judgeSQL(text Word) {
+	u.Script.Spend(len(text.Text) / 64)
+	if statement := (sql.DollarQuotes | sql.RollsBackDDL).Destructive(text.Text); statement != "" {
+		u.harm("db.destructive-query", "It holds "+statement+".")
+	}
+}
+
 func flushes(u *Use) bool {
 	commands := u.Operand(0)
 	if u.Text("--cluster") == "call" {
