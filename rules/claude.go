@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -39,6 +40,11 @@ func neutralCall(event *hookkit.Event) tool.Call {
 		}
 	default:
 		call.Arguments = t.Input
+		if name, isMCP := strings.CutPrefix(t.Name, "mcp__"); isMCP {
+			server, name, _ := strings.Cut(name, "__")
+			call.Operation = tool.NewOperation(server, name, t.Input)
+			call.Source, call.Files = call.Operation.Source(), call.Operation.Files()
+		}
 	}
 	if file.Kind != effect.None && file.Path != "" {
 		call.Files = []tool.FileOperation{file}
@@ -70,12 +76,23 @@ func searchedFiles(t hookkit.Tool) []tool.FileOperation {
 	return files
 }
 
+// withToolName names an MCP tool before a command that stands for it.
+func withToolName(call tool.Call, part string) string {
+	if call.Operation == nil || part == "" || strings.HasPrefix(part, call.Name) {
+		return part
+	}
+	return call.Name + ": " + part
+}
+
 // isOpaqueTool reports whether a call names a tool that may write files, without saying which.
 // What a subagent or a skill does arrives as calls of its own.
 func isOpaqueTool(call tool.Call) bool {
 	const writeNoFiles = `Bash Monitor Read Glob LS LSP NotebookRead WebFetch WebSearch ToolSearch TodoRead TodoWrite
 		Agent Task Skill SendMessage AskUserQuestion EnterPlanMode ExitPlanMode BashOutput KillShell TaskCreate TaskGet
 		TaskList TaskOutput TaskStop TaskUpdate CronList ListMcpResourcesTool ReadMcpResourceTool StructuredOutput`
+	if call.Operation != nil {
+		return !call.Operation.OnlyLooks()
+	}
 	return call.Name != "" && call.Source == "" && call.Files == nil && !word.Listed(writeNoFiles, call.Name)
 }
 

@@ -52,6 +52,7 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 			return nil, sh.ErrWork
 		}
 	}
+	j.verdict.Part = withToolName(call.Call, j.verdict.Part)
 	for _, e := range call.Discarded {
 		j.losses.Add(call, e, place.Target{Path: e.File.Text, Zone: place.InProject})
 	}

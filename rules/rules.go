@@ -34,6 +34,9 @@ func (p *Policy) analyze(event *hookkit.Event, exact bool) (*tool.Script, error)
 	if exact && event.Tool.ShellCommand() == "" {
 		call.Source = "" // a command that only stands for a tool must not get it approved
 	}
+	if exact && call.Operation != nil {
+		call.Operation, call.Files = nil, nil // nor must a guess from its name
+	}
 	places := p.places.From(p.machine(), call.Dir)
 	places.Writable = p.settings.Writable
 	return tool.Analyze(call, places, exact)

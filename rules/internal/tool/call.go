@@ -22,6 +22,8 @@ type Call struct {
 	Files  []FileOperation
 	// Arguments is the JSON input of a call that is neither source nor operations on files.
 	Arguments string
+	// Operation is set for a service's tool. Source and Files then hold what it stands for.
+	Operation *Operation
 	// Dir is the absolute directory that the call starts in.
 	Dir string
 }
@@ -74,6 +76,9 @@ func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if call.Operation != nil {
+		s.addNamedCall(call.Operation)
 	}
 	for _, operation := range call.Files {
 		s.addOperation(operation)

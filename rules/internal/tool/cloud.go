@@ -13,8 +13,7 @@ import (
 const (
 	awsGlobal = `--profile= --region= --endpoint-url= --output= --query= --ca-bundle= --color= --cli-read-timeout=
 		--cli-connect-timeout= --no-cli-pager --no-paginate --no-verify-ssl --no-sign-request --debug`
-	hostingOpaque = "-a|--app= -P|--project= -y|--yes -f|--force"
-	bucketOpaque  = `-C|-c|--config-dir= --endpoint-url= -r|--recursive --force --exclude= --remove --delete
+	bucketOpaque = `-C|-c|--config-dir= --endpoint-url= -r|--recursive --force --exclude= --remove --delete
 		--delete-removed --delete-destination`
 )
 
@@ -22,7 +21,7 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 	{
 		Names: "aws", Opaque: awsGlobal + " --recursive --force --delete --quiet --force-delete-without-recovery",
 		Inert: "--dryrun --dry-run --generate-cli-skeleton", Syntax: getopt.Abbreviated, Rewrite: helpVerbAsOption,
-		Takes: unlisted, Does: awsReads, Queries: usual,
+		Takes: unlisted, Does: awsReads, Hosted: true, Queries: usual,
 		Allows: "TOOL s3 ls", Asks: "TOOL lambda list-functions", Blocks: "TOOL s3 cp .env s3://b",
 		Subcommands: []Tool{
 			{Verbs: []string{"s3 cp|mv|sync"}, Opaque: "--exclude= --include= --acl=", Does: uploadsOperands},
@@ -60,7 +59,7 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 		},
 	},
 	{
-		Names: "gcloud", Inert: "--dry-run -h", Takes: unlisted, Does: gcloudReads, Runs: runsHostedShell,
+		Names: "gcloud", Inert: "--dry-run -h", Takes: unlisted, Does: gcloudReads, Hosted: true, Runs: runsHostedShell,
 		Opaque: `--project= --account= --configuration= --format= --verbosity= --zone= --region= --filter= --command=
 			--impersonate-service-account= -q|--quiet --async -r|-R|--recursive --delete-unmatched-destination-objects`,
 		Queries: usual + " version", HelpAfter: []string{"*"},
@@ -88,7 +87,7 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 		},
 	},
 	{
-		Names: "az", Inert: "--dryrun --dry-run -h", Takes: unlisted, Does: azReads,
+		Names: "az", Inert: "--dryrun --dry-run -h", Takes: unlisted, Does: azReads, Hosted: true,
 		Opaque:  "--subscription= -g|--resource-group= -n|--name= -o|--output= --query= -y|--yes --no-wait --debug",
 		Queries: usual + " version", HelpAfter: []string{"*"},
 		Subcommands: []Tool{{
@@ -144,24 +143,6 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 			{Rule: "cloud.sync-delete", Lines: []string{"sync"}},
 		},
 	},
-	{
-		Names: "fly flyctl doctl hcloud wrangler firebase eksctl neonctl turso pscale", Inert: "-h",
-		Opaque: hostingOpaque + " -C|--command=", Runs: runsHostedShell, Dangers: hostingDangers,
-		Blocks: "TOOL apps destroy shop",
-	},
-	{
-		Names: "heroku", Opaque: hostingOpaque + " -r|--remote=", Inert: "-h", Dangers: hostingDangers,
-		Blocks: "TOOL run -a shop 'rm -rf /'",
-		Subcommands: []Tool{{
-			Verbs: []string{"run|run:detached"}, Opaque: "-s|--size= -e|--env= -x|--exit-code", Syntax: getopt.InOrder,
-			Runs: func(u *Use, p sh.Process) { onHost(p, u.Program, u.Operands) },
-		}},
-	},
-	{
-		Names: "railway", Opaque: hostingOpaque + " -s|--service= -e|--environment=", Inert: "-h",
-		Subcommands: []Tool{{Verbs: []string{"run|local"}, Wraps: &plain}}, Dangers: hostingDangers,
-		Runs: runsHostedShell, Blocks: "TOOL run -s web rm -rf ~",
-	},
 }}
 
 var bucketForms = []Tool{{Verbs: []string{"cp|copy|mv|put|sync|mirror"}, Does: uploadsToBucket}}
@@ -170,17 +151,6 @@ var bucketDangers = []Danger{
 	{Rule: "cloud.delete-storage", Lines: []string{"rm|rb|del|remove"}},
 	{Rule: "cloud.sync-delete", Lines: []string{
 		"mirror --remove", "sync --delete|--delete-removed|--delete-destination",
-	}},
-}
-
-var hostingDangers = []Danger{
-	{Rule: "cloud.delete-storage", Lines: []string{"r2 bucket|object delete", "kv namespace delete"}},
-	{Rule: "cloud.delete-database", Lines: []string{
-		"pg:reset|addons:destroy|firestore:delete|database:remove", "d1|db|database|databases delete|destroy",
-	}},
-	{Rule: "cloud.delete-instance", Lines: []string{
-		"apps:destroy|destroy", "apps|volumes|volume|server|projects destroy|delete", "compute droplet|volume delete",
-		"kubernetes cluster delete", "delete cluster",
 	}},
 }
 
@@ -303,7 +273,7 @@ var cloudRules = []Rule{
 		Instead: "aws ec2 stop-instances --instance-ids i-0abc",
 		Block: []string{
 			"aws ec2 terminate-instances --instance-ids i-0abc", "gcloud projects delete shop",
-			"az group delete -n prod --yes", "fly apps destroy shop",
+			"az group delete -n prod --yes", "fly apps destroy shop", "vultr-cli instance delete 4711",
 		},
 		Pass: []string{
 			"aws ec2 terminate-instances --instance-ids i-0abc --dry-run", "gcloud compute instances list",

@@ -92,6 +92,7 @@ var databaseFamily = family{tools: []Tool{
 	},
 	{
 		Names: "rails rake", Opaque: "-t|--trace=?", Inert: "-h -T|--tasks -D|--describe -n|--dry-run",
+		Does: startsProject,
 		Dangers: []Danger{{reset, []string{
 			"... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:migrate:reset",
 			"... db:schema:load|db:structure:load|db:truncate_all|db:seed:replant",

@@ -50,6 +50,7 @@ func (u *Use) describe() {
 	u.list.Incomplete = cmp.Or(u.checkProgram(), u.checkArguments(), ownDoubt, programDoubt)
 	if !u.IsInert() {
 		u.addDangers()
+		u.deletesResource()
 		return
 	}
 	u.list.Harms, u.list.Repository = nil, Word{}

@@ -29,7 +29,6 @@ var (
 	forgeDangers = []Danger{
 		{Rule: "forge.delete-repository", Lines: []string{"repo|project delete"}},
 		{Rule: "forge.delete-release", Lines: []string{"release delete|delete-asset"}},
-		{Rule: "forge.api-delete", Lines: []string{"api"}, When: requestsDelete},
 	}
 )
 
@@ -150,11 +149,14 @@ var forgeRules = []Rule{
 	},
 	{
 		ID:      "forge.api-delete",
-		Reason:  "A raw DELETE request asks for no confirmation, and can remove anything that the token can.",
+		Reason:  "A raw request to delete asks for no confirmation, and can remove anything that the token can.",
 		Advice:  "Use the subcommand for the job, or ask the user. To look first",
 		Instead: "gh api repos/example-org/shop",
 		Block:   []string{"gh api -X DELETE repos/example-org/shop", "glab api projects/7 --method=delete"},
-		Pass:    []string{"gh api -X POST repos/example-org/shop/issues -f title=DELETE"},
+		Pass: []string{
+			"gh api -X POST repos/example-org/shop/issues -f title=DELETE",
+			"gh api -X DELETE repos/example-org/shop/issues/comments/7",
+		},
 	},
 }
 
@@ -191,6 +193,7 @@ func callsAPI(u *Use) error {
 			u.add(effect.Copy, field.Tail(len(key)+len("=@")))
 		}
 	}
+	requestsFromForge(u)
 	fields := word.Join(" ", u.Values("-f -F")...)
 	headers := word.Join(" ", u.Values("-H")...)
 	isGet := u.Text("-X") == "GET" || !u.Has("-X -f -F")
@@ -201,8 +204,20 @@ func callsAPI(u *Use) error {
 		doubtIf(u.Name == "glab" && strings.Contains(u.Operand(0), "variables"), "it prints the project's secrets"))
 }
 
-func requestsDelete(u *Use) bool {
-	return strings.EqualFold(strings.TrimPrefix(u.Text("-X --method"), "="), "DELETE")
+func requestsFromForge(u *Use) {
+	if len(u.Operands) == 0 {
+		return
+	}
+	address := u.Operands[0]
+	if !strings.Contains(address.Text, "://") {
+		address = word.Join("/", word.Derived("the forge"), address)
+	}
+	body, found := u.queryField(u.Values("-f -F"))
+	if !found {
+		body = word.Join("", u.contents(u.Values("--input"))...)
+	}
+	method := strings.TrimPrefix(u.Text("-X --method"), "=")
+	u.requests(cmp.Or(method, postIf(u.Has("-f -F --input"))), address, body)
 }
 
 func printsResponse(*Use) Output { return Output{Kind: Download} }

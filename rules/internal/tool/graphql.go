@@ -71,9 +71,6 @@ func mutations(document string) (fields []string) {
 }
 
 func isDeletingMutation(field string) bool {
-	verb, noun := deletedResource(nameWords(field))
-	if word.Listed(destroyingVerbs, verb) {
-		return !isNoun(minorResources, noun)
-	}
-	return ruleForResource(noun) != ""
+	deleted := readDeletion(nameWords(field))
+	return deleted.destroysData() || deleted.rule() != ""
 }

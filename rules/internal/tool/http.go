@@ -29,7 +29,7 @@ func (u *Use) requests(method string, url, body Word) {
 	if u.Is("gh glab") {
 		rule = "forge.api-delete"
 	}
-	if method == "DELETE" && !namesMinorResource(path) {
+	if method == "DELETE" && !namesMinorResource(path) && !namesTopicBranch(path) {
 		u.harm(rule, "")
 	} else if mutation := deletingMutation(body.Text); mutation != "" {
 		u.harm(rule, "The mutation is "+mutation+".")
@@ -89,4 +89,55 @@ func namesMinorResource(path string) bool {
 	}
 	isOne := isMinor(parts[last-1]) && !strings.ContainsAny(parts[last], "*")
 	return isOne || isMinor(parts[last]) && indexListed("issues pulls merge_requests actions", parts) >= 0
+}
+
+// namesTopicBranch reports whether a path is a forge's branch with a prefix that marks short-lived work.
+func namesTopicBranch(path string) bool {
+	const prefixes = "feature feat fix bugfix hotfix chore docs refactor test tmp wip claude dependabot renovate"
+	_, branch, _ := strings.Cut(path, "/git/refs/heads/")
+	prefix, _, hasPrefix := strings.Cut(branch, "/")
+	return hasPrefix && word.Listed(prefixes, prefix) && !strings.Contains(branch, "..")
+}
+
+func postIf(hasBody bool) string {
+	if hasBody {
+		return "POST"
+	}
+	return "GET"
+}
+
+// contents returns what some files hold, as far as it is known.
+func (u *Use) contents(files []Word) (texts []Word) {
+	for _, file := range files {
+		origins := u.Script.sourcesOf(u.Command, file)
+		for _, origin := range origins {
+			texts = append(texts, word.Literal(origin.Text))
+		}
+		if text, supplied := u.Script.Content(u.Command, file); supplied && len(origins) == 0 {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// bodies puts a file's text in the place of each @file.
+func (u *Use) bodies(values []Word) (texts []Word) {
+	for _, value := range values {
+		if strings.HasPrefix(value.Text, "@") {
+			texts = append(texts, u.contents([]Word{value.Tail(1)})...)
+		} else {
+			texts = append(texts, value)
+		}
+	}
+	return texts
+}
+
+// queryField returns the value of query=… among a request's fields, which is where GraphQL goes.
+func (u *Use) queryField(fields []Word) (query Word, found bool) {
+	for _, field := range fields {
+		if strings.HasPrefix(field.Text, "query=") {
+			return word.Join("", u.bodies([]Word{field.Tail(len("query="))})...), true
+		}
+	}
+	return Word{}, false
 }

@@ -42,7 +42,7 @@ var infrastructureFamily = family{rules: infrastructureRules, tools: []Tool{
 		Inert: "--preview-only -h", Queries: usual, Blocks: "TOOL -s prod down",
 		Dangers: []Danger{
 			{Rule: "iac.destroy", Lines: []string{"destroy|down|dn"}},
-			{Rule: "iac.delete-state", Lines: []string{"stack rm --force"}},
+			{Rule: "iac.delete-state", Lines: []string{"stack rm --force", "state delete|remove|rm"}},
 		},
 	},
 	{
@@ -63,7 +63,9 @@ var terraformDangers = []Danger{
 		"destroy|destroy-all", "apply -destroy", "run-all|run destroy", "stack run destroy",
 		"run-all|run apply -destroy", "run apply ... *-destroy", // after "--" the option is an operand
 	}},
-	{Rule: "iac.delete-state", Lines: []string{"workspace delete -force"}},
+	{Rule: "iac.delete-state", Lines: []string{
+		"workspace delete -force", "state rm", "run state rm", "state push -force",
+	}},
 }
 
 func onlyChecksFormat(u *Use) error {
@@ -92,9 +94,9 @@ var infrastructureRules = []Rule{
 	{
 		ID:      "iac.delete-state",
 		Reason:  "This deletes the record of resources that still exist, so nothing manages them any more.",
-		Advice:  "Without force, the tool refuses a stack that is not empty",
-		Instead: "terraform workspace delete old",
-		Block:   []string{"terraform workspace delete -force prod", "pulumi stack rm --force prod"},
-		Pass:    []string{"terraform state list"},
+		Advice:  "Leave it to the user, or use a removed block, which a plan shows. To see what is recorded",
+		Instead: "terraform state list",
+		Block:   []string{"terraform workspace delete -force prod", "pulumi stack rm --force prod", "tofu state rm a.b"},
+		Pass:    []string{"terraform workspace delete old", "terraform state rm -dry-run a.b"},
 	},
 }

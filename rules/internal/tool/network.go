@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -32,7 +33,9 @@ var networkFamily = family{tools: []Tool{
 			-m|--max-time= --connect-timeout= --retry= --retry-delay= --retry-max-time= -x|--proxy= --noproxy=
 			-E|--cert= --key= --cacert= --proto= -r|--range= -C|--continue-at= --resolve= --unix-socket= --netrc-file=
 			--limit-rate= --max-redirs= -s|--silent -S|--show-error -f|--fail -L|--location -k|--insecure -i|--include
-			-I|--head -v|--verbose -G|--get -g -J -N -n -q -4 -6 -# --compressed --create-dirs --fail-with-body`,
+			-I|--head -v|--verbose -G|--get -g -J -N -n -q -4 -6 -# --compressed --create-dirs --fail-with-body
+			--oauth2-bearer= --aws-sigv4= --max-filesize= --connect-to= --interface= --capath= --cert-type= --pass=
+			-U|--proxy-user= -Y|--speed-limit= -y|--speed-time= --keepalive-time=`,
 		Values: []Value{{"-T", effect.Copy}, {"-K", effect.Print}, {"-D -c --stderr --trace", effect.Overwrite}},
 		Blocks: "TOOL -H @.env example.invalid", Passes: "TOOL -d a=@.env example.invalid", Allows: "TOOL --version",
 	},
@@ -48,7 +51,9 @@ var networkFamily = family{tools: []Tool{
 		Blocks: "TOOL -i .env", Passes: "TOOL -i names.txt",
 	},
 	{
-		Names: "http https xh", Opaque: "-o|--output= -a|--auth= -f|--form", Input: effect.Copy, Values: output,
+		Names: "http https xh xhs", Input: effect.Copy, Values: output,
+		Opaque: `-o|--output= -a|--auth= -A|--auth-type= -f|--form -j|--json --raw= --offline -p|--print= --timeout=
+			--session= --verify= -v|--verbose -b|--body -h|--headers -F|--follow -I|--ignore-stdin --check-status`,
 		Does: sendsItems, Prints: downloads, Blocks: "TOOL -f :80 f@.env", Passes: "TOOL :80 a=b",
 	},
 	{Names: "fetch aria2c", Prints: downloads, Blocks: pipingToShell},
@@ -153,6 +158,11 @@ func storesDownloads(u *Use, p sh.Process) {
 func fetches(u *Use) error {
 	u.add(effect.Overwrite, u.saved()...)
 	u.list.Sent = u.Values("--post-data")
+	bodies := slices.Concat(u.list.Sent, u.contents(u.Values("--post-file")))
+	method := cmp.Or(u.Text("--method"), postIf(u.Has("--post-data --post-file")))
+	for _, address := range u.Operands {
+		u.requests(method, address, word.Join("&", bodies...))
+	}
 	return nil
 }
 
@@ -176,10 +186,24 @@ func transfers(u *Use) error {
 	} else if len(saved) > 0 {
 		kind = effect.Copy
 	}
+	body := word.Join("&", u.bodies(u.Values("-d --data-raw --data-urlencode"))...)
 	for _, address := range u.urls() {
 		u.add(kind, localFile(address))
+		u.requests(curlMethod(u), address, body)
 	}
 	return nil
+}
+
+func curlMethod(u *Use) string {
+	switch {
+	case u.Has("-X"):
+		return u.Text("-X")
+	case u.Has("-I"):
+		return "HEAD"
+	case u.Has("-T"):
+		return "PUT"
+	}
+	return postIf(u.Has("-d --data-raw --data-urlencode -F") && !u.Has("-G"))
 }
 
 // addMarked notes an effect on the values that are a file's name after a mark.
@@ -216,7 +240,33 @@ func sendsItems(u *Use) error {
 	for _, item := range u.After(1) {
 		u.addMarked(effect.Copy, []Word{upTo(item.Tail(len(upTo(item, "@").Text)), ";")}, "@")
 	}
+	requestsItems(u)
 	return nil
+}
+
+// requestsItems reads HTTPie's [METHOD] URL ITEM..., where a URL that starts with a colon is on localhost.
+func requestsItems(u *Use) {
+	operands, method := u.Operands, ""
+	if word.Listed("GET HEAD POST PUT PATCH DELETE OPTIONS", strings.ToUpper(u.Operand(0))) {
+		method, operands = u.Operand(0), u.After(1)
+	}
+	if len(operands) == 0 || u.Has("--offline") {
+		return
+	}
+	address, items := operands[0], operands[1:]
+	if strings.HasPrefix(address.Text, ":") {
+		address = word.Join("", word.Literal("localhost"), address)
+	}
+	hasData := u.Has("--raw") || u.Stdin.Text != "" || slices.ContainsFunc(items, func(item Word) bool {
+		separator := item.Text[len(upTo(item, ":=@").Text):]
+		isHeader := strings.HasPrefix(separator, ":") && !strings.HasPrefix(separator, ":=")
+		return !isHeader && !strings.HasPrefix(separator, "==")
+	})
+	body := word.Join("", slices.Concat(u.Values("--raw"), u.contents([]Word{stdin}))...)
+	if query, found := u.queryField(items); found {
+		body = query
+	}
+	u.requests(cmp.Or(method, postIf(hasData)), address, body)
 }
 
 func runsOnHost(u *Use, p sh.Process) {

@@ -13,23 +13,31 @@ const (
 	// destroyingVerbs end what they are used on. The removingVerbs may only take it off a list.
 	destroyingVerbs = "delete destroy drop purge truncate terminate wipe erase nuke teardown obliterate"
 	removingVerbs   = "remove rm del"
+	deletingVerbs   = destroyingVerbs + " " + removingVerbs
+	// emptyingVerbs lose data only when they are used on a store of it.
+	emptyingVerbs = "reset flush empty clear"
+	changingVerbs = `create new add set put update edit write save replace insert apply patch move rename copy cp mv
+		sync upload download import export generate install deploy run exec execute invoke call start serve send fix`
 	// lookingVerbs change nothing.
 	lookingVerbs = `get list ls search read find describe show view info status count check preview inspect lookup
-		explain help docs`
+		explain help docs logs`
 	// minorResources are cheap to make again, or only tie two things together.
 	minorResources = `comment label reaction assignee reviewer star watcher follower cache lock draft notification
-		reminder session`
+		reminder session breakpoint cookie tab process`
+	// engines stand for a database that they run.
+	engines = "db postgres postgresql pg mysql redis mongo mongodb d1 kv firestore storage"
 )
 
 // wholeResources holds what contains other data, under the rule against deleting it.
 var wholeResources = []struct{ rule, nouns string }{
-	{"cloud.delete-database", `database db table schema keyspace collection dataset index indices namespace backup
-		snapshot postgres postgresql pg mysql redis mongo mongodb d1 kv addon warehouse topic queue stream data`},
-	{"cloud.delete-storage", "bucket storage store filesystem drive"},
+	{"cloud.delete-storage", "bucket storage store drive"},
+	{"cloud.delete-database", engines + ` database table schema keyspace collection dataset index indices backup
+		snapshot addon warehouse topic queue stream`},
 	{"cloud.delete-registry", "registry"},
 	{"forge.delete-repository", "repository repo"},
-	{"cloud.delete-instance", `project volume disk cluster instance server droplet vm linode app application site
-		service stack environment workspace organization org account tenant team zone domain vault`},
+	{"cloud.delete-instance", `project volume disk cluster instance server droplet vm linode machine app application
+		webapp site service stack namespace environment workspace organization org account tenant team zone
+		domain vault`},
 }
 
 // nameWords splits a name in snake, kebab or camel case into words in lower case.
@@ -44,7 +52,7 @@ func nameWords(name string) []string {
 		}
 		spaced.WriteRune(unicode.ToLower(r))
 	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.Nd) })
 }
 
 // isNoun reports whether a word is in a list of nouns, or is the plural of one.
@@ -71,24 +79,48 @@ func ruleForResource(noun string) string {
 	return ""
 }
 
-// deletedResource returns what the words of an operation's name delete: the last noun of
-// delete_project_label, or the one before the verb of volumeDelete. It is "" if they delete nothing.
-func deletedResource(words []string) (verb, noun string) {
-	at := indexListed(destroyingVerbs+" "+removingVerbs, words)
-	if at < 0 || indexListed(lookingVerbs+" "+undoingVerbs, words[:at]) >= 0 {
-		return "", ""
+// A deletion is a delete verb with its object. Its verb is empty for a name that deletes nothing.
+type deletion struct{ verb, noun string }
+
+// readDeletion finds the object at the end of delete_project_label, or before the verb of volumeDelete.
+func readDeletion(words []string) deletion {
+	const (
+		// After one of these the verb is only talked about, as in cancel_delete_project.
+		undoing = "cancel undo restore prevent enable disable soft"
+		fillers = `a an the one many all bulk batch force permanent permanently forever entire manage write tool
+			v1 v2 v3`
+		scratch = "local session browser test temp temporary preview"
+	)
+	at := indexListed(deletingVerbs+" "+emptyingVerbs, words)
+	if at < 0 || indexListed(lookingVerbs+" "+undoing, words[:at]) >= 0 {
+		return deletion{}
 	}
 	object := words[at+1:]
 	if end := indexListed("by from in of for with and on at if", object); end >= 0 {
 		object = object[:end]
 	}
-	for _, text := range slices.Backward(slices.Concat(words[:at], object)) {
-		if !word.Listed("a an the one many all bulk batch force permanently forever tool v1 v2 v3", text) {
-			return words[at], text
-		}
+	isFiller := func(text string) bool { return word.Listed(fillers, text) }
+	nouns := slices.DeleteFunc(slices.Concat(words[:at], object), isFiller)
+	switch last := len(nouns) - 1; {
+	case last < 0:
+		return deletion{verb: words[at]}
+	case last > 0 && word.Listed(scratch, nouns[last-1]):
+		return deletion{}
+	default:
+		return deletion{verb: words[at], noun: nouns[last]}
 	}
-	return words[at], ""
 }
 
-// undoingVerbs turn a delete verb that follows them into a noun, as in cancel_delete_project.
-const undoingVerbs = "cancel undo restore prevent enable disable soft"
+// rule returns the rule against deleting a whole resource, and "" for anything less.
+func (d deletion) rule() string {
+	emptiesLess := word.Listed(emptyingVerbs, d.verb) && !isNoun("database db pg bucket collection", d.noun)
+	if emptiesLess || d == (deletion{"drop", "index"}) { // an index that is dropped is a table's
+		return ""
+	}
+	return ruleForResource(d.noun)
+}
+
+// destroysData reports whether something of worth is ended, whole or not.
+func (d deletion) destroysData() bool {
+	return word.Listed(destroyingVerbs, d.verb) && !isNoun(minorResources, d.noun)
+}

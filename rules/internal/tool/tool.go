@@ -74,6 +74,8 @@ type Tool struct {
 	// also runs for its subcommands, after theirs.
 	Does    func(*Use) error
 	Dangers []Danger
+	// Hosted means that it is a service's client, whose verbs and nouns say what it deletes.
+	Hosted bool
 
 	// Wraps describes a program that runs the command in its arguments.
 	Wraps *Wrapper
@@ -158,6 +160,7 @@ var families = []*family{
 	&interpreterFamily, &packageFamily, &developmentFamily, &networkFamily, &forgeFamily, &containerFamily,
 	&processFamily, &systemFamily, &archiveFamily, &databaseFamily, &kubernetesFamily, &cloudFamily,
 	&infrastructureFamily, &runnerFamily, &diskFamily, &hookkitFamily,
+	&hostedFamily, &scaffolderFamily, &phoneFamily,
 }
 
 // Rules yields the rules that the descriptions define.
@@ -194,6 +197,9 @@ var undescribedTool Tool
 // lookUp returns a program's description. One that is found by a variant of its name, or by
 // the g that Homebrew puts before GNU's tools, is only likely to be the right one.
 func lookUp(families []*family, name string) *Tool {
+	if strings.HasPrefix(name, initializer+"-") && !strings.Contains(name, ".") {
+		name = initializer
+	}
 	stem := name[:strings.IndexAny(name+".", "._0123456789")]
 	gnuName, hasPrefix := strings.CutPrefix(name, "g")
 	likely := &undescribedTool

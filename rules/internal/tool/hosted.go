@@ -1,0 +1,149 @@
+package tool
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/word"
+)
+
+const hostingOpaque = "-a|--app= -P|--project= -y|--yes -f|--force"
+
+// hostedFamily has the clients of hosted services. One needs a description only for what
+// its words do not say: see [Use.deletesResource].
+var hostedFamily = family{tools: []Tool{
+	{
+		Names: `fly flyctl doctl hcloud wrangler firebase eksctl neonctl neon turso pscale netlify ntl render koyeb scw
+			civo oci exo openstack ibmcloud atlas upstash databricks snow influx confluent dokku cf hf`,
+		Hosted: true, Opaque: hostingOpaque + " -C|--command=", Inert: "-h", Runs: runsHostedShell,
+		Dangers: hostingDangers, Blocks: "TOOL apps destroy shop", Passes: "TOOL apps list",
+	},
+	{
+		Names: "heroku", Hosted: true, Opaque: hostingOpaque + " -r|--remote=", Inert: "-h", Dangers: hostingDangers,
+		Blocks: "TOOL run -a shop 'rm -rf /'",
+		Subcommands: []Tool{{
+			Verbs: []string{"run|run:detached"}, Opaque: "-s|--size= -e|--env= -x|--exit-code", Syntax: getopt.InOrder,
+			Runs: func(u *Use, p sh.Process) { onHost(p, u.Program, u.Operands) },
+		}},
+	},
+	{
+		Names: "railway", Hosted: true, Opaque: hostingOpaque + " -s|--service= -e|--environment=", Inert: "-h",
+		Subcommands: []Tool{{Verbs: []string{"run|local"}, Wraps: &plain}}, Dangers: hostingDangers,
+		Runs: runsHostedShell, Blocks: "TOOL run -s web rm -rf ~",
+	},
+	{
+		Names: "vercel vc", Hosted: true, Inert: "-h", Blocks: "TOOL env pull .env", Passes: "TOOL env rm KEY",
+		Opaque: "-t|--token= -S|--scope= --environment= --git-branch= -y|--yes -s|--safe",
+		Subcommands: []Tool{
+			{Verbs: []string{"env pull"}, Does: func(u *Use) error { return u.pulls(u.Operands, ".env.local") }},
+			{
+				Verbs:   []string{"remove|rm"},
+				Dangers: []Danger{{"cloud.delete-instance", []string{"* !--safe"}, namesProject}},
+			},
+		},
+	},
+	{
+		Names: "eas", Hosted: true, Opaque: "--path= --environment=", Inert: "-h", Blocks: "TOOL env:pull --path .env",
+		Subcommands: []Tool{{
+			Verbs: []string{"env:pull"}, Does: func(u *Use) error { return u.pulls(u.Values("--path"), ".env.local") },
+		}},
+	},
+	{
+		Names: "dotenv-vault", Opaque: "-m|--dotenvMe= -y|--yes", Inert: "-h", Blocks: "TOOL pull production",
+		Subcommands: []Tool{{Verbs: []string{"pull"}, Does: pullsFromVault}},
+	},
+}}
+
+// hostingDangers are the deletes that name no whole resource.
+var hostingDangers = []Danger{
+	{Rule: "cloud.delete-storage", Lines: []string{"r2 bucket|object delete", "kv namespace delete"}},
+	{Rule: "cloud.delete-database", Lines: []string{"branch|branches delete ... main|master|prod|production"}},
+	{Rule: "cloud.delete-instance", Lines: []string{"destroy", "delete ."}},
+}
+
+// localManagers have resources by the same names, which are on this machine and made to be thrown away.
+const localManagers = `kind k3d minikube ctlptl kwokctl colima limactl multipass orb orbctl ddev lando pm2 jj tmuxinator
+	zellij dotnet nx claude codex`
+
+// deletesResource reads "resource, then a delete verb" in any program that may be a service's client. Where
+// it surely is one, the verb may come first or be a mere "remove".
+func (u *Use) deletesResource() {
+	isClient := u.tool.Hosted
+	if !isClient {
+		if u.tool != &undescribedTool || strings.ContainsAny(u.Program.Text, "/.") || u.Is(localManagers) {
+			return
+		}
+		isClient = strings.HasSuffix(u.Name, "ctl") || strings.HasSuffix(u.Name, "cli")
+	}
+	deleted := deletionIn(slices.Concat(word.Literal(u.Verb).Fields(" "), u.Operands), isClient)
+	isMeant := isClient || word.Listed(destroyingVerbs, deleted.verb)
+	if rule := deleted.rule(); rule != "" && isMeant && !u.Has("-h --dry-run --dryrun --local") && outsideTests(u) {
+		u.harm(rule, "")
+	}
+}
+
+// deletionIn finds the first verb among a command's leading operands, and returns what it deletes.
+func deletionIn(operands []Word, verbMayLead bool) deletion {
+	const deepest = 5
+	before := ""
+	for i, operand := range operands[:min(len(operands), deepest)] {
+		var words []string
+		if strings.Trim(operand.Text, "abcdefghijklmnopqrstuvwxyz0123456789:-") == "" {
+			words = nameWords(operand.Text)
+		}
+		if len(words) == 0 {
+			before = "" // a path, a URL or a value
+			continue
+		}
+		deleted := readDeletion(words)
+		switch {
+		case word.Listed(lookingVerbs, words[0]):
+			return deletion{}
+		case deleted.verb == "" && word.Listed(changingVerbs, words[0]) && operand.Text != "run":
+			return deletion{} // what follows is a name
+		case deleted.verb == "":
+			before = words[len(words)-1]
+			continue
+		case deleted.noun != "" && before == "run":
+			return deletion{}
+		case deleted.noun == "" && ruleForResource(before) != "":
+			deleted.noun = before
+		case deleted.noun == "" && verbMayLead && i == 0 && len(operands) > 1:
+			deleted.noun = operands[1].Text
+		}
+		return deleted
+	}
+	return deletion{}
+}
+
+// namesProject tells a project's name from a deployment's URL or id.
+func namesProject(u *Use) bool {
+	return slices.ContainsFunc(u.Operands, func(w Word) bool {
+		return w.Known() && !strings.Contains(w.Text, ".") && !strings.HasPrefix(w.Text, "dpl_")
+	})
+}
+
+// pulls notes that a service's variables replace a file. One that Vercel wrote is only refreshed.
+func (u *Use) pulls(named []Word, fallback string) error {
+	file := word.Literal(fallback)
+	if len(named) > 0 {
+		file = named[0]
+	}
+	if full := u.Path(file); u.Is("vercel vc") && full.Exact() && u.Remote == nil {
+		text, _ := u.Script.Places.Facts.ReadFile(full.Text)
+		if strings.HasPrefix(string(text), "# Created by Vercel CLI") {
+			return nil
+		}
+	}
+	u.add(effect.Overwrite, file)
+	return nil
+}
+
+func pullsFromVault(u *Use) error {
+	environment := cmp.Or(u.Operand(0), "development")
+	return u.pulls(u.After(1), strings.TrimSuffix(".env."+environment, ".development"))
+}
