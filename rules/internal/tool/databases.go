@@ -92,6 +92,7 @@ var databaseFamily = family{tools: []Tool{
 	},
 	{
 		Names: "rails rake", Opaque: "-t|--trace=?", Inert: "-h -T|--tasks -D|--describe -n|--dry-run",
+		Does: startsProject,
 		Dangers: []Danger{{reset, []string{
 			"... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:migrate:reset",
 			"... db:schema:load|db:structure:load|db:truncate_all|db:seed:replant",
@@ -229,6 +230,14 @@ func (u *Use) query(destructive func(string) string, texts, scripts []Word) erro
 		}
 	}
 	return u.notUnderstood()
+}
+
+// judgeSQL notes the harm in a piece of SQL for a server whose kind is not known.
+func (u *Use) judgeSQL(text Word) {
+	u.Script.Spend(len(text.Text) / 64)
+	if statement := (sql.DollarQuotes | sql.RollsBackDDL).Destructive(text.Text); statement != "" {
+		u.harm("db.destructive-query", "It holds "+statement+".")
+	}
 }
 
 func flushes(u *Use) bool {
