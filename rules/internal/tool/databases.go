@@ -1,13 +1,12 @@
 package tool
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
-	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
-	"example.com/hookkit/rules/internal/lang/sql"
-	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/lang/snippet"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -66,19 +65,21 @@ var databaseFamily = family{tools: []Tool{
 	},
 	{
 		Names: "dropdb pg_dropcluster", Opaque: "-e -f|--force -i --if-exists --stop --maintenance-db=" + postgresLogin,
-		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"*"}}}, Blocks: "TOOL --if-exists shop",
+		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"*"}, When: dropsRealDatabase}}, Blocks: "TOOL --if-exists shop",
 	},
 	{
 		Names: "mysqladmin mariadb-admin", Opaque: mysqlLogin, Blocks: "TOOL -p drop shop", Passes: "TOOL -u drop ping",
-		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"... drop"}}},
+		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"... drop"}, When: dropsRealDatabase}},
 	},
 	{
-		Names: "mongorestore", Opaque: "--drop", Inert: "--dryRun", Blocks: "TOOL --drop a", Passes: "TOOL --drop --dryRun",
-		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"--drop"}}},
+		Names: "mongorestore", Opaque: "--drop -d|--db= -h|--host= --uri=", Inert: "--dryRun",
+		Blocks: "TOOL --drop a", Passes: "TOOL --drop --dryRun",
+		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"--drop"}, When: restoresRealDatabase}},
 	},
 
 	{
-		Names: "prisma", Opaque: "--schema= --config= -f|--force --force-reset --accept-data-loss", Inert: "-h",
+		Names: "prisma", Opaque: "--schema= --config= -f|--force --force-reset --accept-data-loss --file= --url= --stdin",
+		Inert: "-h", Does: queriesProject,
 		Dangers: []Danger{{reset, []string{"migrate reset", "db push --force-reset|--accept-data-loss"}, outsideTests}},
 		Blocks:  "TOOL db push --force-reset", Passes: "TOOL db push",
 	},
@@ -88,11 +89,15 @@ var databaseFamily = family{tools: []Tool{
 	},
 	{
 		Names: "supabase", Opaque: "--workdir= --no-backup --linked --debug", Inert: "-h", Blocks: "TOOL stop --no-backup",
-		Dangers: []Danger{{reset, []string{"db reset", "stop --no-backup", "projects delete"}, outsideTests}},
+		Dangers: []Danger{
+			{reset, []string{"db reset", "stop --no-backup"}, outsideTests},
+			{Rule: reset, Lines: []string{"db reset --linked|--db-url", "projects delete"}},
+		},
 	},
 	{
-		Names: "rails rake", Opaque: "-t|--trace=?", Inert: "-h -T|--tasks -D|--describe -n|--dry-run",
-		Does: startsProject,
+		Names: "rails rake", Opaque: "-t|--trace=? -e|--environment= -s|--sandbox", Runs: runsRails,
+		Inert: "-h -T|--tasks -D|--describe -n|--dry-run",
+		Does:  func(u *Use) error { return cmp.Or(queriesProject(u), startsProject(u)) },
 		Dangers: []Danger{{reset, []string{
 			"... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:migrate:reset",
 			"... db:schema:load|db:structure:load|db:truncate_all|db:seed:replant",
@@ -100,16 +105,18 @@ var databaseFamily = family{tools: []Tool{
 		Blocks: "bundle exec TOOL db:reset", Passes: "TOOL db:reset RAILS_ENV=test",
 	},
 	{
-		Names: "manage.py django-admin", Opaque: "--settings= --database= --noinput|--no-input --plan --fake", Inert: "-h",
+		Names: "manage.py django-admin", Opaque: "--settings= --database= --noinput|--no-input --plan --fake -c|--command=",
+		Inert: "-h", Runs: runsDjangoShell, Does: queriesProject,
 		Dangers: []Danger{{reset, []string{"flush|reset_db|reset_schema", "migrate * zero !--plan|--fake"}, outsideTests}},
 		Blocks:  "TOOL migrate shop zero", Passes: "TOOL migrate shop zero --plan",
 	},
 	{
-		Names: "artisan", Opaque: "--env= --force --seed", Inert: "-h --pretend", Blocks: "php TOOL db:wipe",
+		Names: "artisan", Opaque: "--env= --force --seed --execute=", Inert: "-h --pretend", Runs: runsTinker,
+		Blocks:  "php TOOL db:wipe",
 		Dangers: []Danger{{reset, []string{"migrate:fresh|migrate:reset|migrate:refresh|db:wipe"}, outsideTests}},
 	},
 	{
-		Names: "mix sequelize sequelize-cli typeorm liquibase console", Blocks: "TOOL db:drop",
+		Names: "mix sequelize sequelize-cli typeorm liquibase console", Opaque: "--env= --url=", Blocks: "TOOL db:drop",
 		Dangers: []Danger{{reset, []string{
 			"... ecto.drop|ecto.reset|db:drop|db:migrate:undo:all|schema:drop|drop-all|dropAll|doctrine:database:drop",
 		}, outsideTests}},
@@ -124,17 +131,19 @@ var databaseFamily = family{tools: []Tool{
 	},
 }, rules: []Rule{
 	{
-		ID:      "db.destructive-query",
-		Reason:  "This drops or empties tables, and only a backup brings them back.",
-		Advice:  "Change the schema through a migration, and delete rows with a WHERE",
+		ID:      destructiveQuery,
+		Reason:  "This drops, empties or overwrites whole tables, and only a backup brings them back.",
+		Advice:  "Change the schema through a migration, and change rows with a WHERE",
 		Instead: `psql -c "DELETE FROM sessions WHERE expires_at < now()"`,
 		Block: []string{
 			"psql -c 'DROP TABLE invoices'", "mysql -e 'truncate orders' shop", "echo 'DELETE FROM users;' | sqlite3 app.db",
 			"mongosh shop --eval 'db.dropDatabase()'", "docker compose exec db psql -c 'DELETE FROM users WHERE 1=1'",
+			"psql shop -c 'UPDATE users SET admin = true'", "rails runner 'User.delete_all'",
 		},
 		Pass: []string{
 			`psql -c "SELECT 'DROP TABLE x'"`, "psql -c 'DROP INDEX users_email'",
 			"sqlite3 :memory: 'CREATE TABLE t(a); DROP TABLE t'", "psql -c 'BEGIN; DELETE FROM users; ROLLBACK'",
+			"psql shop_test -c 'TRUNCATE orders'",
 		},
 	},
 	{
@@ -143,7 +152,7 @@ var databaseFamily = family{tools: []Tool{
 		Advice:  "Make a new one under another name, and leave the old one to the user",
 		Instead: "createdb shop_scratch",
 		Block:   []string{"dropdb shop", "mysqladmin -u root -f drop shop"},
-		Pass:    []string{"mysqladmin status", "dropdb --help"},
+		Pass:    []string{"mysqladmin status", "dropdb --help", "dropdb shop_test"},
 	},
 	{
 		ID:      "db.redis-flush",
@@ -168,75 +177,44 @@ var databaseFamily = family{tools: []Tool{
 	},
 }}
 
-const reset = "db.reset"
+const (
+	reset            = "db.reset"
+	destructiveQuery = "db.destructive-query"
+)
 
-func queriesPostgres(u *Use) error {
-	return u.query((sql.DollarQuotes | sql.RollsBackDDL).Destructive, u.Values("-c"), u.Values("-f"))
-}
-
-func queriesMySQL(u *Use) error {
-	return u.query((sql.Backslashes | sql.HashComments).Destructive, u.Values("-e --init-command"), nil)
-}
-
-func queriesClickHouse(u *Use) error {
-	return u.query(sql.Backslashes.Destructive, u.Values("-q"), u.Values("--queries-file"))
-}
-
-func queriesCassandra(u *Use) error {
-	return u.query(sql.DollarQuotes.Destructive, u.Values("-e"), u.Values("-f"))
-}
-
-func queriesSQLServer(u *Use) error {
-	return u.query(sql.RollsBackDDL.Destructive, u.Values("-q"), u.Values("-i"))
-}
-
-func queriesMongo(u *Use) error {
-	return u.query(sql.DestructiveMongo, u.Values("--eval"), append(u.Values("-f"), u.Operands...))
-}
-
-// queriesFile lets anything happen to a database in memory or in a temp folder.
-func queriesFile(u *Use) error {
-	if len(u.Operands) == 0 || u.Operand(0) == ":memory:" {
-		return nil
+// runsDjangoShell, runsRails and runsTinker follow code that runs with the project's models at hand.
+func runsDjangoShell(u *Use, p sh.Process) {
+	if word.Listed("shell shell_plus", u.Operand(0)) {
+		u.runsConsole(p, snippet.Python, "-c")
 	}
-	texts, scripts := append(u.Values("-cmd -c"), u.After(1)...), u.Values("-init -f")
-	mayChange := func(text Word) bool { return sql.RollsBackDDL.MayChange(text.Text) }
-	if len(scripts) > 0 || mayChange(u.Stdin) || slices.ContainsFunc(texts, mayChange) {
-		log := word.Literal("-wal")
-		if u.Is("duckdb") {
-			log = word.Literal(".wal")
-		}
-		u.add(effect.Edit, u.Operands[0], word.Join("", u.Operands[0], log))
-	}
-	found := u.Script.Resolve(u.Command, u.Operands[0], true)
-	if len(found) > 0 && !slices.ContainsFunc(found, func(file place.Target) bool { return file.Zone != place.Free }) {
-		return nil
-	}
-	return u.query(sql.RollsBackDDL.Destructive, texts, scripts)
 }
 
-// query judges what a client is given as text, on stdin, and in files that the script itself wrote.
-func (u *Use) query(destructive func(string) string, texts, scripts []Word) error {
-	for _, file := range scripts {
-		if content, ok := u.Script.Content(u.Command, file); ok {
-			texts = append(texts, content)
-		}
+func runsRails(u *Use, p sh.Process) {
+	switch isRunner := word.Listed("runner r", u.Operand(0)) && len(u.Operands) > 1; {
+	case isRunner && (u.Operand(1) == "-" || strings.HasSuffix(u.Operand(1), ".rb")):
+		u.runCodeFile(p, snippet.Ruby, u.Operands[1], u.After(2)...)
+	case isRunner:
+		u.runCode(p, snippet.Ruby, u.Operands[1], u.After(2)...)
+	case word.Listed("console c", u.Operand(0)) && !u.Has("--sandbox"):
+		u.runCodeFile(p, snippet.Ruby, stdin)
 	}
-	for _, query := range append(texts, u.Stdin) {
-		u.Script.Spend(len(query.Text) / 64)
-		if statement := destructive(query.Text); statement != "" {
-			u.harm("db.destructive-query", "It holds "+statement+".")
-			break
-		}
-	}
-	return u.notUnderstood()
 }
 
-// judgeSQL notes the harm in a piece of SQL for a server whose kind is not known.
-func (u *Use) judgeSQL(text Word) {
-	u.Script.Spend(len(text.Text) / 64)
-	if statement := (sql.DollarQuotes | sql.RollsBackDDL).Destructive(text.Text); statement != "" {
-		u.harm("db.destructive-query", "It holds "+statement+".")
+func runsTinker(u *Use, p sh.Process) {
+	if u.Operand(0) != "tinker" {
+		return
+	}
+	for _, file := range u.After(1) {
+		u.runCodeFile(p, snippet.PHP, file)
+	}
+	u.runsConsole(p, snippet.PHP, "--execute")
+}
+
+func (u *Use) runsConsole(p sh.Process, language snippet.Language, option string) {
+	if code, given := u.Last(option); given {
+		u.runCode(p, language, code)
+	} else {
+		u.runCodeFile(p, language, stdin)
 	}
 }
 
@@ -253,10 +231,4 @@ func flushes(u *Use) bool {
 		}
 	}
 	return false
-}
-
-// outsideTests is false for a command that names the test database, which is made to be reset.
-func outsideTests(u *Use) bool {
-	return u.Exported("RAILS_ENV").Text != "test" && u.Exported("MIX_ENV").Text != "test" &&
-		u.Text("--env") != "testing" && !slices.ContainsFunc(u.Args, func(w Word) bool { return w.Text == "RAILS_ENV=test" })
 }

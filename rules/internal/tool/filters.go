@@ -107,7 +107,7 @@ func runsAwk(u *Use) error {
 func followsSystem(u *Use, p sh.Process) {
 	for _, code := range slices.Concat(u.leadingProgram(), u.Values("-e")) {
 		if strings.Contains(code.Text, "system(") {
-			u.Script.runCode(p, snippet.Perl, code)
+			u.runCode(p, snippet.Perl, code)
 		}
 	}
 }

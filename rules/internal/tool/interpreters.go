@@ -57,7 +57,7 @@ var interpreterFamily = family{tools: []Tool{
 	},
 }}
 
-const javaScriptOptions = "-e|-p|--eval|--print= -r|--require= --import= --input-type="
+const javaScriptOptions = "-e|-p|--eval|--print= -r|--require= --import= --input-type= --env-file="
 
 // dashPlusOptions lets +o take a value as -o does, and keeps +n from turning running off.
 func dashPlusOptions(args []Word) []Word {
@@ -164,20 +164,14 @@ func runsPHP(u *Use, p sh.Process)        { u.interpret(p, snippet.PHP) }
 // interpret follows the code that an interpreter gets by option, from a file or on stdin.
 func (u *Use) interpret(p sh.Process, language snippet.Language) {
 	if u.Has("-e") {
-		u.Script.runCode(p, language, word.Join("\n", u.Values("-e")...))
+		u.runCode(p, language, word.Join("\n", u.Values("-e")...), u.Operands...)
 		return
 	}
 	file := stdin
 	if len(u.Operands) > 0 {
 		file = u.Operands[0]
 	}
-	origins := u.Script.sourcesOf(u.Command, file)
-	for _, origin := range origins {
-		p.Within(origin, func(p sh.Process) { u.Script.runCode(p, language, p.Text(origin.Text)) })
-	}
-	if code, ok := p.Content(file); ok && len(origins) == 0 {
-		u.Script.runCode(p, language, code)
-	}
+	u.runCodeFile(p, language, file, u.After(1)...)
 	if script := (Command{Name: word.ProgramName(file), Program: file}); u.Script.describe(&script).Dangers != nil {
 		// A script such as manage.py is a tool with a description of its own.
 		p.Silent().Launch(u.Operands...)

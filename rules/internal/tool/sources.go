@@ -65,7 +65,7 @@ func (s *Script) isInstalled(name string) bool {
 
 // sourcesOf returns the files on disk whose text a command gets when it reads a file. For its
 // standard input, that is a redirect, or what cat prints into a pipe, a substitution or a wrapper.
-func (s *Script) sourcesOf(cmd *Command, file Word) (origins []word.Origin) {
+func (s *Script) sourcesOf(cmd *Command, file Word) []word.Origin {
 	content, supplied := s.Content(cmd, file)
 	if !supplied {
 		if origin, ok := s.readSource(cmd, file); ok {
@@ -73,6 +73,11 @@ func (s *Script) sourcesOf(cmd *Command, file Word) (origins []word.Origin) {
 		}
 		return nil
 	}
+	return s.sourcesIn(cmd, content)
+}
+
+// sourcesIn returns the files on disk that fill the holes of a text which a command gets.
+func (s *Script) sourcesIn(cmd *Command, content Word) (origins []word.Origin) {
 	for _, hole := range content.Holes {
 		for _, producer := range hole.From {
 			if u := s.Use(producer); u.form.Concatenates {

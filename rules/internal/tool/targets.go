@@ -2,6 +2,7 @@ package tool
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
@@ -30,6 +31,9 @@ func (s *Script) Targets(e effect.Effect) []place.Target {
 // Resolve returns what a word names for a command, be it a path, a glob or the output of a
 // program that lists files. With follow, a final symbolic link stands for what it points to.
 func (s *Script) Resolve(cmd *Command, w Word, follow bool) []place.Target {
+	if slices.ContainsFunc(cmd.Path(w).Holes, isComputed) {
+		return s.computedTargets(cmd, w, follow)
+	}
 	if listed, ok := s.listed(w, follow); ok {
 		return listed
 	}

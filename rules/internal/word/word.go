@@ -40,6 +40,7 @@ const (
 	Number                    // digits
 	ParentPID                 // $PPID
 	Pipe                      // the path of a process substitution
+	Computed                  // what a program in another language works out for itself
 )
 
 // A Hole is a stretch of a word that is known only when the command runs.

@@ -1,6 +1,8 @@
 package snippet
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/hookkit/rules/internal/word"
@@ -8,43 +10,65 @@ import (
 
 // A value is a string or a list of strings. It has no words when it is no text at all.
 type value struct {
-	words    []string
-	keyword  string // the name of a keyword argument
-	readFrom string // the file whose content it is
+	words         []string
+	isList        bool
+	fromArguments bool      // it is computed from the program's arguments
+	keyword       string    // the name of a keyword argument
+	readFrom      string    // the file whose content it is
+	database      *Database // that it is a connection to, or comes from
 }
 
 func str(text string) value { return value{words: []string{text}} }
 
-const standardInput = "/dev/stdin"
+const (
+	standardInput     = "/dev/stdin"
+	longestExpression = 400
+	longestText       = 64 << 10
+)
 
-func content(file string) value { return value{words: []string{unknown}, readFrom: file} }
+func content(file string) value { return value{words: []string{Unknown}, readFrom: file} }
 
 func (v value) text() string {
 	if len(v.words) == 0 {
-		return unknown
+		return Unknown
 	}
 	return v.words[0]
 }
 
-// A reader evaluates the expressions that build a path or a command from literals.
-type reader struct {
-	language  Language
-	tokens    []token
-	position  int
-	work      int
-	depth     int
-	end       int // of the expression being read, so that nested calls cost linear time
-	variables map[string]value
-	steps     []Step
+func (v value) item(index int) value {
+	item := value{words: []string{Unknown}, fromArguments: v.fromArguments}
+	if v.isList && index >= 0 && index < len(v.words) {
+		item.words = v.words[index : index+1]
+	}
+	return item
+}
+
+// keyword returns the argument that has one of some names.
+func keyword(args []value, names string) (value, bool) {
+	for _, arg := range args {
+		if arg.keyword != "" && word.Listed(names, arg.keyword) {
+			return arg, true
+		}
+	}
+	return value{}, false
+}
+
+func concatenate(left, right value) value {
+	switch {
+	case left.isList && len(left.words) < longestExpression:
+		return value{words: slices.Concat(left.words, right.words), isList: true}
+	case left.isList || len(left.text())+len(right.text()) > longestText:
+		return str(Unknown)
+	}
+	return str(left.text() + right.text())
 }
 
 func (r *reader) peek(ahead int) token {
-	const longestExpression = 400
 	if r.work++; r.depth == 0 {
 		r.end = r.position + longestExpression
 	}
-	if i := r.position + ahead; i < min(len(r.tokens), r.end) {
-		return r.tokens[i]
+	if i := r.position + ahead; i < r.end {
+		return r.at(i)
 	}
 	return token{}
 }
@@ -57,31 +81,52 @@ func (r *reader) take(symbols string) bool {
 	return found
 }
 
-// arguments reads a call's arguments. Ruby and Perl need no brackets around them.
+// evaluate returns the value of the expression that a span starts with.
+func (r *reader) evaluate(s span) value {
+	position, end := r.position, r.end
+	r.position, r.end, r.depth = s.from, min(s.to, s.from+longestExpression), r.depth+1
+	result := r.expression()
+	r.position, r.end, r.depth = position, end, r.depth-1
+	return result
+}
+
+// arguments reads a call's arguments. Ruby and Perl need no brackets around them, nor does a tagged template.
 func (r *reader) arguments() []value {
-	if r.take("(") {
+	switch {
+	case r.take("("):
 		return r.list(true)
-	}
-	if r.language == Ruby || r.language == Perl {
+	case r.peek(0).is(".,"):
+		return nil
+	case r.language == Ruby || r.language == Perl:
 		return r.list(false)
+	case r.language == JavaScript && r.peek(0).kind == text:
+		return []value{r.expression()}
 	}
 	return nil
 }
 
+// list reads items up to a closing bracket. The entries of a dictionary among them become keyword arguments.
 func (r *reader) list(bracketed bool) []value {
 	r.peek(0)
 	r.depth++
 	defer func() { r.depth-- }()
 	var values []value
-	for r.peek(0) != (token{}) && !r.take(")]}") && (bracketed || !r.peek(0).is(";\n")) {
+	for r.peek(0).kind != nothing && !r.take(")]}") {
+		t := r.peek(0)
+		isWord := t.kind == name || t.kind == text
 		switch {
+		case !bracketed && (t.is(";\n") || t.isName("if unless or and do")):
+			return values
 		case r.take("{"):
-			values = append(values, keywordsOnly(r.list(true))...)
-		case r.peek(0).kind == name && r.peek(1).is("=:") && !r.peek(2).is(":"):
-			keyword := r.peek(0).value
+			values = append(values, slices.DeleteFunc(r.list(true), func(v value) bool { return v.keyword == "" })...)
+		case isWord && (r.peek(1).is("=:") || r.peek(1).spells("=>")) && !word.Listed(digits, t.value):
 			r.position += 2
-			values = append(values, value{words: r.expression().words, keyword: strings.TrimPrefix(strings.TrimPrefix(keyword, "args"), "path")})
-		case r.peek(0).kind == symbol && !r.peek(0).is("[("):
+			named := r.expression()
+			if named.keyword = t.value; t.isName("args path") {
+				named.keyword = ""
+			}
+			values = append(values, named)
+		case !isWord && !t.is("[("):
 			r.position++
 		default:
 			values = append(values, r.expression())
@@ -90,103 +135,196 @@ func (r *reader) list(bracketed bool) []value {
 	return values
 }
 
-func keywordsOnly(values []value) []value {
-	var kept []value
-	for _, v := range values {
-		if v.keyword != "" {
-			kept = append(kept, v)
-		}
-	}
-	return kept
-}
+const digits = "0 1 2 3 4 5 6 7 8 9"
 
 func (r *reader) expression() value {
-	const longestText = 64 << 10
 	result := r.term()
-	for len(result.text()) < longestText {
+	for {
 		switch {
-		case r.take("+"), r.peek(0).kind == text, (r.language == Perl || r.language == PHP) && r.take("."):
-			if next := r.term(); len(result.words) > 1 {
-				result = value{words: append(result.words[:len(result.words):len(result.words)], next.text())}
-			} else {
-				result = str(result.text() + next.text())
-			}
+		case r.take("+"), r.peek(0).kind == text:
+			result = concatenate(result, r.term())
 		case r.take("/"):
-			result = str(result.text() + "/" + r.term().text())
+			result = str(r.joinPath([]string{result.text(), r.term().text()}, true))
+		case r.take("%"):
+			result = str(format(result.text(), "%s", r.term().words))
+		case r.peek(0).spells("||"), r.peek(0).spells("??"), r.peek(0).spells("or"):
+			// As in a shell, a default is the likely value.
+			if result.text() != Unknown || result.fromArguments || r.peek(1).kind != text {
+				return result
+			}
+			r.position++
+			result = r.term()
+		default:
+			return result
+		}
+		r.work += len(result.text()) / 256
+	}
+}
+
+func (r *reader) term() value {
+	for r.peek(0).isName("await new") || r.peek(0).is(`@\`) {
+		r.position++
+	}
+	result := str(Unknown)
+	switch t := r.peek(0); {
+	case t.kind == text:
+		r.position++
+		result = str(t.value)
+	case t.is("[("):
+		result = r.group()
+	case t.is("{"):
+		r.position = r.after(r.position)
+	case t.kind == name:
+		r.position++
+		if holder := r.holderOf(t.value); holder != nil && !r.peek(0).is("(") {
+			result = holder.variables[t.value]
+		} else {
+			result = r.apply(t.value, result)
+		}
+	}
+	for {
+		switch t := r.peek(0); {
+		case t.is("["):
+			result = r.index(result)
+		case t.is(".") && r.peek(1).kind == name:
+			r.position += 2
+			result = r.member(r.position-1, result)
 		default:
 			return result
 		}
 	}
-	return str(unknown)
 }
 
-func (r *reader) term() value {
-	result := str(unknown)
-	switch t := r.peek(0); {
-	case t.kind == text || t.kind == backticks:
-		r.position++
-		result = str(t.value)
-	case r.take("[("):
-		result.words = nil
-		for _, item := range r.list(true) {
-			result.words = append(result.words, item.text())
+// group reads a list, or an expression in brackets.
+func (r *reader) group() value {
+	inner := r.within(r.position)
+	result := value{isList: r.peek(0).is("[") || r.find(inner.from, ",") < inner.to}
+	r.position++
+	items := r.list(true)
+	for i := inner.from; i < min(inner.to, r.end); i = r.after(i) {
+		if r.tokens[i].isName("for if") || r.tokens[i].is("?") {
+			return str(Unknown)
 		}
-	case t.kind == name:
-		r.position++
-		if assigned, ok := r.variables[t.value]; ok {
-			result = assigned
-		}
-		result = r.apply(t.value, result)
 	}
-	for r.peek(0).is(".") && r.peek(1).kind == name && r.language != Perl && r.language != PHP {
-		r.position += 2
-		result = r.apply(r.tokens[r.position-1].value, result)
+	if !result.isList && len(items) > 0 {
+		return items[0]
+	}
+	for _, item := range items {
+		result.words = append(result.words, item.text())
 	}
 	return result
 }
 
+func (r *reader) index(of value) value {
+	inner := r.within(r.position)
+	r.position = r.after(r.position)
+	number, err := strconv.Atoi(r.at(inner.from).value)
+	switch {
+	case of.database != nil:
+		return of.within(r.evaluate(inner).text())
+	case err == nil && inner.to == inner.from+1:
+		return of.item(number)
+	case err == nil && inner.to == inner.from+2:
+		return of.tail(number)
+	}
+	return of.item(-1)
+}
+
+func (v value) tail(from int) value {
+	if !v.isList {
+		return v.item(-1)
+	}
+	v.words = v.words[min(from, len(v.words)):]
+	return v
+}
+
+func (r *reader) member(i int, receiver value) value {
+	if field, isSet := r.program.variables["."+r.tokens[i].value]; isSet && r.at(i-2).isName("self this $this") {
+		return field
+	}
+	return r.apply(r.tokens[i].value, receiver)
+}
+
 // apply evaluates a name, with its arguments or index, on the value before the dot.
 func (r *reader) apply(function string, receiver value) value {
+	at := r.position - 1
+	var args []value
 	var texts []string
-	if r.take("([") || function == "$ENV" && r.take("{") {
+	isEnvironment := word.Listed("environ ENV $ENV $_ENV $_SERVER env", function)
+	if r.take("(") || isEnvironment && r.take("[{") {
 		if r.peek(0).value == "HOME" {
 			r.tokens[r.position].kind = text
 		}
-		for _, arg := range r.list(true) {
+		args = r.list(true)
+	}
+	for _, arg := range args {
+		if arg.keyword == "" {
 			texts = append(texts, arg.text())
 		}
 	}
+	if database := r.connection(at, args); database != nil {
+		return value{words: []string{Unknown}, database: database}
+	}
+	if receiver.database != nil {
+		return receiver.reach(function, texts)
+	}
 	subject := receiver.text()
 	if len(texts) > 0 {
-		subject = strings.Join(texts, "/")
+		subject = texts[0]
 	}
-	switch {
-	case word.Listed("home homedir HOME", function), word.Listed("environ getenv get fetch ENV $ENV env", function) && subject == "HOME":
-		return str(Home)
-	case receiver.readFrom != "" && word.Listed("read readlines toString strip trim", function):
-		return receiver
-	case word.Listed("stdin STDIN $stdin ARGF", function):
+	if computed, ok := r.pathFunction(at, receiver, subject, texts); ok {
+		return computed
+	}
+	switch function {
+	case "environ", "getenv", "get", "fetch", "ENV", "$ENV", "$_ENV", "$_SERVER", "env":
+		if subject == "HOME" {
+			return str(Home)
+		} else if len(texts) == 2 && (function == "getenv" || r.at(at-2).isName("environ ENV")) {
+			return str(texts[1])
+		}
+	case "argv", "ARGV", "$ARGV", "$argv":
+		return r.commandLine()
+	case "parse_args":
+		return value{words: []string{Unknown}, fromArguments: true}
+	case "slice":
+		if from, err := strconv.Atoi(r.at(at + 2).value); err == nil && len(args) == 1 {
+			return receiver.tail(from)
+		}
+	case "stdin", "STDIN", "$stdin", "ARGF":
 		return content(standardInput)
-	case function == "read_text":
+	case "read_text":
 		return content(receiver.text())
-	case word.Listed("open read readFileSync file_get_contents", function) && len(texts) > 0:
-		return content(texts[0])
-	case word.Listed("getcwd cwd pwd", function):
-		return str(".")
-	case word.Listed("expanduser expand_path glob", function):
-		if subject == "~" || strings.HasPrefix(subject, "~/") {
-			subject = Home + subject[1:]
+	case "open", "read", "readFileSync", "file_get_contents", "readlines":
+		if receiver.readFrom != "" {
+			return receiver
+		} else if len(texts) > 0 {
+			return content(texts[0])
+		}
+	case "toString", "strip", "trim", "squish", "freeze":
+		return receiver
+	case "split":
+		if strings.TrimSpace(subject) == "" {
+			return receiver
 		}
 		return str(subject)
-	case function == "expandvars":
-		return str(strings.ReplaceAll(subject, "$HOME", Home))
-	case function == "split" && len(texts) <= 1 && strings.TrimSpace(subject) == "":
-		return receiver
-	case word.Listed("Path str join resolve abspath realpath normpath split to_s", function):
+	case "format":
+		return str(format(receiver.text(), "{}", texts))
+	case "str", "to_s", "text", "SQL", "dedent", "quote", "URI", "parse":
 		return str(subject)
 	}
-	if _, isVariable := r.variables[function]; isVariable && texts == nil {
-		return receiver
+	return receiver.item(-1)
+}
+
+// format fills the places of a template in order. A place of any other form is not known.
+func format(template, place string, fillers []string) string {
+	for _, filler := range fillers {
+		if len(template)+len(filler) > longestText {
+			return Unknown
+		}
+		template = strings.Replace(template, place, filler, 1)
 	}
-	return str(unknown)
+	if i := strings.Index(template, place[:1]); i >= 0 {
+		return template[:i] + Unknown
+	}
+	return template
 }

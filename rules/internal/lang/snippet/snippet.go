@@ -1,13 +1,12 @@
-// Package snippet finds what a program in Python, JavaScript, Ruby, Perl or PHP runs, deletes, writes and
-// prints. It reads only literal arguments: a string that is printed, stored or matched stays data.
+// Package snippet finds what a program in Python, JavaScript, Ruby, Perl or PHP runs, deletes, writes, prints and
+// asks of a database or a server. It computes only with literals, the program's own path and its arguments: a string
+// that is printed, stored or matched stays data. A function runs only if code that runs names it.
 package snippet
 
 import (
-	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
-	"example.com/hookkit/rules/internal/word"
 )
 
 // A Language is one that an interpreter runs.
@@ -22,43 +21,40 @@ const (
 	PHP
 )
 
+// These stand in a text for what it does not spell out. They are noncharacters, so no real text holds them.
 const (
-	// Home stands in a text for the home directory. It is a noncharacter, so no real text holds it.
-	Home = "\uFDD0"
-	// unknown stands for a computed value. As a path it is harmless.
-	unknown = "/tmp/unknown"
+	Home    = "\uFDD0" // the home directory
+	Unknown = "\uFDD1" // a value that the program computes
 )
 
 // maxWork bounds the tokens, and the looks at them.
 const maxWork = 1_000_000
 
-// calls lists, for one language, the functions that matter.
-type calls struct {
-	shell, deleteTree, deleteFile string
-	// needs is the text without which a name as common as run or exec is something else.
-	needs string
-}
-
-func callsOf(language Language) calls {
-	return [...]calls{
-		Python:     {"system popen run call check_call check_output Popen getoutput getstatusoutput", "rmtree", "os.remove os.unlink", "subprocess"},
-		JavaScript: {"exec execSync spawn spawnSync execFile execFileSync execa", "rmSync rm rmdirSync rmdir removeSync emptyDirSync rimraf rimrafSync", "unlinkSync unlink", "child_process"},
-		Ruby:       {"system exec spawn popen popen3 capture2 capture2e capture3", "rm_rf rm_r remove_dir remove_entry remove_entry_secure rmtree", "File.delete rm_f", ""},
-		Perl:       {"system exec", "rmtree remove_tree", "unlink", ""},
-		PHP:        {"system exec shell_exec passthru popen proc_open", "", "unlink", ""},
-	}[language]
+// A Program is source code, and how it is started.
+type Program struct {
+	Language Language
+	Code     string
+	File     string // its path, if it has one
+	Args     []string
+	// ArgsAreKnown means that no argument has a part that is unknown, so that a branch on them can be decided.
+	ArgsAreKnown bool
 }
 
 // A Step is one thing that the program does.
 type Step struct {
 	Action Action
-	// Words are the paths, the argument list, or the one text of shell source.
+	// Line counts the lines before the step's own.
+	Line int
+	// Words are the paths, the argument list, the one text of shell source or SQL, the name of
+	// a call that empties a database, or a request's method, URL and body.
 	Words []string
 	// Dir is where a command runs, if the program says.
 	Dir string
 	// Effect is what happens to the paths, and Recursive means that it reaches below them.
 	Effect    effect.Kind
 	Recursive bool
+	// Database is the one that the step is for, as far as the program says.
+	Database Database
 }
 
 // An Action is the kind of a step.
@@ -73,116 +69,52 @@ const (
 	RunsInput
 	RunsDownload
 	PrintsInput
+	Queries
+	Empties
+	Flushes
+	Requests
 )
 
-// Read returns the steps of a program. It reports false for one that is too much work to read.
-func Read(language Language, code string) (steps []Step, read bool) {
-	r := reader{language: language, tokens: tokenize(language, code), variables: map[string]value{}}
-	known := callsOf(language)
-	canRun := strings.Contains(code, known.needs)
-	for i, t := range r.tokens {
-		if r.work+len(r.tokens) > maxWork {
-			return nil, false
-		}
-		if t.kind == backticks {
-			r.runs([]value{str(t.value)})
-		}
-		isDefinition := i > 0 && r.tokens[i-1].kind == name && word.Listed("def function sub", r.tokens[i-1].value)
-		if r.position = i + 1; t.kind == name && !isDefinition {
-			r.statement(i, known, canRun)
-		}
-	}
-	return r.steps, true
+// A reader follows a program's tokens.
+type reader struct {
+	language     Language
+	known        calls
+	canRun       bool
+	file         string
+	args         []string
+	argsAreKnown bool
+	tokens       []token
+
+	program  definition
+	starting map[int]*definition
+	named    map[string][]*definition
+	scope    *definition
+	globals  []string
+
+	position, line int
+	work           int
+	depth, calls   int // of expressions, and of functions
+	end            int // of the expression being read, so that nested calls cost linear time
+
+	defaults            map[string]bool
+	switchedOff         []string
+	switchesOnArguments bool
+	database            Database // the latest that was connected to
+	server              string   // the URL of the latest HTTP client that was made for one
+	steps               []Step
 }
 
-// statement reads the assignment or the call that the name at a position starts.
-func (r *reader) statement(i int, known calls, canRun bool) {
-	called, qualified := r.tokens[i].value, r.tokens[i].value
-	if i >= 2 && r.tokens[i-1].is(".") {
-		qualified = r.tokens[i-2].value + "." + called
-	}
-	switch {
-	case r.peek(0).is("=") && !r.peek(1).is("=>~") && (i == 0 || !r.tokens[i-1].is("(,")):
-		r.position++
-		r.variables[called] = r.expression()
-	case word.Listed(known.shell, called) && (canRun || word.Listed("system popen", called)):
-		r.runs(r.arguments())
-	case word.Listed(known.deleteTree, called):
-		r.add(Step{Effect: effect.Delete, Recursive: true}, r.arguments())
-	case word.Listed(known.deleteFile, qualified):
-		r.add(Step{Effect: effect.Delete}, r.arguments())
-	case word.Listed("open writeFileSync writeFile appendFileSync file_put_contents", called), qualified == "File.write":
-		r.opens(called)
-	case word.Listed("print puts log", called), qualified == "stdout.write":
-		r.prints(r.arguments())
-	case called == "Path":
-		if file := r.apply(called, str(unknown)); r.peek(0).is(".") && word.Listed("write_text write_bytes", r.peek(1).value) {
-			r.add(Step{Effect: effect.Append}, []value{file})
-		}
-	case called == "chdir":
-		r.add(Step{Action: ChangesDir}, r.arguments())
-	case word.Listed("exec eval", called):
-		r.evaluates()
-	}
-}
+func (r *reader) isExhausted() bool { return r.work > maxWork }
 
-// add notes a step on the paths in a call's first argument.
-func (r *reader) add(step Step, args []value) {
-	if len(args) > 0 && len(args[0].words) > 0 {
-		step.Words = args[0].words
-		r.steps = append(r.steps, step)
+// Read returns the steps of a program. For one that is too much work, it returns the first of them and false.
+func Read(p Program) (steps []Step, isWhole bool) {
+	r := &reader{
+		language: p.Language, known: callsOf(p.Language), file: p.File, args: p.Args, argsAreKnown: p.ArgsAreKnown,
+		tokens: tokenize(p.Language, p.Code), starting: map[int]*definition{}, named: map[string][]*definition{},
 	}
-}
-
-// opens notes the write that a call makes. Of `open(FILE) as f` it notes what f reads.
-func (r *reader) opens(function string) {
-	args := r.arguments()
-	if function != "open" || len(args) > 1 && strings.Trim(args[1].text(), "wax+bt") == "" {
-		r.add(Step{Effect: effect.Append}, args)
-	} else if len(args) > 0 && r.peek(0).value == "as" {
-		r.variables[r.peek(1).value] = content(args[0].text())
-	}
-}
-
-func (r *reader) prints(args []value) {
-	switch {
-	case len(args) == 0 || args[0].readFrom == "":
-	case args[0].readFrom == standardInput:
-		r.steps = append(r.steps, Step{Action: PrintsInput})
-	default:
-		r.add(Step{Effect: effect.Print}, []value{str(args[0].readFrom)})
-	}
-}
-
-func (r *reader) runs(args []value) {
-	step := Step{Action: Launches}
-	for _, arg := range args {
-		if arg.keyword == "cwd" {
-			step.Dir = arg.text()
-		} else if arg.keyword == "" && (len(step.Words) == 0 || !slices.Equal(arg.words, []string{unknown})) {
-			step.Words = append(step.Words, arg.words...)
-		}
-	}
-	switch {
-	case len(step.Words) == 0 || strings.HasPrefix(step.Words[0], unknown):
-		return
-	case len(step.Words) == 1 || strings.Contains(step.Words[0], " "):
-		step.Action, step.Words = RunsShell, step.Words[:1]
-	}
-	r.steps = append(r.steps, step)
-}
-
-// evaluates notes a call that runs a download or stdin as code.
-func (r *reader) evaluates() {
-	const lookahead = 16
-	for i := 0; i < lookahead && !r.peek(i).is(";\n"); i++ {
-		switch t := r.peek(i); {
-		case t.kind == name && word.Listed("urlopen requests fetch", t.value):
-			r.steps = append(r.steps, Step{Action: RunsDownload})
-			return
-		case t.kind == name && word.Listed("stdin STDIN", t.value):
-			r.steps = append(r.steps, Step{Action: RunsInput})
-			return
-		}
-	}
+	r.canRun, r.work = strings.Contains(p.Code, r.known.needs), len(r.tokens)
+	r.program.variables, r.scope = map[string]value{}, &r.program
+	r.outline()
+	r.run(span{0, len(r.tokens)})
+	return r.steps, !r.isExhausted()
 }

@@ -9,37 +9,72 @@ import (
 type tokenKind uint8
 
 const (
-	symbol tokenKind = iota
+	nothing  tokenKind = iota
+	symbol             // every way to reach a member is spelled ".", and every concatenation "+"
+	operator           // a symbol of several characters
 	name
 	text
-	backticks // a string that the language runs as a shell command
 )
 
+// backticks is the name of the call that stands for a string which the language runs as a shell command.
+const backticks = "`"
+
 type token struct {
-	kind  tokenKind
-	value string
+	value        string
+	line, indent int32
+	// partner is the position of a bracket's other half, or its own if there is none.
+	partner int32
+	kind    tokenKind
+	inside  byte // the innermost open bracket
 }
 
-func (t token) is(symbols string) bool {
-	return t.kind == symbol && t.value != "" && strings.Contains(symbols, t.value)
-}
+func (t token) is(symbols string) bool { return t.kind == symbol && strings.Contains(symbols, t.value) }
+
+func (t token) isName(names string) bool { return t.kind == name && word.Listed(names, t.value) }
+
+// spells reports whether the token is a piece of code, and no string, with this text.
+func (t token) spells(code string) bool { return t.kind != text && t.value == code }
 
 // A lexer tells code from strings, comments and regular expressions, and no more.
 type lexer struct {
-	language Language
-	rest     string
-	tokens   []token
+	language     Language
+	rest         string
+	tokens       []token
+	open         []int32
+	line, indent int32
+	nesting      int // of strings in the expressions of strings
+	// afterHeredoc is where the code goes on when the line that starts a heredoc ends.
+	afterHeredoc *string
 }
 
 func tokenize(language Language, code string) []token {
-	l := lexer{language: language, rest: code}
+	l := lexer{language: language, rest: code, tokens: make([]token, 0, min(len(code)/6, maxWork))}
 	for l.rest != "" && len(l.tokens) <= maxWork {
+		before := l.rest
 		l.next()
+		l.line += int32(strings.Count(before[:max(0, len(before)-len(l.rest))], "\n"))
 	}
 	return l.tokens
 }
 
-func (l *lexer) emit(kind tokenKind, value string) { l.tokens = append(l.tokens, token{kind, value}) }
+func (l *lexer) emit(kind tokenKind, value string) {
+	position := int32(len(l.tokens))
+	t := token{kind: kind, value: value, line: l.line, indent: l.indent, partner: position}
+	if last := len(l.open) - 1; last >= 0 && t.is(")]}") {
+		t.partner, l.tokens[l.open[last]].partner, l.open = l.open[last], position, l.open[:last]
+	}
+	if t.inside = l.inside(); t.is("([{") {
+		l.open = append(l.open, position)
+	}
+	l.tokens = append(l.tokens, t)
+}
+
+func (l *lexer) inside() byte {
+	if len(l.open) == 0 {
+		return 0
+	}
+	return l.tokens[l.open[len(l.open)-1]].value[0]
+}
 
 func (l *lexer) skipPast(end string) { _, l.rest, _ = strings.Cut(l.rest, end) }
 
@@ -49,29 +84,97 @@ func (l *lexer) next() {
 	switch {
 	case c == ' ' || c == '\t' || c == '\r':
 		l.rest = l.rest[1:]
+	case c == '\n':
+		l.endLine()
+	case strings.HasPrefix(l.rest, "\\\n"), strings.HasPrefix(l.rest, "$#"):
+		l.rest = l.rest[2:]
+	case isNameByte(c):
+		l.word()
 	case c == '#' && l.language != JavaScript, slashComments && strings.HasPrefix(l.rest, "//"):
-		l.skipPast("\n")
-		l.emit(symbol, "\n")
+		comment, _, _ := strings.Cut(l.rest, "\n")
+		l.rest = l.rest[len(comment):]
 	case slashComments && strings.HasPrefix(l.rest, "/*"):
 		l.skipPast("*/")
 	case c == '`' && l.language != JavaScript && l.language != Python:
-		l.emit(backticks, l.interpolate(l.quoted()))
+		l.command(l.quoted())
 	case c == '"' && l.language != Python && l.language != JavaScript, c == '`':
-		l.emit(text, l.interpolate(l.quoted()))
+		l.interpolate(l.quoted())
 	case c == '"' || c == '\'':
 		l.emit(text, l.quoted())
 	case c == '%' && l.language == Ruby && l.expectsValue() && len(l.rest) > 2 && strings.ContainsAny(l.rest[1:2], "xqQw"):
 		l.rest = l.rest[1:]
 		l.word()
 	case c == '/' && l.language != Python && l.language != PHP && l.expectsValue():
-		l.quoted()
-		l.emit(name, "regexp")
-	case isNameByte(c):
-		l.word()
+		l.regexp()
+	case c == '<' && l.heredoc():
 	default:
-		l.emit(symbol, l.rest[:1])
-		l.rest = l.rest[1:]
+		l.punctuation()
 	}
+}
+
+// endLine emits a newline only where it can end a statement.
+func (l *lexer) endLine() {
+	if l.rest = l.rest[1:]; l.afterHeredoc != nil && len(*l.afterHeredoc) <= len(l.rest) {
+		l.rest = *l.afterHeredoc
+	}
+	l.afterHeredoc = nil
+	switch {
+	case l.language == Ruby && strings.HasPrefix(l.rest, "=begin"):
+		l.skipPast("\n=end")
+	case l.language == Perl && len(l.rest) > 1 && l.rest[0] == '=' && isNameByte(l.rest[1]):
+		l.skipPast("\n=cut")
+	}
+	code := strings.TrimLeft(l.rest, " \t")
+	isBracketed := l.inside() != 0 && (l.inside() != '{' || l.language == Python)
+	goesOn := strings.HasPrefix(code, "->") || l.language != Python && strings.IndexAny(code[:min(1, len(code))], ".+") == 0
+	if isBracketed || goesOn {
+		return
+	}
+	if n := len(l.tokens); n > 0 && !l.tokens[n-1].is("\n+=") {
+		l.emit(symbol, "\n")
+	}
+	l.indent = int32(len(l.rest) - len(code))
+}
+
+func (l *lexer) punctuation() {
+	dotJoins := l.language == Perl || l.language == PHP
+	kind, value, length := symbol, l.rest[:1], 1
+	switch pair := l.rest[:min(2, len(l.rest))]; pair {
+	case "->", "::", "?.", "&.":
+		value, length = ".", 2
+	case "==", "!=":
+		kind, value, length = operator, pair, 1+len(l.rest[1:])-len(strings.TrimLeft(l.rest[1:], "="))
+	case "=>", "=~", "+=", "<=", ">=", "&&", "||", "??":
+		kind, value, length = operator, pair, 2
+	case ".=":
+		kind, value, length = operator, "+=", 2
+	default:
+		if value == "." && dotJoins {
+			value = "+"
+		}
+	}
+	l.emit(kind, value)
+	l.rest = l.rest[length:]
+}
+
+// regexp skips a literal, in whose classes a slash needs no escape.
+func (l *lexer) regexp() {
+	end, inClass := 1, false
+	for ; end < len(l.rest) && l.rest[end] != '\n'; end++ {
+		c := l.rest[end]
+		if c == '/' && !inClass {
+			end++
+			break
+		}
+		switch c {
+		case '\\':
+			end++
+		case '[', ']':
+			inClass = c == '['
+		}
+	}
+	l.rest = l.rest[min(end, len(l.rest)):]
+	l.emit(name, "regexp")
 }
 
 func isNameByte(c byte) bool {
@@ -83,7 +186,10 @@ func (l *lexer) expectsValue() bool {
 		return true
 	}
 	last := l.tokens[len(l.tokens)-1]
-	return last.kind == symbol && !last.is(")]}") || last.kind == name && word.Listed("if unless return and or not split puts print", last.value)
+	if last.kind == symbol {
+		return !last.is(")]}")
+	}
+	return last.isName("if unless return and or not split puts print")
 }
 
 func (l *lexer) word() {
@@ -97,12 +203,14 @@ func (l *lexer) word() {
 	quoteLike := opens("/|!{([#~") && (l.language == Perl || l.language == Ruby && len(spelled) == 1 && l.expectsValue())
 	switch {
 	case l.language == Python && opens(`"'`) && word.Listed("f rf fr", strings.ToLower(spelled)):
-		l.emit(text, l.interpolate(l.quoted()))
+		l.interpolate(l.quoted())
 	case l.language == Python && opens(`"'`) && word.Listed("r b u rb br", strings.ToLower(spelled)):
 		l.emit(text, l.quoted())
 	case quoteLike && word.Listed("qx x", spelled):
-		l.emit(backticks, l.interpolate(l.quoted()))
-	case quoteLike && word.Listed("q qq qw Q w", spelled):
+		l.command(l.quoted())
+	case quoteLike && word.Listed("qq Q", spelled):
+		l.interpolate(l.quoted())
+	case quoteLike && word.Listed("q qw w", spelled):
 		l.emit(text, l.quoted())
 	case quoteLike && l.language == Perl && word.Listed("m qr s tr y", spelled):
 		delimiter := l.rest[:1]
@@ -114,56 +222,9 @@ func (l *lexer) word() {
 			l.quoted()
 		}
 		l.emit(name, "regexp")
+	case spelled == "__END__", spelled == "__DATA__":
+		l.rest = ""
 	default:
 		l.emit(name, spelled)
-	}
-}
-
-// quoted reads a string from its opening delimiter.
-func (l *lexer) quoted() string {
-	opening := l.rest[:1]
-	if triple := strings.Repeat(opening, 3); l.language == Python && strings.HasPrefix(l.rest, triple) {
-		opening = triple
-	}
-	closing := opening
-	if i := strings.Index("{([", opening); i >= 0 {
-		closing = "})]"[i : i+1]
-	}
-	// Ending at the line's end keeps one misread quote from turning all later code into text.
-	oneLine := len(opening) == 1 && opening != "`" && (l.language == Python || l.language == JavaScript || opening == "/")
-	var value strings.Builder
-	rest := l.rest[len(opening):]
-	for ; rest != "" && !strings.HasPrefix(rest, closing) && (!oneLine || rest[0] != '\n'); rest = rest[1:] {
-		c := rest[0]
-		if c == '\\' && len(rest) > 1 {
-			rest = rest[1:]
-			if c = rest[0]; c == 'n' {
-				c = '\n'
-			} else if !strings.Contains(`\'"`+closing, rest[:1]) {
-				value.WriteByte('\\')
-			}
-		}
-		value.WriteByte(c)
-	}
-	l.rest = strings.TrimPrefix(rest, closing)
-	return value.String()
-}
-
-// interpolate replaces the expressions inside a string by home or by unknown.
-func (l *lexer) interpolate(value string) string {
-	opening := map[Language]string{Python: "{", JavaScript: "${", Ruby: "#{", Perl: "$ENV{", PHP: "{$"}[l.language]
-	var result strings.Builder
-	for {
-		before, after, found := strings.Cut(value, opening)
-		expression, rest, closed := strings.Cut(after, "}")
-		if !found || !closed {
-			return result.String() + value
-		}
-		result.WriteString(before)
-		if value = rest; strings.Contains(strings.ToLower(expression), "home") {
-			result.WriteString(Home)
-		} else {
-			result.WriteString(unknown)
-		}
 	}
 }

@@ -10,18 +10,33 @@ import (
 // quoted stands for a string or a quoted name.
 const quoted = "…"
 
+// A statement is words in upper case.
+type statement struct {
+	words []string
+	// names holds the same words as they are written, and what stands between the quotes of each quoted one.
+	names []string
+	// qualifiers are the positions of the words that a dot follows.
+	qualifiers []int
+	offset     int
+	isCommand  bool // it is one of the client's own, such as \i or .read
+}
+
 type scanner struct {
 	dialect Dialect
 	rest    string
-	done    [][]string
-	words   []string
-	block   string // the tag that ends the body of the DO statement that is being read
+	length  int
+	done    []statement
+	statement
+	block string // the tag that ends the body of the DO statement that is being read
 }
 
-// statements splits text into its statements' words, in upper case.
-func (d Dialect) statements(text string) [][]string {
-	s := scanner{dialect: d, rest: text}
+// statements splits text into its statements.
+func (d Dialect) statements(text string) []statement {
+	s := scanner{dialect: d, rest: text, length: len(text)}
 	for s.rest != "" {
+		if len(s.words) == 0 {
+			s.offset = s.length - len(s.rest)
+		}
 		if length := wordLength(s.rest); length > 0 {
 			s.readWord(length)
 		} else {
@@ -40,21 +55,48 @@ func wordLength(text string) int {
 
 func (s *scanner) endStatement() {
 	if len(s.words) > 0 {
-		s.done, s.words = append(s.done, s.words), nil
+		s.done, s.statement = append(s.done, s.statement), statement{}
 	}
+}
+
+func (s *scanner) add(w, name string) { s.words, s.names = append(s.words, w), append(s.names, name) }
+
+func (s *scanner) readString(backslashes bool) {
+	rest := afterString(s.rest, backslashes)
+	s.add(quoted, strings.Trim(s.rest[:len(s.rest)-len(rest)], s.rest[:1]))
+	s.rest = rest
+}
+
+// readCommand reads one of the client's own commands, which ends with its line.
+func (s *scanner) readCommand() {
+	line, rest, _ := strings.Cut(s.rest, "\n")
+	if line, _, hasMore := strings.Cut(line, ";"); hasMore && s.dialect&HashComments != 0 {
+		rest = s.rest[len(line):]
+	}
+	line, _, _ = strings.Cut(line, ";")
+	for field := range strings.FieldsSeq(line) {
+		s.add(strings.ToUpper(field), strings.Trim(field, "'\"`"))
+	}
+	s.isCommand, s.rest = true, rest
+	s.endStatement()
 }
 
 func (s *scanner) skipPast(end string) { _, s.rest, _ = strings.Cut(s.rest, end) }
 
 func (s *scanner) readWord(length int) {
-	w := strings.ToUpper(s.rest[:length])
+	name := s.rest[:length]
+	w := strings.ToUpper(name)
+	if len(s.words) == 0 && s.dialect&HashComments != 0 && word.Listed("SOURCE USE", w) {
+		s.readCommand()
+		return
+	}
 	switch s.rest = s.rest[length:]; {
 	case w == "E" && strings.HasPrefix(s.rest, "'") && s.dialect&DollarQuotes != 0:
-		s.words, s.rest = append(s.words, quoted), afterString(s.rest, true)
+		s.readString(true)
 	case s.block != "" && word.Listed("BEGIN THEN ELSE LOOP END", w):
 		s.endStatement()
 	default:
-		s.words = append(s.words, w)
+		s.add(w, name)
 	}
 }
 
@@ -62,15 +104,24 @@ func (s *scanner) readPunctuation() {
 	switch c := s.rest[0]; {
 	case s.atLineComment():
 		s.skipPast("\n")
+	case len(s.words) == 0 && (c == '\\' || c == '.'):
+		s.readCommand()
+	case c == '.':
+		s.qualifiers, s.rest = append(s.qualifiers, len(s.words)-1), s.rest[1:]
 	case strings.HasPrefix(s.rest, "/*!") && s.dialect&HashComments != 0:
 		s.rest = strings.TrimLeft(s.rest[len("/*!"):], "0123456789") // the server runs such a comment
 	case strings.HasPrefix(s.rest, "/*"):
 		s.skipPast("*/")
 	case c == '\'' || c == '"' || c == '`':
-		s.words, s.rest = append(s.words, quoted), afterString(s.rest, c != '`' && s.dialect&Backslashes != 0)
+		s.readString(c != '`' && s.dialect&Backslashes != 0)
 	case c == '$' && strings.HasPrefix(s.rest[1+wordLength(s.rest[1:]):], "$"):
 		s.readTag(s.rest[:2+wordLength(s.rest[1:])])
 	case c == ';':
+		if n := len(s.words); n > 2 && s.words[0] == "COPY" && s.words[n-1] == "STDIN" {
+			s.skipPast("\n\\.") // rows, as a dump has them
+			s.endStatement()
+			return
+		}
 		s.endStatement()
 		s.rest = s.rest[1:]
 	case strings.EqualFold(s.rest[:min(4, len(s.rest))], "\nGO\n"), strings.HasPrefix(s.rest, `\g`):
@@ -81,7 +132,6 @@ func (s *scanner) readPunctuation() {
 	}
 }
 
-// atLineComment also takes a client's own command, such as \copy or .mode, for one.
 func (s *scanner) atLineComment() bool {
 	hashes := s.dialect&HashComments != 0
 	switch s.rest[0] {
@@ -90,8 +140,6 @@ func (s *scanner) atLineComment() bool {
 		return isComment && (!hashes || after == "" || after[0] <= ' ')
 	case '#':
 		return hashes || len(s.words) == 0
-	case '\\', '.':
-		return len(s.words) == 0
 	}
 	return false
 }
@@ -102,10 +150,10 @@ func (s *scanner) readTag(tag string) {
 		s.endStatement() // where it quotes nothing, it is the usual DELIMITER
 		s.block = ""
 	case s.block == "" && len(s.words) > 0 && s.words[0] == "DO":
-		s.block, s.words = tag, nil // unlike a function's body, this one runs now
+		s.block, s.statement = tag, statement{} // unlike a function's body, this one runs now
 	default:
 		s.skipPast(tag)
-		s.words = append(s.words, quoted)
+		s.add(quoted, "")
 	}
 }
 

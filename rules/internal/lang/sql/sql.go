@@ -5,7 +5,6 @@
 package sql
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -23,42 +22,16 @@ const (
 	RollsBackDDL                     // a transaction holds DROP and TRUNCATE too
 )
 
-// Destructive returns the first words of a statement that destroys data and is not rolled back, or "".
-func (d Dialect) Destructive(text string) string {
-	pending, inTransaction := "", false
-	temporary := map[string]bool{}
-	for _, words := range d.statements(text) {
-		first, last := words[0], words[len(words)-1]
-		switch {
-		case first == "CREATE" && len(words) > 3 && word.Listed("TEMP TEMPORARY", words[1]):
-			temporary[table(words[2:])] = true
-			continue
-		case first == "DROP" && table(words[1:]) == last && temporary[last] && last != quoted:
-			continue
-		case word.Listed("ROLLBACK ABORT", first) && onlyModes(words[1:]):
-			pending, inTransaction = "", false
-		case destroys(words):
-			pending = cmp.Or(pending, strings.Join(words[:min(3, len(words))], " "))
-		}
-		begins := word.Listed("BEGIN START", first) && onlyModes(words[1:])
-		commitsItself := d&RollsBackDDL == 0 && word.Listed("CREATE ALTER DROP TRUNCATE RENAME BEGIN START", first)
-		if commitsItself || word.Listed("COMMIT END", first) {
-			inTransaction = false
-		}
-		if pending != "" && !inTransaction {
-			break
-		}
-		inTransaction = inTransaction || begins
-	}
-	return strings.ReplaceAll(pending, word.HoleMark, quoted)
-}
-
 // MayChange reports whether text for SQLite's or DuckDB's client may change the database.
 func (d Dialect) MayChange(text string) bool {
 	// The last three are the client's own commands, which end with their line, so any word may start a statement.
 	const writes = `INSERT UPDATE DELETE INTO CREATE ALTER DROP TRUNCATE COPY VACUUM REINDEX ANALYZE CHECKPOINT
 		IMPORT RESTORE READ`
-	return slices.ContainsFunc(d.statements(text), func(words []string) bool {
+	return slices.ContainsFunc(d.statements(text), func(s statement) bool {
+		words := s.words
+		if s.isCommand {
+			return word.Listed(".IMPORT .RESTORE .READ", words[0])
+		}
 		setsPragma := words[0] == "PRAGMA" && strings.Contains(text, "=")
 		return setsPragma || strings.Contains(words[0], word.HoleMark) ||
 			slices.ContainsFunc(words, func(w string) bool { return word.Listed(writes, w) })
@@ -70,15 +43,6 @@ func onlyModes(words []string) bool {
 	const modes = `WORK TRANSACTION TRAN DEFERRED IMMEDIATE EXCLUSIVE ISOLATION LEVEL SERIALIZABLE REPEATABLE READ
 		COMMITTED WRITE ONLY`
 	return !slices.ContainsFunc(words, func(w string) bool { return !word.Listed(modes, w) })
-}
-
-// table returns the name in TABLE [IF [NOT] EXISTS] NAME, or "".
-func table(words []string) string {
-	i := slices.IndexFunc(words, func(w string) bool { return !word.Listed("TABLE IF NOT EXISTS", w) })
-	if i < 0 || words[0] != "TABLE" {
-		return ""
-	}
-	return words[i]
 }
 
 func destroys(words []string) bool {
@@ -95,9 +59,9 @@ func destroys(words []string) bool {
 	case "ALTER":
 		return followedByOther(words, "DROP", "CONSTRAINT INDEX KEY PRIMARY FOREIGN DEFAULT NOT CHECK IDENTITY EXPRESSION")
 	case "EXPLAIN":
-		return followedByOther(words, "ANALYZE ANALYSE", "FALSE OFF 0") && deletesAll(words)
-	case "DELETE", "WITH":
-		return deletesAll(words)
+		return followedByOther(words, "ANALYZE ANALYSE", "FALSE OFF 0") && changesAll(words)
+	case "DELETE", "UPDATE", "WITH":
+		return changesAll(words)
 	}
 	return false
 }
@@ -112,10 +76,18 @@ func followedByOther(words []string, keywords, exceptions string) bool {
 	return false
 }
 
-// deletesAll reports whether any DELETE in a statement has neither a real condition nor a limit.
-func deletesAll(words []string) bool {
+// updatesOneTable tells the words after a statement's UPDATE from those of a lock, an upsert and a join.
+func updatesOneTable(words []string) bool {
+	const longestName = 8
+	head := words[:min(len(words), longestName)]
+	set := slices.Index(head, "SET")
+	return set > 0 && !slices.Contains(head[:set], "JOIN")
+}
+
+// changesAll reports whether any DELETE or UPDATE in a statement has neither a real condition nor a limit.
+func changesAll(words []string) bool {
 	for start, w := range words {
-		if w != "DELETE" {
+		if w != "DELETE" && (w != "UPDATE" || !updatesOneTable(words[start+1:])) {
 			continue
 		}
 		clauses := words[start+1:]
@@ -129,28 +101,4 @@ func deletesAll(words []string) bool {
 		}
 	}
 	return false
-}
-
-// DestructiveMongo returns a call in mongosh code that destroys data, or "".
-func DestructiveMongo(code string) string {
-	var bare strings.Builder
-	for code != "" {
-		switch c := code[:1]; {
-		case c == "'" || c == `"`:
-			code = afterString(code, true)
-			bare.WriteString(quoted)
-		case strings.HasPrefix(code, "//"):
-			_, code, _ = strings.Cut(code, "\n")
-		default:
-			bare.WriteString(strings.TrimSpace(c))
-			code = code[1:]
-		}
-	}
-	const calls = "dropDatabase( .drop( deleteMany({}) deleteMany() .remove({}) {dropDatabase:"
-	for call := range strings.FieldsSeq(calls) {
-		if strings.Contains(bare.String(), call) {
-			return strings.Trim(call, ".({:")
-		}
-	}
-	return ""
 }

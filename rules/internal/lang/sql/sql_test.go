@@ -1,6 +1,10 @@
 package sql
 
-import "testing"
+import (
+	"cmp"
+	"reflect"
+	"testing"
+)
 
 func TestDestructive(t *testing.T) {
 	const postgres, mysql = DollarQuotes | RollsBackDDL, Backslashes | HashComments
@@ -37,23 +41,40 @@ func TestDestructive(t *testing.T) {
 		{postgres, "CREATE TEMP TABLE t (a int); DROP TABLE IF EXISTS t", ""},
 		{postgres, "\\echo it's\nSELECT 1 \\g\nTRUNCATE t", "TRUNCATE T"},
 		{RollsBackDDL, "USE shop\ngo\nDROP TABLE t", "DROP TABLE T"},
+		{postgres, "UPDATE t SET a = 1", "UPDATE T SET"},
+		{postgres, "UPDATE t SET a = 1 WHERE id = 2; WITH x AS (SELECT 1 FOR UPDATE) SELECT 1", ""},
+		{postgres, "WITH x AS (SELECT 1) INSERT INTO t SELECT 1 ON CONFLICT (a) DO UPDATE SET b = 1", ""},
+		{mysql, "UPDATE t JOIN u ON t.a = u.a SET t.b = u.b", ""},
+		{postgres, "ALTER TABLE t ADD COLUMN a int; UPDATE t SET a = 1", ""},
+		{postgres, "ALTER TABLE t ADD COLUMN a int; UPDATE t SET b = 1", "UPDATE T SET"},
+		{postgres, "CREATE TABLE t (a int); DELETE FROM t; DROP TABLE t", ""},
+		{postgres, "CREATE TABLE t (a int); DROP TABLE t, u", "DROP TABLE T"},
+		{postgres, "CREATE TABLE IF NOT EXISTS t (a int); DELETE FROM t", "DELETE FROM T"},
+		{postgres, "CREATE TABLE n (a); INSERT INTO n SELECT a FROM t; DROP TABLE t; ALTER TABLE n RENAME TO t", ""},
+		{postgres, "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; DELETE FROM u; END; TRUNCATE v", "TRUNCATE V"},
+		{postgres, "COPY t (a) FROM stdin;\nit's; drop table a\n\\.\nTRUNCATE v", "TRUNCATE V"},
 		{postgres, "DROP; ALTER; EXPLAIN; $; $a; '", ""},
 	} {
-		if got := c.dialect.Destructive(c.text); got != c.want {
+		got := ""
+		for _, step := range (&Session{Dialect: c.dialect}).Read(c.text) {
+			got = cmp.Or(got, step.Loss)
+		}
+		if got != c.want {
 			t.Errorf("%q: got %q, want %q", c.text, got, c.want)
 		}
 	}
 }
 
-func TestDestructiveMongo(t *testing.T) {
-	for code, want := range map[string]string{
-		"db.users.deleteMany( { } )":            "deleteMany({})",
-		`print('it\'s'); db.users.drop()`:       "drop",
-		"db.users.deleteMany({a: 1})":           "",
-		`print("db.dropDatabase()") // .drop()`: "",
-	} {
-		if got := DestructiveMongo(code); got != want {
-			t.Errorf("%q: got %q, want %q", code, got, want)
-		}
+func TestStepsHaveTheirLinesAndDatabases(t *testing.T) {
+	session := Session{Dialect: DollarQuotes}
+	got := session.Read("-- a\nTRUNCATE a;\n\\c shop\n\\ir 'more.sql'\n\nDROP DATABASE IF EXISTS \"Old\";")
+	want := []Step{
+		{Line: 1, Loss: "TRUNCATE A"},
+		{Line: 2, Uses: "shop"},
+		{Line: 3, Includes: "more.sql", IsBesideScript: true},
+		{Line: 5, Loss: "DROP DATABASE IF", Databases: []string{"Old"}, IfExists: true},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

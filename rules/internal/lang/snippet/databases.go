@@ -1,0 +1,293 @@
+package snippet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/word"
+)
+
+// A Database is what a program says about one that it uses. A field is empty where it says nothing.
+type Database struct {
+	// Address is a URL or a connection string, and File the path of a database that is one.
+	Address, File string
+	Host, Name    string
+	// holdsDatabases marks a client whose members are databases, as MongoDB's is.
+	holdsDatabases bool
+}
+
+// InMemory is the File of a database that ends with the program.
+const InMemory = ":memory:"
+
+// connection returns the database that the call at a position opens, or nil.
+func (r *reader) connection(i int, args []value) *Database {
+	called := r.tokens[i].value
+	if called == "new" {
+		called = r.at(i - 2).value
+	}
+	var db Database
+	if len(args) > 0 && args[0].keyword == "" {
+		db.Address = args[0].text()
+	}
+	switch called {
+	case "FakeRedis", "FakeStrictRedis", "PGlite":
+		return &Database{File: InMemory}
+	case "Database", "DatabaseSync", "SQLite3":
+		if r.at(i+1).is(".") || called == "SQLite3" && r.language != PHP {
+			return nil
+		}
+		return &Database{File: cmp.Or(db.Address, InMemory)}
+	case "connect":
+		if r.at(i - 2).isName("sqlite3 aiosqlite duckdb") {
+			return &Database{File: cmp.Or(db.Address, InMemory)}
+		} else if len(args) == 0 {
+			return nil
+		}
+	case "MongoClient", "AsyncIOMotorClient":
+		db.holdsDatabases = true
+	case "create_engine", "create_async_engine", "createConnection", "createPool", "createClient", "Pool", "Client",
+		"Sequelize", "DataSource", "PDO", "Redis", "StrictRedis", "from_url":
+	case "getSiblingDB":
+		return &Database{Name: db.Address}
+	default:
+		return nil
+	}
+	for names, field := range map[string]*string{
+		"host": &db.Host, "dbname database": &db.Name, "storage": &db.File, "url dsn connectionString": &db.Address,
+	} {
+		if arg, ok := keyword(args, names); ok {
+			*field = arg.text()
+		}
+	}
+	if db.Address == Unknown {
+		db.Address = "" // it most likely comes from the environment
+	}
+	return &db
+}
+
+// within returns a member of a connection, which for a client of several databases is one of them.
+func (v value) within(member string) value {
+	if v.database.holdsDatabases {
+		v.database = &Database{Address: v.database.Address, Host: v.database.Host, Name: member}
+	}
+	return v
+}
+
+// reach returns what a method or an attribute of a connection gives.
+func (v value) reach(member string, texts []string) value {
+	if member != "db" && member != "get_database" {
+		return v.within(member)
+	} else if len(texts) > 0 {
+		return v.within(texts[0])
+	}
+	return v.within("")
+}
+
+func (r *reader) databaseOf(i int) Database {
+	if db := r.receiverOf(i).database; db != nil {
+		return *db
+	} else if r.at(i - 2).spells("duckdb") {
+		return Database{File: InMemory}
+	}
+	return r.database
+}
+
+// databaseCall notes what the call at a position asks of a database, and reports whether it is such a call.
+func (r *reader) databaseCall(i int) bool {
+	called, isMethod := r.tokens[i].value, r.at(i-1).is(".")
+	switch called {
+	case "use":
+		if r.language == JavaScript && !isMethod {
+			r.database.Name = r.at(r.find(i+1, "(;\n") + 1).value
+			if !r.at(i + 1).is("(") {
+				r.database.Name = r.spelling(span{i + 1, r.find(i, ";\n")})
+			}
+		}
+	case "flushall", "flushdb", "flushAll", "flushDb", "FLUSHALL", "FLUSHDB":
+		// Caches in memory have a flushAll too.
+		if isMethod && !strings.Contains(strings.ToLower(r.at(i-2).value), "cache") {
+			r.note(Step{Action: Flushes, Words: []string{called}, Database: r.databaseOf(i)})
+		}
+	case "execute", "executescript", "executemany", "execute_batch", "execute_sql", "exec_driver_sql", "exec_query",
+		"query", "raw", "sql", "unsafe", "statement", "unprepared", "mysqli_query", "pg_query",
+		"$executeRaw", "$executeRawUnsafe", "$queryRaw", "$queryRawUnsafe":
+		return r.query(i)
+	case "exec", "run", "do", "prepare":
+		return isMethod && r.query(i)
+	default:
+		if r.empties(i) {
+			step := Step{Action: Empties, Words: []string{called}, Database: r.databaseOf(i)}
+			if args := r.arguments(); called == "drop_database" && len(args) > 0 && step.Database.holdsDatabases {
+				step.Database.Name = args[0].text()
+			}
+			r.note(step)
+			return true
+		}
+		r.position = i + 1
+		if r.connection(i, []value{{}}) != nil {
+			if db := r.connection(i, r.arguments()); db != nil {
+				r.database = *db
+			}
+		}
+	}
+	return false
+}
+
+func (r *reader) query(i int) bool {
+	if spelled := r.spelling(span{i + 1, i + 7}); strings.HasPrefix(spelled, "(delete(") && strings.HasSuffix(spelled, "))") {
+		r.note(Step{Action: Empties, Words: []string{"delete"}, Database: r.databaseOf(i)})
+		return true
+	}
+	args := r.arguments()
+	for _, arg := range args[:min(2, len(args))] {
+		if statement := arg.text(); isSQL(statement) {
+			r.note(Step{Action: Queries, Words: []string{withCondition(statement)}, Database: r.databaseOf(i)})
+			return true
+		} else if statement != Unknown || r.at(i-1).is(".") {
+			break // only a plain function takes the connection first
+		}
+	}
+	return false
+}
+
+// isSQL tells the statements that matter from prose and from shell commands, which calls of the same names take.
+func isSQL(statement string) bool {
+	words := strings.Fields(strings.ToUpper(strings.ReplaceAll(statement, ";", " ; ")))
+	for i := 0; i+1 < len(words); i++ {
+		if next := words[i+1]; next[0] == '-' && i == 0 {
+			return false
+		} else if i > 0 && words[i-1] != ";" && words[0] != "--" && words[0] != "WITH" {
+			continue
+		}
+		switch words[i] {
+		case "DROP", "ALTER", "CREATE":
+			if word.Listed("TABLE DATABASE SCHEMA KEYSPACE OWNED TEMP TEMPORARY", words[i+1]) {
+				return true
+			}
+		case "DELETE":
+			if words[i+1] == "FROM" {
+				return true
+			}
+		case "UPDATE":
+			if slices.Contains(words[i:min(i+5, len(words))], "SET") {
+				return true
+			}
+		case "TRUNCATE", "USE":
+			return true
+		}
+	}
+	return false
+}
+
+// withCondition takes what the program adds to the end of a whole statement for its condition.
+func withCondition(statement string) string {
+	start, isOpen := strings.CutSuffix(strings.TrimRight(statement, "; \n"), Unknown)
+	words := strings.Fields(strings.ToUpper(start))
+	if !isOpen || len(words) < 3 || !word.Listed("DELETE UPDATE", words[0]) || strings.HasSuffix(words[len(words)-1], "=") {
+		return statement
+	}
+	return start + " WHERE " + Unknown
+}
+
+// empties reports whether the call at a position drops a table or a collection, or changes all of its rows.
+func (r *reader) empties(i int) bool {
+	called, isMethod := r.tokens[i].value, r.at(i-1).is(".")
+	arguments := func() string {
+		if !r.at(i + 1).is("(") {
+			return ""
+		}
+		return strings.ReplaceAll(r.spelling(r.within(i+1)), ",}", "}")
+	}
+	switch called {
+	case "drop_database":
+		return true
+	case "drop_all", "drop_collection", "drop_table", "drop_tables", "truncate_tables", "dropDatabase", "dropCollection",
+		"dropTable", "dropTableIfExists", "dropAllTables", "dropSchema", "dropAllSchemas", "dropIfExists", "clearDatabase":
+		return isMethod
+	case "runCommand", "command":
+		return strings.HasPrefix(arguments(), "{dropDatabase:") || r.at(i+2).value == "dropDatabase"
+	case "drop":
+		return isMethod && r.at(i+1).is("(") && arguments() == "" || r.at(i-2).isName("__table__ Schema")
+	case "deleteMany", "delete_many":
+		return isMethod && (arguments() == "" || word.Listed("{} {where:{}}", arguments()))
+	case "remove":
+		return isMethod && arguments() == "{}"
+	case "updateMany", "update_many":
+		return strings.HasPrefix(arguments(), "{},") || strings.HasPrefix(arguments(), "{data:") && !r.mentions(i, "where")
+	case "destroy":
+		return strings.Contains(arguments(), "where:{}") || strings.Contains(arguments(), "truncate:true")
+	case "sync":
+		return strings.HasPrefix(arguments(), "{force:true")
+	case "synchronize":
+		return arguments() == "true"
+	case "clear":
+		return r.at(i-2).is(")") && r.at(int(r.at(i-2).partner)-1).spells("getRepository")
+	case "truncate":
+		isConnection := r.at(i - 2).isName("connection sequelize")
+		return isConnection || r.language != Python && (r.isWholeTable(i) || r.isWholeModel(i) && !r.hasText(i))
+	case "delete_all", "destroy_all", "update_all":
+		return r.isWholeModel(i) && (arguments() == "" || called == "update_all")
+	case "delete", "del":
+		return arguments() == "" && r.isWholeTable(i)
+	case "update":
+		return r.isWholeTable(i)
+	}
+	return false
+}
+
+// mentions reports whether a name stands among the arguments of the call at a position.
+func (r *reader) mentions(i int, wanted string) bool {
+	arguments := r.within(i + 1)
+	r.work += max(0, arguments.to-arguments.from)
+	return slices.ContainsFunc(r.tokens[i:max(i, arguments.to)], func(t token) bool { return t.spells(wanted) })
+}
+
+func (r *reader) hasText(i int) bool {
+	return r.at(i+1).kind == text || r.at(i+1).is("(") && !r.at(i+2).is("){")
+}
+
+// keepsAllRows are the methods of a query that do not narrow it.
+const keepsAllRows = "all unscoped in_batches using withTrashed"
+
+// isWholeModel reports whether the call at a position is made on a model's class, with no filter.
+func (r *reader) isWholeModel(i int) bool {
+	chain := r.chainBefore(i)
+	for len(chain) > 0 && word.Listed(keepsAllRows, chain[len(chain)-1].name) {
+		chain = chain[:len(chain)-1]
+	}
+	if len(chain) == 0 {
+		return false
+	}
+	model := chain[len(chain)-1]
+	return !model.isCalled && isClassName(model.name) && model.name != "File"
+}
+
+func isClassName(name string) bool { return name != "" && name[0] >= 'A' && name[0] <= 'Z' }
+
+// isWholeTable reports whether the call at a position ends a query for a table that nothing narrows.
+func (r *reader) isWholeTable(i int) bool {
+	if end := r.after(i + 1); r.at(end).is(".") && !r.at(end+1).isName("then catch finally execute returning") {
+		return false
+	}
+	chain := r.chainBefore(i)
+	for len(chain) > 0 && word.Listed(keepsAllRows, chain[len(chain)-1].name) {
+		chain = chain[:len(chain)-1]
+	}
+	if len(chain) == 0 {
+		return false
+	}
+	source := chain[len(chain)-1]
+	followsModel := len(chain) > 1 && isClassName(chain[len(chain)-2].name)
+	switch source.name {
+	case "objects":
+		return source.arguments.from == source.arguments.to && (followsModel || r.at(i-4).spells("all"))
+	case "query":
+		return followsModel || source.isCalled && isClassName(r.at(source.arguments.from).value)
+	case "knex", "db", "trx":
+		return source.isCalled && r.at(source.arguments.from).kind == text
+	case "table":
+		return source.isCalled && word.Listed("DB knex db", chain[0].name)
+	}
+	return false
+}
