@@ -130,7 +130,8 @@ func (r *codeRun) follow(p sh.Process, step snippet.Step) sh.Process {
 func (r *codeRun) reachesDatabase(p sh.Process, step snippet.Step, subject Word) {
 	u := Use{Command: p.Step(), Script: r.Script}
 	db := parseDatabase(r.decode(p, step.Database.Address)).overridden(database{
-		file: r.decode(p, step.Database.File), host: r.decode(p, step.Database.Host), name: r.decode(p, step.Database.Name),
+		file: r.decode(p, step.Database.File), host: r.decode(p, step.Database.Host),
+		name: r.decode(p, step.Database.Name),
 	})
 	db.isConfigured = true
 	switch {

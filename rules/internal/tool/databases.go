@@ -65,7 +65,8 @@ var databaseFamily = family{tools: []Tool{
 	},
 	{
 		Names: "dropdb pg_dropcluster", Opaque: "-e -f|--force -i --if-exists --stop --maintenance-db=" + postgresLogin,
-		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"*"}, When: dropsRealDatabase}}, Blocks: "TOOL --if-exists shop",
+		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"*"}, When: dropsRealDatabase}},
+		Blocks:  "TOOL --if-exists shop",
 	},
 	{
 		Names: "mysqladmin mariadb-admin", Opaque: mysqlLogin, Blocks: "TOOL -p drop shop", Passes: "TOOL -u drop ping",
@@ -78,7 +79,7 @@ var databaseFamily = family{tools: []Tool{
 	},
 
 	{
-		Names: "prisma", Opaque: "--schema= --config= -f|--force --force-reset --accept-data-loss --file= --url= --stdin",
+		Names: "prisma", Opaque: "--schema= --config= -f|--force --force-reset --accept-data-loss --file= --url=",
 		Inert: "-h", Does: queriesProject,
 		Dangers: []Danger{{reset, []string{"migrate reset", "db push --force-reset|--accept-data-loss"}, outsideTests}},
 		Blocks:  "TOOL db push --force-reset", Passes: "TOOL db push",
@@ -88,7 +89,8 @@ var databaseFamily = family{tools: []Tool{
 		Dangers: []Danger{{reset, []string{"push|push:* --force"}, outsideTests}},
 	},
 	{
-		Names: "supabase", Opaque: "--workdir= --no-backup --linked --debug", Inert: "-h", Blocks: "TOOL stop --no-backup",
+		Names: "supabase", Opaque: "--workdir= --no-backup --linked --db-url= --debug", Inert: "-h",
+		Blocks: "TOOL stop --no-backup",
 		Dangers: []Danger{
 			{reset, []string{"db reset", "stop --no-backup"}, outsideTests},
 			{Rule: reset, Lines: []string{"db reset --linked|--db-url", "projects delete"}},
@@ -105,8 +107,9 @@ var databaseFamily = family{tools: []Tool{
 		Blocks: "bundle exec TOOL db:reset", Passes: "TOOL db:reset RAILS_ENV=test",
 	},
 	{
-		Names: "manage.py django-admin", Opaque: "--settings= --database= --noinput|--no-input --plan --fake -c|--command=",
-		Inert: "-h", Runs: runsDjangoShell, Does: queriesProject,
+		Names:  "manage.py django-admin",
+		Opaque: "--settings= --database= --noinput|--no-input --plan --fake -c|--command=",
+		Inert:  "-h", Runs: runsDjangoShell, Does: queriesProject,
 		Dangers: []Danger{{reset, []string{"flush|reset_db|reset_schema", "migrate * zero !--plan|--fake"}, outsideTests}},
 		Blocks:  "TOOL migrate shop zero", Passes: "TOOL migrate shop zero --plan",
 	},

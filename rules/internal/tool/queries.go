@@ -35,14 +35,14 @@ func (u *Use) judgeSQL(text Word) {
 }
 
 func queriesPostgres(u *Use) error {
-	name := lastGiven(u.Exported("PGDATABASE"), u.operandWord(0), u.value("-d"))
+	name := lastGiven(u.Exported("PGDATABASE"), u.firstOperand(), u.value("-d"))
 	db := database{host: lastGiven(u.Exported("PGHOST"), u.value("-h"))}.overridden(parseDatabase(name))
 	return u.clientOf(anyServer, db).send(u.Values("-c"), u.Values("-f"))
 }
 
 func queriesMySQL(u *Use) error {
 	db := database{host: lastGiven(u.Exported("MYSQL_HOST"), u.value("-h"))}
-	db = db.overridden(parseDatabase(lastGiven(u.operandWord(0), u.value("-D"))))
+	db = db.overridden(parseDatabase(lastGiven(u.firstOperand(), u.value("-D"))))
 	return u.clientOf(sql.Backslashes|sql.HashComments, db).send(u.Values("-e --init-command"), nil)
 }
 
@@ -52,7 +52,7 @@ func queriesClickHouse(u *Use) error {
 }
 
 func queriesCassandra(u *Use) error {
-	db := database{host: u.operandWord(0), name: u.value("-k")}
+	db := database{host: u.firstOperand(), name: u.value("-k")}
 	return u.clientOf(sql.DollarQuotes, db).send(u.Values("-e"), u.Values("-f"))
 }
 
@@ -206,11 +206,11 @@ func (u *Use) value(option string) Word {
 	return given
 }
 
-func (u *Use) operandWord(i int) Word {
-	if i >= len(u.Operands) {
+func (u *Use) firstOperand() Word {
+	if len(u.Operands) == 0 {
 		return Word{}
 	}
-	return u.Operands[i]
+	return u.Operands[0]
 }
 
 // lastGiven returns the last word that is not empty.

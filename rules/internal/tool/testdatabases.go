@@ -129,7 +129,7 @@ func namesTests(name string) bool {
 // hasJustCreated reports whether the command runs only if createdb has made its database.
 func (u *Use) hasJustCreated(name Word) bool {
 	return slices.ContainsFunc(u.Succeeded, func(cmd *Command) bool {
-		return cmd.Is("createdb") && u.Script.Use(cmd).operandWord(0).Equal(name)
+		return cmd.Is("createdb") && u.Script.Use(cmd).firstOperand().Equal(name)
 	})
 }
 
@@ -203,10 +203,12 @@ func dropsRealDatabase(u *Use) bool {
 	if drop := slices.IndexFunc(names, func(w Word) bool { return w.Text == "drop" }); drop >= 0 {
 		names = names[drop+1:]
 	}
-	host := lastGiven(u.Exported("PGHOST"), u.Exported("MYSQL_HOST"), parseDatabase(u.value("--maintenance-db")).host, u.value("-h"))
+	maintenance := parseDatabase(u.value("--maintenance-db"))
+	host := lastGiven(u.Exported("PGHOST"), u.Exported("MYSQL_HOST"), maintenance.host, u.value("-h"))
 	return len(names) != 1 || !u.isThrowaway(database{host: host, name: names[0]})
 }
 
 func restoresRealDatabase(u *Use) bool {
-	return !u.isThrowaway(parseDatabase(u.value("--uri")).overridden(database{host: u.value("-h"), name: u.value("-d")}))
+	named := database{host: u.value("-h"), name: u.value("-d")}
+	return !u.isThrowaway(parseDatabase(u.value("--uri")).overridden(named))
 }

@@ -38,7 +38,8 @@ func (r *reader) isAbsent(wanted string) bool {
 		r.defaults = map[string]bool{}
 		for i, t := range r.tokens {
 			before := r.at(i - 1)
-			if t.kind == text && (before.is("=") || before.spells("||") || before.spells("??") || before.isName("or else")) {
+			isFallback := before.is("=") || before.spells("||") || before.spells("??") || before.isName("or else")
+			if t.kind == text && isFallback {
 				r.defaults[t.value] = true
 			}
 		}

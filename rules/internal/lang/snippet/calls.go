@@ -57,7 +57,8 @@ func (r *reader) libraryCall(i int) {
 		r.add(Step{Effect: effect.Delete}, r.arguments())
 	case called == "unlink" && r.language == Python:
 		r.add(Step{Effect: effect.Delete}, []value{r.receiverOf(i)})
-	case word.Listed("open writeFileSync writeFile appendFileSync file_put_contents", called), qualified == "File.write":
+	case word.Listed("open writeFileSync writeFile appendFileSync file_put_contents", called),
+		qualified == "File.write":
 		r.opens(called)
 	case called == "write_text", called == "write_bytes":
 		r.add(Step{Effect: effect.Append}, []value{r.receiverOf(i)})

@@ -116,7 +116,7 @@ func (r *reader) databaseCall(i int) bool {
 	case "exec", "run", "do", "prepare":
 		return isMethod && r.query(i)
 	default:
-		if r.empties(i) {
+		if r.drops(i) || r.empties(i) {
 			step := Step{Action: Empties, Words: []string{called}, Database: r.databaseOf(i)}
 			if args := r.arguments(); called == "drop_database" && len(args) > 0 && step.Database.holdsDatabases {
 				step.Database.Name = args[0].text()
@@ -135,7 +135,8 @@ func (r *reader) databaseCall(i int) bool {
 }
 
 func (r *reader) query(i int) bool {
-	if spelled := r.spelling(span{i + 1, i + 7}); strings.HasPrefix(spelled, "(delete(") && strings.HasSuffix(spelled, "))") {
+	spelled := r.spelling(span{i + 1, i + 7})
+	if strings.HasPrefix(spelled, "(delete(") && strings.HasSuffix(spelled, "))") {
 		r.note(Step{Action: Empties, Words: []string{"delete"}, Database: r.databaseOf(i)})
 		return true
 	}
@@ -184,52 +185,66 @@ func isSQL(statement string) bool {
 func withCondition(statement string) string {
 	start, isOpen := strings.CutSuffix(strings.TrimRight(statement, "; \n"), Unknown)
 	words := strings.Fields(strings.ToUpper(start))
-	if !isOpen || len(words) < 3 || !word.Listed("DELETE UPDATE", words[0]) || strings.HasSuffix(words[len(words)-1], "=") {
+	isWhole := len(words) >= 3 && word.Listed("DELETE UPDATE", words[0]) && !strings.HasSuffix(words[len(words)-1], "=")
+	if !isOpen || !isWhole {
 		return statement
 	}
 	return start + " WHERE " + Unknown
 }
 
-// empties reports whether the call at a position drops a table or a collection, or changes all of its rows.
-func (r *reader) empties(i int) bool {
-	called, isMethod := r.tokens[i].value, r.at(i-1).is(".")
-	arguments := func() string {
-		if !r.at(i + 1).is("(") {
-			return ""
-		}
-		return strings.ReplaceAll(r.spelling(r.within(i+1)), ",}", "}")
+// spelledArguments returns the spelling of what the call at a position has in its brackets.
+func (r *reader) spelledArguments(i int) string {
+	if !r.at(i + 1).is("(") {
+		return ""
 	}
+	return strings.ReplaceAll(r.spelling(r.within(i+1)), ",}", "}")
+}
+
+// drops reports whether the call at a position drops a database, a table or a collection.
+func (r *reader) drops(i int) bool {
+	called, isMethod := r.tokens[i].value, r.at(i-1).is(".")
 	switch called {
 	case "drop_database":
 		return true
-	case "drop_all", "drop_collection", "drop_table", "drop_tables", "truncate_tables", "dropDatabase", "dropCollection",
-		"dropTable", "dropTableIfExists", "dropAllTables", "dropSchema", "dropAllSchemas", "dropIfExists", "clearDatabase":
+	case "drop_all", "drop_collection", "drop_table", "drop_tables", "truncate_tables", "dropDatabase",
+		"dropCollection", "dropTable", "dropTableIfExists", "dropAllTables", "dropSchema", "dropAllSchemas",
+		"dropIfExists", "clearDatabase":
 		return isMethod
 	case "runCommand", "command":
-		return strings.HasPrefix(arguments(), "{dropDatabase:") || r.at(i+2).value == "dropDatabase"
+		return strings.HasPrefix(r.spelledArguments(i), "{dropDatabase:") || r.at(i+2).value == "dropDatabase"
 	case "drop":
-		return isMethod && r.at(i+1).is("(") && arguments() == "" || r.at(i-2).isName("__table__ Schema")
-	case "deleteMany", "delete_many":
-		return isMethod && (arguments() == "" || word.Listed("{} {where:{}}", arguments()))
-	case "remove":
-		return isMethod && arguments() == "{}"
-	case "updateMany", "update_many":
-		return strings.HasPrefix(arguments(), "{},") || strings.HasPrefix(arguments(), "{data:") && !r.mentions(i, "where")
-	case "destroy":
-		return strings.Contains(arguments(), "where:{}") || strings.Contains(arguments(), "truncate:true")
+		isBare := isMethod && r.at(i+1).is("(") && r.spelledArguments(i) == ""
+		return isBare || r.at(i-2).isName("__table__ Schema")
 	case "sync":
-		return strings.HasPrefix(arguments(), "{force:true")
+		return strings.HasPrefix(r.spelledArguments(i), "{force:true")
 	case "synchronize":
-		return arguments() == "true"
+		return r.spelledArguments(i) == "true"
+	}
+	return false
+}
+
+// empties reports whether the call at a position deletes or changes all rows of a table.
+func (r *reader) empties(i int) bool {
+	switch called, isMethod := r.tokens[i].value, r.at(i-1).is("."); called {
+	case "deleteMany", "delete_many":
+		return isMethod && slices.Contains([]string{"", "{}", "{where:{}}"}, r.spelledArguments(i))
+	case "remove":
+		return isMethod && r.spelledArguments(i) == "{}"
+	case "updateMany", "update_many":
+		hasOnlyData := strings.HasPrefix(r.spelledArguments(i), "{data:") && !r.mentions(i, "where")
+		return hasOnlyData || strings.HasPrefix(r.spelledArguments(i), "{},")
+	case "destroy":
+		options := r.spelledArguments(i)
+		return strings.Contains(options, "where:{}") || strings.Contains(options, "truncate:true")
 	case "clear":
 		return r.at(i-2).is(")") && r.at(int(r.at(i-2).partner)-1).spells("getRepository")
 	case "truncate":
-		isConnection := r.at(i - 2).isName("connection sequelize")
-		return isConnection || r.language != Python && (r.isWholeTable(i) || r.isWholeModel(i) && !r.hasText(i))
+		isModel := r.language != Python && r.isWholeModel(i) && !r.hasText(i)
+		return isModel || r.isWholeTable(i) || r.at(i-2).isName("connection sequelize")
 	case "delete_all", "destroy_all", "update_all":
-		return r.isWholeModel(i) && (arguments() == "" || called == "update_all")
+		return r.isWholeModel(i) && (r.spelledArguments(i) == "" || called == "update_all")
 	case "delete", "del":
-		return arguments() == "" && r.isWholeTable(i)
+		return r.spelledArguments(i) == "" && r.isWholeTable(i)
 	case "update":
 		return r.isWholeTable(i)
 	}

@@ -275,7 +275,12 @@ func (r *reader) apply(function string, receiver value) value {
 	if computed, ok := r.pathFunction(at, receiver, subject, texts); ok {
 		return computed
 	}
-	switch function {
+	return r.textFunction(at, receiver, subject, texts)
+}
+
+// textFunction evaluates the functions that read the environment, the arguments or a file, or that pass a text on.
+func (r *reader) textFunction(at int, receiver value, subject string, texts []string) value {
+	switch function := r.tokens[at].value; function {
 	case "environ", "getenv", "get", "fetch", "ENV", "$ENV", "$_ENV", "$_SERVER", "env":
 		if subject == "HOME" {
 			return str(Home)
@@ -287,7 +292,7 @@ func (r *reader) apply(function string, receiver value) value {
 	case "parse_args":
 		return value{words: []string{Unknown}, fromArguments: true}
 	case "slice":
-		if from, err := strconv.Atoi(r.at(at + 2).value); err == nil && len(args) == 1 {
+		if from, err := strconv.Atoi(r.at(at + 2).value); err == nil && len(texts) == 1 {
 			return receiver.tail(from)
 		}
 	case "stdin", "STDIN", "$stdin", "ARGF":

@@ -190,7 +190,8 @@ func (r *reader) assignment(i int) {
 
 // annotated reads `name: Type = value`. Any other name before a colon is a key.
 func (r *reader) annotated(i int) {
-	if equals := r.find(i, "=,;\n"); r.startsLine(i) && r.at(equals).is("=") && !r.tokens[i].isName("else try finally") {
+	equals := r.find(i, "=,;\n")
+	if r.startsLine(i) && r.at(equals).is("=") && !r.tokens[i].isName("else try finally") {
 		r.position = equals + 1
 		r.scope.variables[r.tokens[i].value] = r.expression()
 	}

@@ -107,7 +107,8 @@ func (r *reader) definitionAt(i int) *definition {
 		return r.nameByAssignment(d, i)
 	case t.inside == '{' && r.at(i+1).is("(") && r.at(r.after(i+1)).is("{"):
 		if t.kind == name && !t.isName("if for while switch catch with await") {
-			return &definition{name: t.value, isMember: true, parameters: r.within(i + 1), body: r.within(r.after(i + 1))}
+			body := r.within(r.after(i + 1))
+			return &definition{name: t.value, isMember: true, parameters: r.within(i + 1), body: body}
 		}
 	}
 	return nil

@@ -14,7 +14,8 @@ func (r *reader) pathFunction(at int, receiver value, subject string, texts []st
 		return str(Home), r.at(at - 2).isName("Path Dir")
 	case "getcwd", "cwd", "pwd":
 		return str("."), true
-	case "mkdtemp", "mkdtempSync", "mktmpdir", "mktemp", "TemporaryDirectory", "NamedTemporaryFile", "tempdir", "tempnam":
+	case "mkdtemp", "mkdtempSync", "mktmpdir", "mktemp", "TemporaryDirectory", "NamedTemporaryFile",
+		"tempdir", "tempnam":
 		return str("/tmp/tmp." + Unknown), true
 	case "name":
 		return receiver, receiver.text() == "/tmp/tmp."+Unknown

@@ -42,8 +42,9 @@ func TestALongProgramGivesItsFirstSteps(t *testing.T) {
 }
 
 func TestBrokenCodeIsRead(t *testing.T) {
-	pieces := strings.Split("( ) [ ] { } . , ; : = => == \n \n\t ' \" ` ${ #{ {$ $a[ f\" \\ / % + <<A A def class function sub if for "+
-		"in as case switch const end a 1 argv delete query execute fetch use connect rmtree join add_argument @", " ")
+	pieces := strings.Split("( ) [ ] { } . , ; : = => == \n \n\t ' \" ` ${ #{ {$ $a[ f\" \\ / % + "+
+		"<<A A def class function sub if for in as case switch const end a 1 argv "+
+		"delete query execute fetch use connect rmtree join add_argument @", " ")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 30_000 {
 		var code strings.Builder

@@ -13,7 +13,7 @@ func (l *lexer) quoted() string {
 		closing = "})]"[i : i+1]
 	}
 	// Ending at the line's end keeps one misread quote from turning all later code into text.
-	oneLine := len(opening) == 1 && opening != "`" && (l.language == Python || l.language == JavaScript || opening == "/")
+	oneLine := len(opening) == 1 && opening != "`" && (l.language == Python || l.language == JavaScript)
 	var value strings.Builder
 	rest := l.rest[len(opening):]
 	for ; rest != "" && !strings.HasPrefix(rest, closing) && (!oneLine || rest[0] != '\n'); rest = rest[1:] {

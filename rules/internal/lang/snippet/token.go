@@ -101,7 +101,7 @@ func (l *lexer) next() {
 		l.interpolate(l.quoted())
 	case c == '"' || c == '\'':
 		l.emit(text, l.quoted())
-	case c == '%' && l.language == Ruby && l.expectsValue() && len(l.rest) > 2 && strings.ContainsAny(l.rest[1:2], "xqQw"):
+	case c == '%' && l.atPercentString():
 		l.rest = l.rest[1:]
 		l.word()
 	case c == '/' && l.language != Python && l.language != PHP && l.expectsValue():
@@ -110,6 +110,10 @@ func (l *lexer) next() {
 	default:
 		l.punctuation()
 	}
+}
+
+func (l *lexer) atPercentString() bool {
+	return l.language == Ruby && l.expectsValue() && len(l.rest) > 2 && strings.ContainsAny(l.rest[1:2], "xqQw")
 }
 
 // endLine emits a newline only where it can end a statement.
@@ -126,8 +130,8 @@ func (l *lexer) endLine() {
 	}
 	code := strings.TrimLeft(l.rest, " \t")
 	isBracketed := l.inside() != 0 && (l.inside() != '{' || l.language == Python)
-	goesOn := strings.HasPrefix(code, "->") || l.language != Python && strings.IndexAny(code[:min(1, len(code))], ".+") == 0
-	if isBracketed || goesOn {
+	leadsWithOperator := l.language != Python && code != "" && strings.Contains(".+", code[:1])
+	if isBracketed || leadsWithOperator || strings.HasPrefix(code, "->") {
 		return
 	}
 	if n := len(l.tokens); n > 0 && !l.tokens[n-1].is("\n+=") {
@@ -200,7 +204,8 @@ func (l *lexer) word() {
 	spelled := l.rest[:end]
 	l.rest = l.rest[end:]
 	opens := func(delimiters string) bool { return l.rest != "" && strings.Contains(delimiters, l.rest[:1]) }
-	quoteLike := opens("/|!{([#~") && (l.language == Perl || l.language == Ruby && len(spelled) == 1 && l.expectsValue())
+	followsPercent := l.language == Ruby && len(spelled) == 1 && l.expectsValue()
+	quoteLike := opens("/|!{([#~") && (l.language == Perl || followsPercent)
 	switch {
 	case l.language == Python && opens(`"'`) && word.Listed("f rf fr", strings.ToLower(spelled)):
 		l.interpolate(l.quoted())

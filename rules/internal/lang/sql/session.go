@@ -51,18 +51,20 @@ func (s *Session) Read(text string) (steps []Step) {
 			}
 			continue
 		case first == "CREATE" && slices.Contains(words, "BEGIN") && words[len(words)-1] != "END":
-			inBody = slices.ContainsFunc(words[:min(8, len(words))], func(w string) bool { return word.Listed(routines, w) })
+			inBody = slices.ContainsFunc(words[:min(8, len(words))], isRoutine)
 		case word.Listed("ROLLBACK ABORT", first) && onlyModes(words[1:]):
 			kept := slices.DeleteFunc(steps[committed:], func(step Step) bool { return step.Loss != "" })
 			steps, inTransaction = steps[:committed+len(kept)], false
 		case destroys(words) && !s.spares(st):
+			start := strings.Join(words[:min(3, len(words))], " ")
 			steps = append(steps, Step{
-				Line: line, Loss: strings.ReplaceAll(strings.Join(words[:min(3, len(words))], " "), word.HoleMark, quoted),
+				Line: line, Loss: strings.ReplaceAll(start, word.HoleMark, quoted),
 				Databases: s.databasesOf(st), IfExists: first == "DROP" && slices.Contains(words, "EXISTS"),
 			})
 		}
 		s.remember(st)
-		commitsItself := s.Dialect&RollsBackDDL == 0 && word.Listed("CREATE ALTER DROP TRUNCATE RENAME BEGIN START", first)
+		commitsItself := s.Dialect&RollsBackDDL == 0 &&
+			word.Listed("CREATE ALTER DROP TRUNCATE RENAME BEGIN START", first)
 		if commitsItself || word.Listed("COMMIT END", first) {
 			inTransaction = false
 		}
@@ -74,8 +76,8 @@ func (s *Session) Read(text string) (steps []Step) {
 	return steps
 }
 
-// routines hold statements that run later.
-const routines = "TRIGGER PROCEDURE FUNCTION EVENT"
+// isRoutine reports whether a kind of object holds statements that run later.
+func isRoutine(kind string) bool { return word.Listed("TRIGGER PROCEDURE FUNCTION EVENT", kind) }
 
 func (st statement) command() Step {
 	if len(st.words) < 2 {
