@@ -130,7 +130,7 @@ func (l *lexer) endLine() {
 	}
 	code := strings.TrimLeft(l.rest, " \t")
 	isBracketed := l.inside() != 0 && (l.inside() != '{' || l.language == Python)
-	leadsWithOperator := l.language != Python && code != "" && strings.Contains(".+", code[:1])
+	leadsWithOperator := l.language != Python && code != "" && strings.ContainsAny(code[:1], ".+")
 	if isBracketed || leadsWithOperator || strings.HasPrefix(code, "->") {
 		return
 	}
