@@ -12,6 +12,7 @@ import (
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/guard/secrets"
 	"example.com/hookkit/rules/internal/guard/self"
+	"example.com/hookkit/rules/internal/policy"
 	"example.com/hookkit/rules/internal/tool"
 )
 
@@ -30,38 +31,30 @@ func builtInIDs() []string {
 
 // An ownRule is a rule from a policy file.
 type ownRule struct {
-	rule.Rule
-	action Action
-	source string
+	rule.Text
+	defined *policy.OwnRule
+	source  string
 }
 
 func (p *Policy) addOwnRules() {
 	for _, layer := range p.stack.Layers {
 		for i := range layer.Rules {
 			own := &layer.Rules[i]
-			r := rule.Rule{
-				Text: rule.Text{
-					ID: own.ID, Reason: cmp.Or(own.Reason, "The policy forbids this command."), Instead: own.Instead,
-					Block: own.Block, Pass: own.Pass,
-				},
-				Command: func(_ *rule.Call, u *tool.Use) rule.Finding { return rule.When(own.Matches(u.Command)) },
+			r := rule.Text{
+				ID: own.ID, Reason: cmp.Or(own.Reason, "The policy forbids this command."), Instead: own.Instead,
+				Block: own.Block, Pass: own.Pass,
 			}
 			if own.Instead == "" {
 				r.Advice = "Ask the user"
 			}
-			p.own = append(p.own, ownRule{r, Action(own.Action), layer.Path})
+			p.own = append(p.own, ownRule{r, own, layer.Path})
 		}
 	}
 }
 
-// checks yields the rules that have code to run, with the action that each has before any policy changes it.
+// checks yields the built-in rules that have code to run, with the action that each has before any policy changes it.
 func (p *Policy) checks() iter.Seq2[*rule.Rule, Action] {
 	return func(yield func(*rule.Rule, Action) bool) {
-		for i := range p.own {
-			if !yield(&p.own[i].Rule, p.own[i].action) {
-				return
-			}
-		}
 		for _, pack := range packs() {
 			for _, r := range pack {
 				if !yield(r, builtInAction(&r.Text)) {
@@ -72,9 +65,14 @@ func (p *Policy) checks() iter.Seq2[*rule.Rule, Action] {
 	}
 }
 
-// rules yields every rule likewise: the checks, and those that the tools' descriptions define.
+// rules yields every rule likewise: the own ones, the checks, and those that the tools' descriptions define.
 func (p *Policy) rules() iter.Seq2[*rule.Text, Action] {
 	return func(yield func(*rule.Text, Action) bool) {
+		for i := range p.own {
+			if !yield(&p.own[i].Text, Action(p.own[i].defined.Action)) {
+				return
+			}
+		}
 		for r, action := range p.checks() {
 			if !yield(&r.Text, action) {
 				return
@@ -110,6 +108,10 @@ type Rule struct {
 	Pass  []string `json:"pass"`
 	// Source is the policy file that defines it, or "" for a built-in rule.
 	Source string `json:"source,omitempty"`
+	// Tool is set for a rule about named tools. Each of its examples is a tool's name, a space and the input as JSON.
+	Tool string `json:"tool,omitempty"`
+	// Exceptions are those in force.
+	Exceptions []Exception `json:"exceptions,omitempty"`
 }
 
 // Rules returns the rules, grouped by pack.
@@ -119,9 +121,10 @@ func (p *Policy) Rules() []Rule {
 		described := Rule{
 			ID: r.ID, Action: p.action(r.ID, action), Reason: r.Reason, Advice: r.Advice, Instead: r.Instead,
 			Block: append([]string{}, r.Block...), Pass: append([]string{}, r.Pass...),
+			Exceptions: p.exceptionsTo(r.ID),
 		}
 		if len(all) < len(p.own) {
-			described.Source = p.own[len(all)].source
+			described.Source, described.Tool = p.own[len(all)].source, p.own[len(all)].defined.Tool
 		}
 		all = append(all, described)
 	}

@@ -103,7 +103,7 @@ func (p *Policy) DenyEntries() []string {
 	if blocks("process.kill-all", "process.kill-by-lookup", "process.kill-agent") {
 		entries = append(entries, "Bash(kill -9:*)")
 	}
-	return entries
+	return slices.DeleteFunc(entries, p.isExceptedEntry)
 }
 
 // meetsDenyEntry follows the client, whose deny rules see through some wrappers but not into nested scripts.

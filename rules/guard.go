@@ -21,6 +21,8 @@ func (p *Policy) Guard(event *hookkit.Event) (Verdict, error) {
 		return Verdict{}, err
 	}
 	j.planKeeping()
+	j.advise(event)
+	j.verdict.Excepted = j.excepted
 	j.verdict.Denied = j.verdict.Action == Block && p.meetsDenyEntry(j.call.Commands)
 	return j.verdict, nil
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -14,6 +15,7 @@ import (
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/policy"
+	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -24,6 +26,12 @@ type judgement struct {
 	verdict Verdict
 	losses  loss.Plan
 	scope   loss.Scope
+	tool    hookkit.Tool
+	// offence is what the verdict is about.
+	offence tool.Offence
+	// excepted holds the exceptions that have been used, and deleters the commands that may need one.
+	excepted []Exception
+	deleters []*word.Command
 	// nobodyToAsk turns "ask" into "block", and waived turns every rule off.
 	nobodyToAsk, waived bool
 }
@@ -35,12 +43,13 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 	}
 	call := &rule.Call{Script: script, Policy: &p.settings, Sessions: p.options.Sessions}
 	call.Own = sync.OnceValue(func() rule.OwnFiles { return p.ownFiles(script.Places.Facts) })
-	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived}
+	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived, tool: event.Tool}
 	j.nobodyToAsk = p.options.Unattended || word.Listed("bypassPermissions dontAsk", event.PermissionMode) ||
 		machine.Getenv(call.Places.Facts, "CLAUDE_CODE_SESSION_ATTENDED") == "0"
 	if isOpaqueTool(call.Call) {
 		j.scope.Doubt(errors.New("what " + call.Call.Name + " writes is not known"))
 	}
+	j.namedCall()
 	for _, cmd := range call.Commands {
 		// Scripts may use up half of the work, so that none can get the call that runs it refused.
 		if cmd.Origin != nil && call.HalfExhausted() {
@@ -58,12 +67,32 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 	return j, nil
 }
 
+// namedCall applies the own rules that are about a tool and its input.
+func (j *judgement) namedCall() {
+	for i := range j.policy.own {
+		if own := &j.policy.own[i]; own.defined.MatchesCall(j.tool.Name, j.tool.Input) {
+			j.add(&own.Text, Action(own.defined.Action), &word.Command{Source: j.tool.Name}, rule.When(true))
+		}
+	}
+}
+
+func (j *judgement) ownRules(cmd *word.Command) {
+	j.call.Spend(len(j.policy.own) / 8)
+	runs := func(use *tool.Use) bool { return !use.AsksForHelp() }
+	for i := range j.policy.own {
+		if own := &j.policy.own[i]; own.defined.Matches(j.call.Script, cmd) {
+			j.add(&own.Text, Action(own.defined.Action), cmd, rule.When(slices.ContainsFunc(j.call.Uses(cmd), runs)))
+		}
+	}
+}
+
 func (j *judgement) command(cmd *word.Command) {
 	if !j.call.Possible(cmd) {
 		return
 	}
+	j.ownRules(cmd)
 	for _, use := range j.call.Uses(cmd) {
-		j.call.Spend(1 + len(j.policy.own)/8)
+		j.call.Spend(1)
 		for r, action := range j.policy.checks() {
 			if r.Command != nil && (r.Program == "" || r.Program == cmd.Name) && !use.AsksForHelp() {
 				j.add(&r.Text, action, cmd, r.Command(j.call, use))
@@ -87,7 +116,7 @@ func (j *judgement) effect(e effect.Effect) {
 		j.call.Spend(4)
 		for r, action := range j.policy.checks() {
 			if r.Read != nil {
-				j.add(&r.Text, action, e.Command, r.Read(j.call, e))
+				j.add(&r.Text, action, e.Command, r.Read(j.call, e).About(e.File))
 			}
 		}
 		return
@@ -99,11 +128,12 @@ func (j *judgement) effect(e effect.Effect) {
 				continue
 			}
 			if finding := r.File(j.call, e, target); finding.Matched && !j.isFarFetched(e, target) {
-				j.add(&r.Text, action, e.Command, finding)
+				j.add(&r.Text, action, e.Command, finding.About(e.File))
 			}
 		}
 		j.scope.AddTarget(j.call.Places, e, target)
 		j.call.Note(e, target)
+		j.noteDeleter(e, target.Path)
 		// What a script does to a build's output is left to the checkpoint, which spares every build a run of git.
 		if e.Command.Origin == nil || e.Kind == effect.Delete && !place.BuildOutput(j.call.Places.Show(target.Path)) {
 			j.losses.Add(j.call, e, target)
@@ -129,10 +159,11 @@ func (j *judgement) add(r *rule.Text, action Action, cmd *word.Command, finding 
 		action = Block
 	}
 	isStricter := policy.Strictness(string(action)) > policy.Strictness(string(j.verdict.Action))
-	if action != Off && isStricter && !j.isLeftToTheTeam(r.ID, cmd) {
+	if action != Off && isStricter && !j.isLeftToTheTeam(r.ID, cmd) && !j.isExcepted(r.ID, cmd, finding.File) {
+		j.offence = tool.Offence{Rule: r, Command: cmd, File: finding.File, Instead: finding.Instead}
 		j.verdict = Verdict{
 			Action: action, Rule: r.ID, Part: offendingPart(cmd), Chain: chain(j.call.Places, cmd),
-			Reason: strings.TrimSpace(r.Reason + " " + finding.Detail), Advice: strings.Trim(r.Advice+": "+r.Instead, ": "),
+			Reason: strings.TrimSpace(r.Reason + " " + finding.Detail), Advice: j.policy.plainAdvice(r),
 		}
 	}
 }
@@ -157,6 +188,13 @@ func (j *judgement) planKeeping() {
 	}
 }
 
+func (j *judgement) objectToDeletes(finding rule.Finding) {
+	j.addNamed(fs.Uncommitted, j.losses.Deleter, finding)
+	for _, cmd := range j.deleters {
+		j.addNamed(fs.Uncommitted, cmd, finding)
+	}
+}
+
 // planRescue lists the files to copy. It objects when the deleted ones are too many, or the policy wants no rescue.
 func (j *judgement) planRescue() {
 	files, tooMany := j.losses.Files(j.call)
@@ -170,12 +208,12 @@ func (j *judgement) planRescue() {
 	}
 	switch {
 	case deleted != nil && j.policy.settings.BlockUncommitted:
-		j.addNamed(fs.Uncommitted, j.losses.Deleter, rule.Because(`The policy has uncommitted = "block". At risk: `+rule.Some(deleted)+"."))
+		j.objectToDeletes(rule.Because(`The policy has uncommitted = "block". At risk: ` + rule.Some(deleted) + "."))
 	case tooMany != nil:
-		j.addNamed(fs.Uncommitted, j.losses.Deleter, rule.Because("No copy can be kept: "+tooMany.Error()+"."))
+		j.objectToDeletes(rule.Because("No copy can be kept: " + tooMany.Error() + "."))
 	case deleted != nil:
 		failed := *j
-		failed.addNamed(fs.Uncommitted, j.losses.Deleter, rule.When(true))
+		failed.objectToDeletes(rule.When(true))
 		j.verdict.unrescued = &failed.verdict
 	}
 	if j.verdict.Action != Block {

@@ -186,6 +186,9 @@ func (p *Policy) Withheld() []string {
 		weaker := trusting.stack.Action(r.ID, string(now))
 		add(policy.Strictness(weaker) < policy.Strictness(string(p.action(r.ID, now))), fmt.Sprintf("rule %s: %s becomes %s", r.ID, p.action(r.ID, now), weaker))
 	}
+	for i := range file.Exceptions {
+		add(true, "exception: "+describeException(&file.Exceptions[i]).String())
+	}
 	add(len(file.Writable) > 0, "writable, where deletes are free: "+strings.Join(file.Writable, ", "))
 	add(len(file.Allow) > 0, "allow, which is approved without a dialog: "+strings.Join(file.Allow, ", "))
 	add(p.settings.BlockUncommitted && !then.BlockUncommitted, "uncommitted: block becomes rescue")

@@ -28,6 +28,9 @@ type Verdict struct {
 	Reason string // what would be lost
 	Advice string // a way forward
 
+	// Excepted lists the exceptions that lifted a rule for some part of the call.
+	Excepted []Exception
+
 	// Denied means that one of [Policy.DenyEntries] stops the call too.
 	Denied bool
 

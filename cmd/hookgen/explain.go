@@ -27,16 +27,17 @@ func explainCommand() *cli.Command {
 }
 
 type explanation struct {
-	Commands      []rules.Command `json:"commands"`
-	Gaps          []string        `json:"gaps,omitempty"`
-	Verdict       rules.Action    `json:"verdict"`
-	Rule          string          `json:"rule,omitempty"`
-	Reason        string          `json:"reason,omitempty"`
-	Instead       string          `json:"instead,omitempty"`
-	Rescue        []string        `json:"rescue,omitempty"`
-	Checkpoint    *checkpoint     `json:"checkpoint,omitempty"`
-	Arbiter       string          `json:"arbiter"`
-	ArbiterReason string          `json:"arbiter_reason"`
+	Commands      []rules.Command   `json:"commands"`
+	Gaps          []string          `json:"gaps,omitempty"`
+	Verdict       rules.Action      `json:"verdict"`
+	Rule          string            `json:"rule,omitempty"`
+	Reason        string            `json:"reason,omitempty"`
+	Instead       string            `json:"instead,omitempty"`
+	Exceptions    []rules.Exception `json:"exceptions,omitempty"`
+	Rescue        []string          `json:"rescue,omitempty"`
+	Checkpoint    *checkpoint       `json:"checkpoint,omitempty"`
+	Arbiter       string            `json:"arbiter"`
+	ArbiterReason string            `json:"arbiter_reason"`
 }
 
 type checkpoint struct {
@@ -71,7 +72,7 @@ func explain(c *cli.Context) error {
 		e.Arbiter = "allow"
 	}
 	commands, gaps, _ := policy.Resolve(event)
-	e.Commands, e.Gaps = append([]rules.Command{}, commands...), gaps
+	e.Commands, e.Gaps, e.Exceptions = append([]rules.Command{}, commands...), gaps, verdict.Excepted
 	for _, file := range verdict.Rescue {
 		e.Rescue = append(e.Rescue, file.Path)
 	}
@@ -108,6 +109,9 @@ func (e explanation) rows() [][]string {
 	add("guard:", strings.TrimSpace(fmt.Sprint(e.Verdict, " ", e.Rule)))
 	add("why:", e.Reason)
 	add("instead:", e.Instead)
+	for _, exception := range e.Exceptions {
+		add("exception:", exception.String()+"   (from "+exception.Source+")")
+	}
 	add("rescues:", terminal.Clip(strings.Join(e.Rescue, ", "), 400))
 	if e.Checkpoint != nil {
 		add("checkpoint:", strings.Join(e.Checkpoint.Worktrees, ", ")+": "+terminal.Clip(e.Checkpoint.Reason, 200))

@@ -39,7 +39,14 @@ func ruleOptions(c *cli.Context) rules.Options {
 // loadPolicy returns the policy for the current directory, or its mistakes.
 func loadPolicy(c *cli.Context) (*rules.Policy, error) {
 	policy := consent.Load(stateDir(c), ruleOptions(c))
+	warnAbout(policy)
 	return policy, usage(policy.Err())
+}
+
+func warnAbout(policy *rules.Policy) {
+	for _, warning := range policy.Warnings() {
+		warn(warning)
+	}
 }
 
 // pathFlag returns a flag's absolute path, or "". Hooks run wherever the agent has gone.

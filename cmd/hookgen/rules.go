@@ -57,6 +57,9 @@ func showRules(c *cli.Context) error {
 	rows := [][]string{{"RULE", "ACTION", "REASON"}}
 	for _, r := range list {
 		rows = append(rows, []string{r.ID, string(r.Action), r.Reason})
+		for _, exception := range r.Exceptions {
+			rows = append(rows, []string{"", "except", exception.For})
+		}
 	}
 	return terminal.Table(os.Stdout, rows)
 }
@@ -75,6 +78,9 @@ func details(r rules.Rule) [][]string {
 	}
 	for _, command := range r.Pass {
 		rows = append(rows, []string{"passes:", command})
+	}
+	for _, exception := range r.Exceptions {
+		rows = append(rows, []string{"except:", exception.String() + "   (from " + exception.Source + ")"})
 	}
 	return rows
 }

@@ -49,6 +49,7 @@ func runTests(c *cli.Context) error {
 		if err := cmp.Or(policy.Err(), policy.RoleErr()); err != nil {
 			return usage(err)
 		}
+		warnAbout(policy)
 		flags, cases = append(flags, "--policy", pathFlag(c, "policy")), append(cases, fixture.Examples(policy.Rules())...)
 	}
 	mismatches, err := fixture.Run(cases, flags)

@@ -267,7 +267,7 @@ func TestPolicyInCI(t *testing.T) {
 	for _, policy := range examples {
 		bed.Hookgen("test", "--policy", policy).Want(0, "0 failed")
 	}
-	bed.Hookgen("test", "--policy", testbed.Root("docs", "policies", "team.toml")).Want(0, "7 passed")
+	bed.Hookgen("test", "--policy", testbed.Root("docs", "policies", "team.toml")).Want(0, "12 passed")
 	bed.Write("p.toml", "[[guard.rule]]\nid = 'a.b'\ncommand = 'npm *'\ninstead = 'npm pack'\nexamples.block = ['yarn publish']")
 	bed.Hookgen("test", "--policy", "p.toml").Want(1, "its alternative: want pass, got block", "want block, got pass: yarn publish")
 }

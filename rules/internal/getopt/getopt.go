@@ -37,6 +37,11 @@ func (o Option[W]) Is(names string) bool {
 	return false
 }
 
+// Same reports whether two options are one, by whichever of its names, and both on or both off.
+func (o Option[W]) Same(other Option[W]) bool {
+	return o.negated == other.negated && (o.names == other.names || hasName(o.names, other.Name))
+}
+
 // Args is a parsed command line. Its methods take the names of options, separated by spaces.
 type Args[W Word[W]] struct {
 	Options  []Option[W]

@@ -27,6 +27,8 @@ type Plan struct {
 	edited []string
 	// Deleter is the first command that deletes in the project.
 	Deleter *word.Command
+	// Everywhere means that whole folders are kept outside the project too.
+	Everywhere bool
 }
 
 type candidate struct {
@@ -70,8 +72,8 @@ func (p *Plan) Add(call *rule.Call, e effect.Effect, t place.Target) {
 	}
 	inProject := call.Places.Checkout(t.Path) != ""
 	// Outside the project, only a policy lets a delete through, and then only a single file is kept.
-	if !inProject {
-		c.deleted, c.depth = false, 0
+	if c.deleted = c.deleted && inProject; !inProject && !p.Everywhere {
+		c.depth = 0
 	}
 	if c.deleted && p.Deleter == nil {
 		p.Deleter = e.Command

@@ -27,6 +27,7 @@ type File struct {
 	Uncommitted       string
 	Retention         Retention
 	Rules             []OwnRule
+	Exceptions        []Exception
 
 	ArbiterMode  string
 	Allow        []string
@@ -47,8 +48,10 @@ type ActionEntry struct {
 
 // An OwnRule is a rule that a policy defines.
 type OwnRule struct {
-	ID, Command, Reason, Instead, Action string
-	Block, Pass                          []string
+	Pattern
+	ID, Reason, Instead, Action string
+	Block, Pass                 []string
+	Line                        int
 }
 
 // A Role is what one kind of agent may do.
@@ -204,7 +207,7 @@ func (r *reader) actions(n *node, prefix string) (entries []ActionEntry) {
 }
 
 func (r *reader) guard(n *node) {
-	const keys = "rules rule writable protected_branches never_push uncommitted rescue_size rescue_age"
+	const keys = "rules rule except writable protected_branches never_push uncommitted rescue_size rescue_age"
 	for _, entry := range r.table(n, keys) {
 		switch entry.key {
 		case "rules":
@@ -227,14 +230,24 @@ func (r *reader) guard(n *node) {
 					r.ownRule(item)
 				}
 			}
+		case "except":
+			if r.is(entry, unstable.Array, "written [[guard.except]]") {
+				for _, item := range entry.children {
+					r.exception(item)
+				}
+			}
 		}
 	}
 }
 
 func (r *reader) ownRule(n *node) {
-	own := OwnRule{Action: "block"}
-	texts := map[string]*string{"id": &own.ID, "command": &own.Command, "reason": &own.Reason, "instead": &own.Instead}
-	for _, entry := range r.table(n, "id command reason instead action examples") {
+	own := OwnRule{Action: "block", Line: r.line(n.offset)}
+	texts := map[string]*string{"id": &own.ID, "reason": &own.Reason, "instead": &own.Instead}
+	checkExample := checkNotEmpty
+	if n.child("tool") != nil {
+		checkExample = checkCall
+	}
+	for _, entry := range r.table(n, "id reason instead action examples "+patternKeys) {
 		switch entry.key {
 		case "action":
 			if action := r.choice(entry, "action", actions); action != "" {
@@ -242,22 +255,24 @@ func (r *reader) ownRule(n *node) {
 			}
 		case "examples":
 			for _, examples := range r.table(entry, "block pass") {
-				if commands := r.list(cleaned(examples), checkNotEmpty); examples.key == "block" {
+				if commands := r.list(cleaned(examples), checkExample); examples.key == "block" {
 					own.Block = commands
 				} else {
 					own.Pass = commands
 				}
 			}
-		default:
+		case "id", "reason", "instead":
 			*texts[entry.key] = r.string(entry)
+		default:
+			r.patternPart(&own.Pattern, entry)
 		}
 	}
 	pack, name, _ := strings.Cut(own.ID, ".")
-	switch _, closed := splitPattern(own.Command); {
+	switch complaint := own.check(); {
 	case pack == "" || name == "" || strings.ContainsAny(own.ID, "* \t\n"):
 		r.problem(n.offset, fmt.Sprintf(`a rule needs an id of the form pack.name, such as "team.no-publish", not %q`, own.ID))
-	case own.Command == "" || !closed:
-		r.problem(n.offset, fmt.Sprintf(`rule %s needs a command pattern with matching quotes, such as "npm publish *"`, own.ID))
+	case complaint != "":
+		r.problem(n.offset, "rule "+own.ID+" "+complaint)
 	case slices.ContainsFunc(r.file.Rules, func(other OwnRule) bool { return other.ID == own.ID }):
 		r.problem(n.offset, fmt.Sprintf("rule %s is defined twice", own.ID))
 	default:

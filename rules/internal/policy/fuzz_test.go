@@ -6,13 +6,13 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"example.com/hookkit/hookkit/userfile"
-	"example.com/hookkit/rules/internal/word"
 )
 
 // FuzzParse checks that what is not TOML is never taken without a word, and that an untrusted file never loosens.
 func FuzzParse(f *testing.F) {
 	f.Add("[guard]\nrules = { 'git.*' = 'off', a.b = 'ask' }\nwritable = ['~/a']\n[arbiter]\nallow = ['Bash']\ndeny_patterns = ['(?i)a']")
 	f.Add("[[guard.rule]]\nid = 'a.b'\ncommand = \"x '*' y:*\"\nexamples = { block = ['x'] }\n[roles.w]\nwrite = ['{project}/**']\nbroken")
+	f.Add("guard.except = [{ rule = 'git', command = 'y | A=1 x -a *' }, { rule = 'git', tool = 'x', input.a.b = 1 }]")
 	f.Fuzz(func(t *testing.T, text string) {
 		file := Parse("p.toml", []byte(text))
 		var decoded struct{}
@@ -21,11 +21,18 @@ func FuzzParse(f *testing.F) {
 		}
 		stack := Stack{Layers: []Layer{{File: file, Untrusted: true}}, Role: "w"}
 		stack.CheckIDs([]string{"git.force-push"})
-		if all := stack.Settings(); stack.Action("git.force-push", "block") != "block" || len(all.Writable)+len(all.Allow)+len(all.RoleWrite) > 0 {
+		all := stack.Settings()
+		loosened := len(all.Writable) + len(all.Allow) + len(all.RoleWrite) + len(all.Exceptions)
+		if stack.Action("git.force-push", "block") != "block" || loosened > 0 {
 			t.Fatal("an untrusted file loosened something")
 		}
+		script := analyzed(t, "x -a b")
 		for _, own := range file.Rules {
-			own.Matches(&word.Command{Name: "x", Args: []word.Word{word.Literal("-a"), word.Literal("b")}})
+			own.Matches(script, script.Commands[0])
+		}
+		for _, e := range file.Exceptions {
+			e.Spares(script, script.Commands[0])
+			e.SparesCall("x", `{"a": [{"b": 1}]}`)
 		}
 	})
 }

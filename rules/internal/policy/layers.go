@@ -37,7 +37,7 @@ func (s *Stack) mayLoosen(layer Layer) bool {
 	return !layer.Untrusted && !slices.ContainsFunc(s.Layers, func(l Layer) bool { return len(l.Problems) > 0 })
 }
 
-// CheckIDs adds a problem for each action that names no rule.
+// CheckIDs adds a problem for each action or exception that names no rule.
 func (s *Stack) CheckIDs(builtIn []string) {
 	ids := slices.Clip(builtIn)
 	for _, layer := range s.Layers {
@@ -52,6 +52,9 @@ func (s *Stack) CheckIDs(builtIn []string) {
 		entries := slices.Clip(layer.Actions)
 		for _, role := range layer.Roles {
 			entries = append(entries, role.Actions...)
+		}
+		for _, e := range layer.Exceptions {
+			entries = append(entries, ActionEntry{Pattern: e.Rule, Line: e.Line})
 		}
 		for _, entry := range entries {
 			const mostProblems = 50
@@ -94,6 +97,14 @@ func (s *Stack) Action(id, action string) string {
 	return action
 }
 
+// TurnsOn reports whether any layer or role gives a rule an action other than off.
+func (s *Stack) TurnsOn(id string) bool {
+	isOn := func(entries []ActionEntry) bool { return Strictness(mostSpecific(entries, id)) > 0 }
+	return slices.ContainsFunc(s.Layers, func(layer Layer) bool {
+		return isOn(layer.Actions) || slices.ContainsFunc(layer.Roles, func(r Role) bool { return isOn(r.Actions) })
+	})
+}
+
 // mostSpecific lets a rule's own entry beat its pack's, whichever is written first.
 func mostSpecific(entries []ActionEntry, id string) string {
 	best := ActionEntry{}
@@ -121,6 +132,7 @@ type Settings struct {
 	Writable, ProtectedBranches, NeverPush []string
 	BlockUncommitted                       bool
 	Retention                              Retention
+	Exceptions                             []Exception
 
 	ArbiterOff          bool
 	Allow, DenyPatterns []string
@@ -144,6 +156,7 @@ func (s *Stack) Settings() Settings {
 		all.Retention = all.Retention.under(layer.Retention, s.mayLoosen(layer))
 		if s.mayLoosen(layer) {
 			all.Writable, all.Allow = append(all.Writable, layer.Writable...), append(all.Allow, layer.Allow...)
+			all.Exceptions = append(all.Exceptions, layer.Exceptions...)
 			all.BlockUncommitted = all.BlockUncommitted && layer.Uncommitted != "rescue"
 			all.ArbiterOff = all.ArbiterOff && layer.ArbiterMode != "safe"
 		}
@@ -176,6 +189,6 @@ func (s *Stack) whyUnknown() string {
 // MayLoosen reports whether the file holds anything that trust could put in force.
 func (f *File) MayLoosen() bool {
 	return len(f.Writable)+len(f.Allow)+len(f.Roles) > 0 || f.Uncommitted == "rescue" || f.ArbiterMode == "safe" ||
-		f.Retention != Retention{} ||
+		f.Retention != Retention{} || len(f.Exceptions) > 0 ||
 		slices.ContainsFunc(f.Actions, func(entry ActionEntry) bool { return entry.Action != "block" })
 }

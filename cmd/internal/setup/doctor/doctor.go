@@ -71,6 +71,9 @@ func (e Exam) Run() []Finding {
 }
 
 func (e *Exam) checkPolicy(policy *rules.Policy) {
+	for _, warning := range policy.Warnings() {
+		e.report(Warning, "policy", warning, "write the exception, or give the rule another action")
+	}
 	if err := policy.Err(); err != nil {
 		for problem := range strings.Lines(err.Error()) {
 			e.report(Failure, "policy", strings.TrimSpace(problem), "mend that line; until then only what tightens applies, and the arbiter decides nothing")

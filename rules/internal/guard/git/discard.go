@@ -120,7 +120,28 @@ func discards(in invocation) rule.Finding {
 	if len(lost) == 0 || in.rescuesOwn(repo, dir, s, lost) {
 		return rule.Finding{}
 	}
-	return rule.Because("Changed: " + rule.Some(lost.names()) + ".")
+	finding := rule.Because("Changed: " + rule.Some(lost.names()) + ".")
+	if in.Verb != "reset" && in.Verb != "clean" {
+		finding.Instead = stashOf(s, lost)
+	}
+	return finding
+}
+
+// stashOf returns the arguments with which git stashes what a selection loses, or none if it cannot.
+func stashOf(s selection, lost stakes) []word.Word {
+	command := "stash push"
+	for _, stake := range lost {
+		if stake.planned || stake.kinds&^(tracked|untracked) != 0 {
+			return nil
+		}
+		if stake.kinds&untracked != 0 {
+			command = "stash push -u"
+		}
+	}
+	if len(s.pathspecs) > 0 {
+		command += " --"
+	}
+	return append(word.Literal(command).Fields(" "), s.pathspecs...)
 }
 
 // rescuesOwn asks for copies of the lost files, if the command names each and their changes are the agent's own.

@@ -45,8 +45,17 @@ var forcePush = rule.Rule{
 
 func forces(in invocation) rule.Finding {
 	mirror, _ := in.GitSetting("remote." + in.remote() + ".mirror")
-	return rule.When(in.Has("-f --mirror") || mirror.Text == "true" ||
-		slices.ContainsFunc(in.updates(), func(update refUpdate) bool { return update.forced }))
+	if !slices.ContainsFunc(in.updates(), func(update refUpdate) bool { return update.forced }) {
+		return rule.When(in.Has("-f --mirror") || mirror.Text == "true")
+	}
+	leased := word.Literal("push --force-with-lease").Fields(" ")
+	for _, arg := range in.Rest {
+		if strings.HasPrefix(arg.Text, "+") {
+			arg = arg.Tail(1)
+		}
+		leased = append(leased, arg)
+	}
+	return rule.Finding{Matched: true, Instead: leased}
 }
 
 // A refUpdate is what a push does to one branch.

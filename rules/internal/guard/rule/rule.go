@@ -27,6 +27,16 @@ type Finding struct {
 	Matched bool
 	// Detail is a sentence about this case, such as which files are at risk.
 	Detail string
+	// File is the argument that it is about. The guard sets it for the findings of File and Read.
+	File tool.Word
+	// Instead may hold the arguments of a better command for the same program.
+	Instead []tool.Word
+}
+
+// About returns the finding with its file.
+func (f Finding) About(file tool.Word) Finding {
+	f.File = file
+	return f
 }
 
 // When returns a finding with no detail.

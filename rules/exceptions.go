@@ -1,0 +1,106 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/policy"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// An Exception is a policy's standing leave for a command, or for a call of a named tool.
+type Exception struct {
+	// Rule is an id, a pack, or a pattern for ids.
+	Rule string `json:"rule"`
+	// For is the pattern of what may pass.
+	For    string `json:"for"`
+	Reason string `json:"reason,omitempty"`
+	// Source is the policy file and the line.
+	Source string `json:"source"`
+}
+
+func describeException(e *policy.Exception) Exception {
+	return Exception{Rule: e.Rule, For: e.String(), Reason: e.Reason, Source: fmt.Sprintf("%s:%d", e.Path, e.Line)}
+}
+
+// String returns the exception in one line, without its source.
+func (e Exception) String() string {
+	if e.Reason == "" {
+		return e.Rule + " is lifted for " + e.For
+	}
+	return e.Rule + " is lifted for " + e.For + " (" + e.Reason + ")"
+}
+
+// exceptionsTo returns those in force for a rule.
+func (p *Policy) exceptionsTo(id string) (list []Exception) {
+	for i := range p.settings.Exceptions {
+		if e := &p.settings.Exceptions[i]; e.Covers(id) {
+			list = append(list, describeException(e))
+		}
+	}
+	return list
+}
+
+// isExceptedEntry reports whether a deny entry would stop a command that an exception lets through.
+func (p *Policy) isExceptedEntry(entry string) bool {
+	denied := strings.Fields(strings.TrimSuffix(strings.TrimPrefix(entry, "Bash("), ":*)"))
+	return slices.ContainsFunc(p.settings.Exceptions, func(e policy.Exception) bool {
+		return !slices.ContainsFunc(denied, func(w string) bool { return !e.Mentions(w) })
+	})
+}
+
+// isExcepted reports whether an exception lifts a rule for a command, and notes which.
+func (j *judgement) isExcepted(id string, cmd *word.Command, file word.Word) bool {
+	for i := range j.policy.settings.Exceptions {
+		e := &j.policy.settings.Exceptions[i]
+		if !e.Covers(id) {
+			continue
+		}
+		if e.SparesCall(j.tool.Name, j.tool.Input) || j.isOwnFile(e, cmd, file) && e.Spares(j.call.Script, cmd) {
+			if used := describeException(e); !slices.Contains(j.excepted, used) {
+				j.excepted = append(j.excepted, used)
+			}
+			j.losses.Everywhere = true
+			return true
+		}
+	}
+	return false
+}
+
+// isOwnFile is false for a file that an exception's words do not mean: one that is
+// redirected to, or that they name from a folder to which the call has left the project.
+func (j *judgement) isOwnFile(e *policy.Exception, cmd *word.Command, file word.Word) bool {
+	if file.Text == "" || cmd.Origin != nil || cmd.Remote != nil {
+		return true
+	}
+	if slices.ContainsFunc(cmd.Redirects, func(r word.Redirect) bool { return r.File.Equal(file) }) {
+		return strings.Contains(e.Command, cmd.Source) // as in a string for sh -c
+	}
+	return strings.HasPrefix(file.Text, "/") || cmd.Dir.Known() && j.call.Places.Checkout(cmd.Dir.Text) != ""
+}
+
+// noteDeleter keeps the commands that delete in the project, of which an exception may spare only some.
+func (j *judgement) noteDeleter(e effect.Effect, file string) {
+	deletes := e.Kind == effect.Delete || e.Kind == effect.Wipe
+	if deletes && len(j.policy.settings.Exceptions) > 0 && j.call.Places.Checkout(file) != "" {
+		j.deleters = slices.Compact(append(j.deleters, e.Command))
+	}
+}
+
+// Warnings returns the entries of the policy files that are valid but do nothing, each with its file and line.
+func (p *Policy) Warnings() []string {
+	var warnings []string
+	for _, layer := range p.stack.Layers {
+		for _, own := range layer.Rules {
+			if own.Action == string(Off) && !p.stack.TurnsOn(own.ID) {
+				warnings = append(warnings, fmt.Sprintf(
+					`%s:%d: rule %s has action = "off", which exempts nothing from other rules; `+
+						"to let %s through, write a [[guard.except]] with the rule to lift",
+					layer.Path, own.Line, own.ID, own.String()))
+			}
+		}
+	}
+	return warnings
+}
