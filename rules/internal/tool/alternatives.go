@@ -58,13 +58,16 @@ func WithoutLeadIn(advice string) string {
 	return advice
 }
 
-// fixedAlternative returns a rule's own example if it is for this program, and names nothing that the command does not.
+// fixedAlternative returns a rule's own example if it is for this program and verb, and names nothing new.
 func (u *Use) fixedAlternative(example string) []Word {
 	argv := word.Literal(example).Fields(" ")
 	if len(argv) == 0 || argv[0].Text != u.Name {
 		return nil
 	}
 	fixed := u.Script.Use(&Command{Name: u.Name, Program: u.Program, Args: argv[1:]})
+	if verb, _, _ := strings.Cut(fixed.Verb, " "); verb != "" && !word.Listed(u.Verb, verb) {
+		return nil
+	}
 	for _, arg := range fixed.Args {
 		isFlag := strings.HasPrefix(arg.Text, "-") && !strings.Contains(arg.Text, "=")
 		if !isFlag && !word.Listed(fixed.Verb, arg.Text) && !slices.ContainsFunc(u.Args, arg.Equal) {
