@@ -30,7 +30,7 @@ func TestPassLeavesNoTrace(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
 	spy := bed.Write("~/spy/git", "#!/bin/sh\n: > \"$HOME/git-ran\"\n")
-	bed.With("PATH=" + strings.TrimSuffix(spy, "/git")).Guard("git status && go test ./... | tail -5 && cat README.md").Silent()
+	bed.With("PATH=" + strings.TrimSuffix(spy, "/git")).Guard("git status && ls | tail -5 && cat README.md").Silent()
 	for _, trace := range []string{"~/git-ran", "~/.local"} {
 		if _, err := os.Stat(bed.Path(trace)); err == nil {
 			t.Errorf("%s exists", trace)

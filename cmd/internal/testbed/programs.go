@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -18,11 +17,19 @@ var Bin string
 const tools = `awk base64 basename bash cat chmod cmp cp cut date diff dirname du echo env file find git grep gzip head id jq kill ln ls mkdir mkfifo
 	mktemp mv nl od printf ps pwd readlink realpath rg rm sed seq sh sleep sort stat tac tail tar tee test tmux touch tr true uname uniq wc which xargs`
 
+// checkout is found by its go.mod, since a build with -trimpath does not know where its source lies.
+var checkout = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
+
 // Root returns a path in the checkout.
-func Root(elements ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", "..", ".."}, elements...)...)
-}
+func Root(elements ...string) string { return filepath.Join(checkout, filepath.Join(elements...)) }
 
 // Path returns the PATH of every test process.
 func Path() string { return Bin + string(os.PathListSeparator) + filepath.Join(Bin, "tools") }
