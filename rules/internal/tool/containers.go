@@ -91,7 +91,8 @@ var engineForms = []Tool{
 	{Verbs: []string{"compose config"}, Options: composeConfigOptions, Needs: composeConfigOptions, Takes: nothing},
 	{
 		Verbs: []string{"compose down"}, Opaque: "-t|--timeout= --rmi= -v|--volumes|--volume --remove-orphans",
-		Inert: "-h", Dangers: []Danger{{Rule: "container.compose-down-volumes", Lines: []string{"-v"}}},
+		Inert:   "-h",
+		Dangers: []Danger{{Rule: "container.compose-down-volumes", Lines: []string{"-v"}, When: outsideTestStack}},
 	},
 	{
 		Verbs: []string{"volume rm|remove|prune", "system reset"}, Opaque: "-f|--force -a|--all --filter=",

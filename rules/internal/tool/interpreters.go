@@ -38,8 +38,9 @@ var interpreterFamily = family{tools: []Tool{
 		Allows: "python3 -m TOOL go.mod", Blocks: "python3 -m TOOL go.mod ~/.zshrc",
 	},
 	{
-		Names: "node nodejs tsx ts-node", Opaque: javaScriptOptions, Inert: "-c|--check -v", Syntax: getopt.InOrder,
-		Runs: runsJavaScript, Queries: usual + " -v", Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
+		Names: "node nodejs tsx ts-node", Opaque: javaScriptOptions + " --run=", Inert: "-c|--check -v",
+		Syntax: getopt.InOrder, Runs: runsJavaScript, Task: nodeJob, Queries: usual + " -v",
+		Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
 	},
 	{
 		Names: "ruby", Variants: true, Opaque: "-e= -r= -I= -i=? -F=? -n -p -l -a -w", Inert: "-c", Syntax: getopt.InOrder,

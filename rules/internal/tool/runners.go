@@ -61,6 +61,7 @@ var runnerFamily = family{tools: []Tool{
 		Names: "direnv", Subcommands: []Tool{{Verbs: []string{"exec"}, Leading: 1, Wraps: &plain}},
 		Blocks: "TOOL exec . rm -rf ~",
 	},
+	{Names: "corepack shx", Wraps: &packaged, Blocks: wipingHome},
 	{Names: "cross-env", Wraps: &Wrapper{Assigns: true}, Blocks: "TOOL A=b rm -rf ~"},
 	{
 		Names: "dotenv env-cmd", Opaque: "-e= -f|--file= -v= -c=? -o", Wraps: &plain, Blocks: "TOOL -e .env -- rm -rf ~",
@@ -114,7 +115,7 @@ func runsPackage(u *Use, p sh.Process) {
 func runsScript(u *Use, p sh.Process) {
 	const provided = `prisma drizzle-kit supabase sequelize sequelize-cli typeorm cdk cdktf wrangler firebase
 		serverless sls concurrently nodemon lerna node tsx ts-node prettier eslint
-		rimraf del-cli kill-port dotenv dotenvx env-cmd cross-env`
+		rimraf del-cli kill-port dotenv dotenvx env-cmd cross-env shx`
 	if word.Listed(provided, u.Operand(0)) {
 		runsPackage(u, p)
 	}

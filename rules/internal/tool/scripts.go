@@ -64,6 +64,17 @@ func npmJob(u *Use) *job {
 	return j
 }
 
+// nodeJob is for node --run, which leaves out pre and post scripts.
+func nodeJob(u *Use) *job {
+	name, ok := u.Last("--run")
+	if !ok {
+		return nil
+	}
+	j := scriptJob(append([]Word{name}, u.Operands...))
+	j.Alone = true
+	return j
+}
+
 // managerJob is for pnpm, yarn and bun, to which a word that is no verb is a script.
 func managerJob(u *Use, words []Word, ownVerbs string) *job {
 	isExplicit := strings.HasPrefix(u.Verb, "run") || u.Verb == "workspaces run"
@@ -95,7 +106,8 @@ func pnpmJob(u *Use) *job {
 }
 
 func yarnJob(u *Use) *job {
-	j := managerJob(u, u.After(min(u.form.Leading, len(u.Operands))), "exec dlx cache global version set plugin node workspaces")
+	const ownVerbs = "exec dlx cache global version set plugin node workspaces"
+	j := managerJob(u, u.After(min(u.form.Leading, len(u.Operands))), ownVerbs)
 	if j == nil {
 		return nil
 	}

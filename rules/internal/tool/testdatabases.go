@@ -198,6 +198,16 @@ func outsideTests(u *Use) bool {
 	return !u.isThrowaway(db)
 }
 
+// outsideTestStack spares a committed script or task that takes down the compose project of its tests.
+func outsideTestStack(u *Use) bool {
+	names := u.Global.Values("-p")
+	if len(names) == 0 {
+		names = u.Global.Values("-f")
+	}
+	isOther := func(name Word) bool { return !namesTests(path.Base(name.Text)) }
+	return len(names) == 0 || slices.ContainsFunc(names, isOther) || !u.Script.IsReviewed(u.Command)
+}
+
 func dropsRealDatabase(u *Use) bool {
 	names := u.Operands
 	if drop := slices.IndexFunc(names, func(w Word) bool { return w.Text == "drop" }); drop >= 0 {

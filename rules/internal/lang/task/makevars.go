@@ -71,7 +71,8 @@ func (m *makefile) assign(a assignment) {
 		v.text = Unknown
 	}
 	m.spend(len(v.text) + 16*len(m.used))
-	v.at, m.used = append(m.used, a.at), nil
+	m.used = append(m.used, a.at)
+	v.at, m.used = m.used, nil
 	m.vars[name] = v
 }
 
@@ -109,7 +110,7 @@ func (m *makefile) builtIn(name string) (string, bool) {
 	case "MAKE_VERSION", "MAKE_HOST", ".FEATURES", ".VARIABLES":
 		return Unknown, true
 	}
-	if len(name) == 2 && strings.Contains("@<^*?+", name[:1]) {
+	if len(name) == 2 && strings.ContainsAny(name[:1], "@<^*?+") {
 		if name[1] == 'D' {
 			return m.expand("$(patsubst %/,%,$(dir $" + name[:1] + "))"), true
 		}
