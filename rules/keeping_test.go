@@ -155,15 +155,15 @@ func TestEditsAreRescuedWithoutGit(t *testing.T) {
 		return "", nil
 	}
 	for event, want := range map[*hookkit.Event]string{
-		toolCall("Write", "notes.txt"):                        "notes.txt",
-		toolCall("Write", "new.txt"):                          "",
-		toolCall("Edit", "build/app"):                         "build/app",
-		bash("perl -pi -e s/a/b/ go.mod"):                     "go.mod",
-		bash("sqlite3 app.db 'UPDATE a SET b = 1 WHERE c = 2'"):           "app.db app.db-wal",
-		bash("sqlite3 app.db < names.txt"):                    "app.db app.db-wal",
-		bash("duckdb app.db -c 'INSERT INTO a VALUES (1)'"):   "app.db app.db.wal",
-		bash(`sqlite3 app.db .tables "SELECT 'DROP' FROM a"`): "",
-		bash("sqlite3 -readonly app.db 'UPDATE a SET b = 1'"): "",
+		toolCall("Write", "notes.txt"):                          "notes.txt",
+		toolCall("Write", "new.txt"):                            "",
+		toolCall("Edit", "build/app"):                           "build/app",
+		bash("perl -pi -e s/a/b/ go.mod"):                       "go.mod",
+		bash("sqlite3 app.db 'UPDATE a SET b = 1 WHERE c = 2'"): "app.db app.db-wal",
+		bash("sqlite3 app.db < names.txt"):                      "app.db app.db-wal",
+		bash("duckdb app.db -c 'INSERT INTO a VALUES (1)'"):     "app.db app.db.wal",
+		bash(`sqlite3 app.db .tables "SELECT 'DROP' FROM a"`):   "",
+		bash("sqlite3 -readonly app.db 'UPDATE a SET b = 1'"):   "",
 	} {
 		v := passed(t, policyOn(m, machinetest.Project), event)
 		isRequired := func(file RescueFile) bool { return file.Required }
