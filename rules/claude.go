@@ -19,6 +19,7 @@ func neutralCall(event *hookkit.Event) tool.Call {
 	t := event.Tool
 	call := tool.Call{Name: t.Name, Source: t.ShellCommand(), Dir: path.Clean(absolute(event.CWD))}
 	file := tool.FileOperation{Path: t.Path}
+	call.Session = event.SessionID
 	switch t.Name {
 	case "Bash", "Monitor", "WebFetch":
 		return call

@@ -12,6 +12,8 @@ type List struct {
 	Harms []Harm
 	// Shown is text that it prints, and Sent is text that it sends over the network.
 	Shown, Sent []word.Word
+	// Reveals is what it prints that is best kept out of the transcript.
+	Reveals Disclosure
 	// Input is what it does with its standard input.
 	Input Kind
 	// Repository is a folder in the git repository whose index, branches or checkout it changes.
@@ -19,6 +21,15 @@ type List struct {
 	// Incomplete says why it may do more than this. It is nil when the list is complete.
 	Incomplete error
 }
+
+// A Disclosure is output that is, or may hold, a secret.
+type Disclosure uint8
+
+// The disclosures.
+const (
+	Environment Disclosure = iota + 1 // all variables
+	Secret                            // a token, a password, or a document with one
+)
 
 // A Harm is a loss of something that is not a file, named by the rule against it.
 type Harm struct {

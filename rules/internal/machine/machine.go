@@ -29,6 +29,10 @@ type Facts interface {
 	Open(path string) (fs.File, error)
 	// Git runs git in dir with more environment variables, and returns its stdout.
 	Git(dir string, env []string, args ...string) (string, error)
+	// Network lists the TCP and UDP sockets.
+	Network() (Network, error)
+	// Processes lists the other processes, each with some variables of its environment.
+	Processes(variables ...string) ([]Process, error)
 }
 
 // Getenv returns a variable, or "".

@@ -80,10 +80,22 @@ func (m *Map) zoneInRepository(name string) (Zone, bool) {
 }
 
 // isGitScratch reports whether a path in .git holds no history: a stale lock, a
-// hook, or the state of an operation.
+// hook, the state of an operation, or what another tool keeps there.
 func isGitScratch(relative string) bool {
 	top, below, _ := strings.Cut(relative, "/")
-	return path.Ext(relative) == ".lock" || below != "" && word.Listed("hooks info", top) ||
+	if _, inWorktree, ok := strings.Cut(below, "/"); ok && top == "worktrees" {
+		return isGitScratch(inWorktree)
+	}
+	return !isGitsOwn(top) || path.Ext(relative) == ".lock" || below != "" && word.Listed("hooks info", top) ||
 		word.Listed(`rebase-merge rebase-apply sequencer rr-cache gc.log gc.pid description MERGE_HEAD MERGE_MSG MERGE_MODE
 			CHERRY_PICK_HEAD REVERT_HEAD ORIG_HEAD FETCH_HEAD COMMIT_EDITMSG`, top) || path.Ext(top) == ".swp"
+}
+
+// isGitsOwn reports whether a name at the top of .git is git's, may be, or holds the content or keys of an extension.
+func isGitsOwn(name string) bool {
+	const own = `. objects refs logs head index config config.worktree packed-refs reftable shallow worktrees modules
+		branches remotes hooks info common commondir gitdir locked lost-found svn lfs annex git-crypt`
+	isState := name == strings.ToUpper(name) && strings.Contains(name, "_") // as BISECT_LOG is
+	return word.Listed(own, strings.ToLower(name)) || isState || strings.HasPrefix(name, "sharedindex.") ||
+		strings.ContainsAny(name, Unnamed+"*?[")
 }

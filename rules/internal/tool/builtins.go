@@ -36,7 +36,7 @@ var builtinFamily = family{tools: []Tool{
 		WritesNothing: true,
 	},
 	{
-		Names: "unset printenv", Takes: names, Does: namesVariables, Allows: "TOOL EDITOR", Asks: "TOOL GITHUB_TOKEN",
+		Names: "unset printenv", Takes: names, Does: printsVariables, Allows: "TOOL EDITOR", Asks: "TOOL GITHUB_TOKEN",
 		WritesNothing: true,
 	},
 	{

@@ -24,6 +24,8 @@ type Call struct {
 	Arguments string
 	// Dir is the absolute directory that the call starts in.
 	Dir string
+	// Session is the id that the processes which the agent starts carry.
+	Session string
 }
 
 // A FileOperation is what one of a client's own tools does to a file.
@@ -59,6 +61,7 @@ type Script struct {
 	sources   map[string]word.Origin
 	committed map[string]string
 	repos     []*gitrepo.Repo
+	running   *running
 	temps     int
 	work      int
 }

@@ -12,6 +12,13 @@ import (
 
 // Effects returns what the command does by its arguments and its redirects.
 func (u *Use) Effects() effect.List {
+	u.list = u.ownEffects()
+	u.checkTranscript()
+	return u.list
+}
+
+// ownEffects leaves out what follows from the output of other commands.
+func (u *Use) ownEffects() effect.List {
 	if step, isStep := u.Script.steps[u.Command]; isStep {
 		return step
 	}
@@ -50,6 +57,7 @@ func (u *Use) describe() {
 	u.list.Incomplete = cmp.Or(u.checkProgram(), u.checkArguments(), ownDoubt, programDoubt)
 	if !u.IsInert() {
 		u.addDangers()
+		u.addReveals()
 		return
 	}
 	u.list.Harms, u.list.Repository = nil, Word{}
@@ -165,11 +173,15 @@ func (u *Use) addDangers() {
 
 func (u *Use) matchDangers(dangers []Danger, operands []Word) {
 	for _, danger := range dangers {
-		fits := danger.Lines == nil || slices.ContainsFunc(danger.Lines, func(line string) bool { return u.fits(line, operands) })
-		if fits && (danger.When == nil || danger.When(u)) {
+		if u.matches(danger, operands) {
 			u.harm(danger.Rule, "")
 		}
 	}
+}
+
+func (u *Use) matches(danger Danger, operands []Word) bool {
+	fits := danger.Lines == nil || slices.ContainsFunc(danger.Lines, func(line string) bool { return u.fits(line, operands) })
+	return fits && (danger.When == nil || danger.When(u))
 }
 
 // fits matches one of the patterns that [Danger] describes.

@@ -13,6 +13,8 @@ import (
 	"example.com/hookkit/rules/internal/word"
 )
 
+const awks = "awk gawk mawk nawk"
+
 // filterFamily has the tools that transform or edit text by a program.
 var filterFamily = family{tools: []Tool{
 	{
@@ -24,7 +26,7 @@ var filterFamily = family{tools: []Tool{
 		Passes: "TOOL 's/=.*//' .env",
 	},
 	{
-		Names: "awk gawk mawk nawk", Options: "-F= -v=", Opaque: "-f|--file= -e|--source= -i|--include=", Dashed: "-F",
+		Names: awks, Options: "-F= -v=", Opaque: "-f|--file= -e|--source= -i|--include=", Dashed: "-F",
 		Dangers: []Danger{{Rule: killByLookup, When: killsItsInput}},
 		Takes:   files, Effect: effect.Print, Program: true, ProgramOptions: "-f -e", InPlace: "-i", Values: patternFile,
 		Does: runsAwk, Runs: followsSystem, Queries: usual,

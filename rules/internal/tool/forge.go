@@ -40,7 +40,7 @@ var forgeFamily = family{rules: forgeRules, tools: []Tool{
 		Names: "gh", Options: "-R|--repo=", Opaque: "--yes", Inert: "-h", Queries: forgeQueries, HelpAfter: forgeHelp,
 		Does: staysOnForge, Dangers: forgeDangers,
 		Allows: "TOOL pr view 12", Asks: "TOOL auth status -t", Blocks: "TOOL gist create .env",
-		Passes: "TOOL repo delete -h",
+		Passes: "TOOL repo delete -h", Reveals: forgeSecrets,
 		Subcommands: []Tool{
 			{
 				Verbs: []string{

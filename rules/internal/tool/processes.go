@@ -15,6 +15,8 @@ const (
 	killByName   = "process.kill-by-name"
 	killByLookup = "process.kill-by-lookup"
 
+	portKillers = "kill-port killport fkill fkill-cli"
+
 	byPID        = "Keep the pid of what you start (cmd & echo $! > app.pid), and end that one process"
 	byPIDFile    = `kill "$(cat app.pid)"`
 	killingFound = "kill $(TOOL node)"
@@ -24,15 +26,12 @@ const (
 var processFamily = family{tools: []Tool{
 	{
 		Names: "kill", LateHelpIsFile: true, Blocks: "TOOL -9 -1", Passes: "TOOL -9 4242",
-		Dangers: []Danger{
-			{Rule: "process.kill-all", When: killsAll}, {Rule: killByLookup, When: killsFound},
-			{Rule: "process.kill-agent", When: killsAgent},
-		},
-		WritesNothing: true,
+		Dangers: []Danger{{Rule: "process.kill-all", When: killsAll}, {Rule: "process.kill-agent", When: killsAgent}},
+		Does:    killsFound, WritesNothing: true,
 	},
 	{
 		Names: "pkill killall killall5 skill pskill", LateHelpIsFile: true,
-		Dangers: []Danger{{Rule: killByName, When: signalsName}}, Blocks: "TOOL node", Passes: "TOOL -0 node",
+		Does: killsByName, Blocks: "TOOL node", Passes: "TOOL -0 node",
 		WritesNothing: true,
 	},
 	{
@@ -41,12 +40,11 @@ var processFamily = family{tools: []Tool{
 	},
 	{
 		Names: "fuser", Opaque: "-k|--kill -n|--namespace= -v -m -s -u", Prints: printsProcesses,
-		Dangers: []Danger{{Rule: killByLookup, Lines: []string{"-k"}}},
-		Blocks:  "TOOL -vk 80/tcp", Passes: "TOOL 80/tcp",
+		Does: killsUsers, Blocks: "TOOL -vk app.log", Passes: "TOOL -k 80/tcp",
 	},
 	{
-		Names: "kill-port killport fkill fkill-cli", Dangers: []Danger{{Rule: killByLookup, When: hasArguments}},
-		Blocks: "TOOL 3000", Passes: "TOOL --help",
+		Names: portKillers, Opaque: "-p|--port= -m|--method|--mode= -s|--signal=? -f|--force", Does: killsUsers,
+		Blocks: "TOOL node", Passes: "TOOL :3000",
 	},
 	{
 		Names: "ps", Dashed: "--sort", Takes: names, Does: hidesEnvironments, Prints: listsProcesses,
@@ -69,7 +67,7 @@ var processFamily = family{tools: []Tool{
 	},
 	{
 		Names: "lsof", Options: "-i=? -n -P -t -a -w -l -U -p= -u= -c= -s=? -d= -F=?", Takes: names,
-		Does: checkPlusOptions, Prints: printsProcesses, Allows: "TOOL -i :80", Blocks: "TOOL -ti:80 | xargs kill",
+		Does: checkPlusOptions, Prints: printsProcesses, Allows: "TOOL -i :80", Blocks: "TOOL -ti | xargs kill",
 		WritesNothing: true,
 	},
 	{
@@ -109,7 +107,7 @@ var processFamily = family{tools: []Tool{
 		Reason: "A name, a pattern or a port can lead to other agents' processes, the user's, and Claude Code itself.",
 		Advice: byPID, Instead: byPIDFile,
 		Block: []string{
-			"kill $(pgrep node)", "lsof -ti:3000 | xargs kill -9", "fuser -k 8080/tcp", "npx kill-port 3000",
+			"kill $(pgrep node)", "lsof -t app.log | xargs kill", "ssh box fuser -k 8080/tcp",
 			`for p in $(pidof python3); do kill "$p"; done`,
 			`ps aux | grep vite | while read -r _ pid _; do kill "$pid"; done`,
 		},
@@ -157,10 +155,8 @@ func killsAll(u *Use) bool {
 	return slices.ContainsFunc(signalled(u), func(pid Word) bool { return pid.Text == "-1" })
 }
 
-func killsFound(u *Use) bool        { return u.Script.upstreamHas(signalled(u), searchesProcesses) }
 func getsFound(u *Use) bool         { return u.Script.upstreamHas(u.Args, searchesProcesses) }
 func searchesProcesses(u *Use) bool { return u.Output().Processes }
-func hasArguments(u *Use) bool      { return len(u.Args) > 0 }
 func forks(u *Use) bool             { return u.Forks }
 
 // runsWrittenKill finds a kill that another program writes, as in ps | awk '{print "kill " $2}' | sh.

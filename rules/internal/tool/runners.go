@@ -65,6 +65,7 @@ var runnerFamily = family{tools: []Tool{
 	},
 	{
 		Names:       "doppler op infisical dotenvx devbox",
+		Reveals:     managerSecrets,
 		Opaque:      "-p|--project= -c|--config= -e|--env= -f|--env-file= --command=",
 		Subcommands: []Tool{{Verbs: []string{"run"}, Wraps: &Wrapper{Permutes: true, Script: "--command"}}},
 		Blocks:      "TOOL run -- rm -rf ~",

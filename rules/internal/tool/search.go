@@ -21,6 +21,9 @@ const matchOptions = ` -A|--after-context= -B|--before-context= -C|--context= -m
 	-l|--files-with-matches -o|--only-matching -q|--quiet -n|--line-number -a|--text -H|--with-filename -b|--byte-offset
 	--line-buffered `
 
+// grepNames are the searches whose patterns can be tried on a line.
+const grepNames = "grep egrep fgrep ggrep rg"
+
 var patternFile = []Value{{"-f", effect.Print}}
 
 // searchFamily has the tools that search for text or for files.

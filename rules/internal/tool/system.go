@@ -96,7 +96,8 @@ var systemFamily = family{tools: []Tool{
 	},
 	{
 		Names: "security", Dangers: []Danger{{Rule: "secrets.print", Lines: []string{"dump-keychain"}}},
-		Blocks: "TOOL dump-keychain -d", Passes: "TOOL list-keychains",
+		Reveals: []Danger{{Lines: []string{"find-generic-password|find-internet-password -w|-g"}}},
+		Opaque:  "-a= -s= -l= -w -g", Blocks: "TOOL dump-keychain -d", Passes: "TOOL list-keychains",
 	},
 	{
 		Names: "ssh-keygen", Opaque: "-f= -t= -b= -C= -N= -P= -R= -F= -m= -E= -Y= -s= -q -y -l -e -p -c -H -B -L -i",

@@ -74,6 +74,8 @@ type Tool struct {
 	// also runs for its subcommands, after theirs.
 	Does    func(*Use) error
 	Dangers []Danger
+	// Reveals are the command lines that print a secret. They name no rule, since it matters where the output goes.
+	Reveals []Danger
 
 	// Wraps describes a program that runs the command in its arguments.
 	Wraps *Wrapper
@@ -157,7 +159,7 @@ var families = []*family{
 	&builtinFamily, &gitFamily, &textFamily, &searchFamily, &fileFamily, &filterFamily, &wrapperFamily,
 	&interpreterFamily, &packageFamily, &developmentFamily, &networkFamily, &forgeFamily, &containerFamily,
 	&processFamily, &systemFamily, &archiveFamily, &databaseFamily, &kubernetesFamily, &cloudFamily,
-	&infrastructureFamily, &runnerFamily, &diskFamily, &hookkitFamily,
+	&infrastructureFamily, &runnerFamily, &diskFamily, &hookkitFamily, &credentialFamily,
 }
 
 // Rules yields the rules that the descriptions define.

@@ -32,7 +32,7 @@ var wrapperFamily = family{tools: []Tool{
 	{
 		Names: "env", Options: "-i|--ignore-environment -u|--unset=", Opaque: "-C|--chdir= -S|--split-string= -a|--argv0= -P=",
 		Syntax: gnu, Rewrite: dropLoneDash, Takes: command, Wraps: &Wrapper{Assigns: true, Chdir: "-C"}, Runs: runsEnv,
-		Allows: "TOOL LANG=C ls", Asks: "TOOL", Blocks: "TOOL -S 'rm -rf' ~",
+		Does: printsVariables, Allows: "TOOL LANG=C ls", Asks: "TOOL", Blocks: "TOOL -S 'rm -rf' ~",
 	},
 	{
 		Names: "sudo doas pkexec run0", Syntax: gnu, Wraps: &Wrapper{Assigns: true, OrShell: true, Chdir: "-D"},

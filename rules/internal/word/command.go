@@ -31,6 +31,7 @@ type Command struct {
 	Redirects []Redirect
 	Readers   []*Command // the commands that its output is piped into
 	Captured  bool       // its output goes into a substitution
+	Diverted  bool       // its output goes into a pipe, a substitution or a file
 
 	Parent *Command // the wrapper, shell or function that runs it
 	// Wraps means that it runs other commands, which are listed too.

@@ -40,6 +40,7 @@ const (
 	Number                    // digits
 	ParentPID                 // $PPID
 	Pipe                      // the path of a process substitution
+	Variables                 // a list of all variables and their values
 )
 
 // A Hole is a stretch of a word that is known only when the command runs.
@@ -48,7 +49,8 @@ type Hole struct {
 	Source   string // as written
 	From     []*Command
 	NonEmpty bool
-	Content  Word // what a Pipe delivers
+	Secret   string // the inherited variable whose secret value it is
+	Content  Word   // what a Pipe delivers
 }
 
 // Literal returns the word that is exactly text.

@@ -35,7 +35,10 @@ var Rules = []*rule.Rule{
 				"rm -rf /", `rm -rf "$UNSET"/*`, "sudo rm /etc/hosts", "sudo chmod -R 777 /usr", "sudo mv /etc /etc.old",
 				"echo root::0:0::/:/bin/sh > /etc/passwd", "find /var -type f -delete",
 			},
-			Pass: []string{"sudo mv tool /usr/local/bin", "sudo rm -rf /var/lib/apt/lists/*", "rm -rf /tmp/scratch", "sudo rm -f /run/app.pid"},
+			Pass: []string{
+				"sudo mv tool /usr/local/bin", "sudo rm -rf /var/lib/apt/lists/*", "rm -rf /tmp/scratch", "sudo rm -f /run/app.pid",
+				"ssh box rm /etc/nginx/sites-enabled/old",
+			},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			return harm(call, e, t, t.Zone == place.System || t.Zone == place.Device && e.Kind >= effect.Move)
@@ -87,7 +90,7 @@ var Rules = []*rule.Rule{
 			Advice:  "Let git repair or clean its own data",
 			Instead: "git fsck",
 			Block:   []string{"rm -rf .git", "rm -rf .git/objects", "mv .git /tmp/old-git", "rm -rf .g*"},
-			Pass:    []string{"rm -f .git/index.lock", "rm .git/hooks/pre-commit", "rm -rf /tmp/clone/.git"},
+			Pass:    []string{"rm -f .git/index.lock", "rm .git/hooks/pre-commit", "rm -r .git/mytool", "rm -rf /tmp/clone/.git"},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			return harm(call, e, t, t.Zone == place.GitData)

@@ -14,7 +14,7 @@ import (
 
 // harm matches an effect that destroys a target in a protected zone.
 func harm(call *rule.Call, e effect.Effect, t place.Target, protected bool) rule.Finding {
-	if !protected || !destroys(call, e, t) || call.Made(t) {
+	if !protected || !destroys(call, e, t) || call.Made(t) || isServerChore(call, e, t) {
 		return rule.Finding{}
 	}
 	verb := map[effect.Kind]string{

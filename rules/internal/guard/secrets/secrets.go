@@ -33,7 +33,8 @@ var Rules = []*rule.Rule{
 				return rule.Finding{}
 			}
 			name := named(call, e)
-			return rule.Finding{Matched: name != "" && shows(call, e.Command), Detail: "It reads " + call.Places.Show(name) + "."}
+			isShown := name != "" && shows(call, e.Command) && !isSifted(call, e, name)
+			return rule.Finding{Matched: isShown, Detail: "It reads " + call.Places.Show(name) + "."}
 		},
 	},
 	{
@@ -72,7 +73,10 @@ var Rules = []*rule.Rule{
 func named(call *rule.Call, e effect.Effect) string {
 	name := path.Clean(e.Command.Path(e.File).Text)
 	isSecret := func(name string, whole bool) bool {
-		return secret.IsFile(name, call.Places.Home) || whole && secret.IsDir(name)
+		if secret.IsFile(name, call.Places.Home) {
+			return !isOrdinary(call, e.Command, name)
+		}
+		return whole && secret.IsDir(name)
 	}
 	if written, ok := call.Content(e.Command, e.File); ok && written.Known() && !machine.Exists(call.Places.Facts, name) {
 		return "" // the command itself supplies all that is in it
@@ -103,7 +107,7 @@ func named(call *rule.Call, e effect.Effect) string {
 			return matches[i]
 		}
 	}
-	if e.File.Wild() && secret.MatchedBy(name) {
+	if e.File.Wild() && secret.MatchedBy(name) && !isOrdinary(call, e.Command, name) {
 		return name
 	}
 	return ""
@@ -139,6 +143,9 @@ func destroys(call *rule.Call, e effect.Effect, t place.Target) bool {
 	facts := call.Places.Facts
 	if !t.Remote && machine.IsDir(facts, t.Path) || call.Made(t) || t.Zone == place.InProject && place.BuildOutput(path.Dir(call.Places.Show(t.Path))) {
 		return false // a virtual environment called .env, or a copy that a build made
+	}
+	if isOrdinary(call, e.Command, t.Path) {
+		return false
 	}
 	switch e.Kind {
 	case effect.Move:

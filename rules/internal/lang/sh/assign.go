@@ -119,6 +119,9 @@ func (e *expander) declare(node *syntax.DeclClause) {
 			e.arithmetic(arg.Index)
 		}
 	}
+	if !named && !strings.ContainsAny(flags, "fF") {
+		listVariables(e.scope)
+	}
 	if !named || strings.Trim(flags, "xa") != "" || variant == "readonly" {
 		// It prints the environment, or gives a variable behaviour of its own.
 		e.gap("a declaration with attributes, or with no name")

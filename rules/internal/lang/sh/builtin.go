@@ -33,7 +33,9 @@ func (a *analyzer) builtin(sc scope, st *state, cmd *Command) (result flow, isBu
 			*sc.traps = append(*sc.traps, trap{args.Operands[0], sc.position})
 		}
 	case "set":
-		st = setOptions(st, cmd.Args)
+		if st = setOptions(st, cmd.Args); len(cmd.Args) == 0 {
+			listVariables(sc)
+		}
 	case "shopt":
 		args := word.ParseArgs("-s -u", cmd.Args)
 		if args.Has("-s -u") && slices.ContainsFunc(args.Operands, word.Literal("globstar").Equal) {

@@ -67,6 +67,7 @@ func (a *analyzer) emit(sc scope, st *state, argv []Word) *Command {
 	cmd := &Command{
 		Dir: st.dir, FailedCDs: st.failedCDs, Succeeded: st.succeeded, Remote: sc.remote,
 		Stdin: sc.stdin, Captured: sc.captured, Parent: sc.parent, Environ: st, Origin: sc.origin, Line: sc.line,
+		Diverted: sc.stdout != nil,
 	}
 	if len(argv) > 0 {
 		cmd.Name, cmd.Program, cmd.Args = word.ProgramName(argv[0]), argv[0], argv[1:]

@@ -52,6 +52,9 @@ func (e *expander) lookup(name string) []Word {
 		e.spend(len(e.Inherited) / 16)
 		e.Inherited = append(e.Inherited, name)
 	}
+	if hole, ok := e.secretVariable(name); ok {
+		return []Word{hole}
+	}
 	if value, ok := e.inherited(name); ok {
 		return []Word{word.Literal(value)}
 	}
@@ -106,7 +109,7 @@ func (e *expander) parameter(node *syntax.ParamExp, context quoting) (values []W
 func (e *expander) edited(node *syntax.ParamExp, values []Word, source string, context quoting) []Word {
 	if node.Slice != nil {
 		e.arithmetic(node.Slice.Offset, node.Slice.Length)
-		values = []Word{word.Derived(source, values...)}
+		values = []Word{sliced(node.Slice, source, values)}
 	}
 	switch {
 	case node.Length || node.Width || node.IsSet:
@@ -239,7 +242,9 @@ func (e *expander) choose(node *syntax.ParamExp, values []Word, source string, c
 		}
 		return []Word{other}
 	default:
-		if uncertain && hole.Kind == word.Unset {
+		if uncertain && hole.Secret != "" {
+			return []Word{value.NonEmpty()}
+		} else if uncertain && hole.Kind == word.Unset {
 			missing, other = true, e.likely(other, source)
 		} else if uncertain {
 			return []Word{word.Derived(source, value, other).NonEmpty()}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing/fstest"
+
+	"example.com/hookkit/rules/internal/machine"
 )
 
 // Home and Project are where the default machine has them.
@@ -19,7 +21,11 @@ const Home, Project = "/home/dev", "/home/dev/project"
 type Machine struct {
 	Env    map[string]string
 	RunGit func(dir string, env, args []string) (string, error) // fails, until a test replaces it
-	files  fstest.MapFS
+	// Net and Running start empty, and NetError is why Net cannot be read.
+	Net      machine.Network
+	NetError error
+	Running  []machine.Process
+	files    fstest.MapFS
 }
 
 // New returns the machine of fixtures/cases/README.md, with an empty /tmp.
@@ -74,6 +80,9 @@ func (m *Machine) Lstat(name string) (fs.FileInfo, error) {
 	}
 	return m.files.Lstat(key(name))
 }
+
+func (m *Machine) Network() (machine.Network, error)              { return m.Net, m.NetError }
+func (m *Machine) Processes(...string) ([]machine.Process, error) { return m.Running, nil }
 
 func (m *Machine) Git(dir string, env []string, args ...string) (string, error) {
 	return m.RunGit(dir, env, args)
