@@ -12,6 +12,8 @@ type List struct {
 	Harms []Harm
 	// Shown is text that it prints, and Sent is text that it sends over the network.
 	Shown, Sent []word.Word
+	// Requests are the HTTP requests that it makes.
+	Requests []Request
 	// Reveals is what it prints that is best kept out of the transcript.
 	Reveals Disclosure
 	// Input is what it does with its standard input.
@@ -36,6 +38,15 @@ type Harm struct {
 	Rule string
 	// Detail is a sentence about this case.
 	Detail string
+}
+
+// A Request is one HTTP request.
+type Request struct {
+	// Method is in upper case, and empty when it is not known.
+	Method string
+	URL    word.Word
+	// Loopback means that the URL is certain to name this machine. A proxy or a redirect may lead elsewhere.
+	Loopback bool
 }
 
 // A Kind is what happens to a file.

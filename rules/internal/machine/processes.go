@@ -2,6 +2,7 @@ package machine
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path"
@@ -40,6 +41,9 @@ func (l *local) Network() (Network, error) {
 		return procNetwork(l)
 	}
 	listing, err := outputOf("lsof", "-nPw", "-i", "-FpPnT")
+	if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 1 && len(exit.Stderr) == 0 {
+		err = nil // it found nothing
+	}
 	return Network{Sockets: parseLsof(listing), Partial: os.Geteuid() != 0}, err
 }
 

@@ -113,7 +113,7 @@ func printsVariables(u *Use) error {
 
 // A stream is what is known of the secrets in a command's output.
 type stream struct {
-	lines []Line
+	lines []Row
 	// source names the secret for a message.
 	source string
 	// environment means that it lists variables, among which a search may find a secret.
@@ -125,7 +125,7 @@ func (u *Use) checkTranscript() {
 	if u.Diverted || u.Captured || u.Script.exact {
 		return
 	}
-	if out := u.streamOf(u.list, 0); slices.ContainsFunc(out.lines, Line.Exposes) {
+	if out := u.streamOf(u.list, 0); slices.ContainsFunc(out.lines, Row.Exposes) {
 		u.harm(printingValue, "It shows "+out.source+".")
 	}
 }
@@ -134,8 +134,8 @@ func (u *Use) checkTranscript() {
 func (u *Use) streamOf(effects effect.List, depth int) stream {
 	switch {
 	case effects.Reveals == effect.Secret:
-		line := Line{Text: "name: " + standIn, Secret: standInSecret, Vague: true}
-		return stream{lines: []Line{line}, source: "the output of " + u.Source}
+		line := Row{Text: "name: " + standIn, Secret: standInSecret, Vague: true}
+		return stream{lines: []Row{line}, source: "the output of " + u.Source}
 	case effects.Reveals == effect.Environment:
 		return stream{environment: true}
 	case effects.Shown != nil:
@@ -151,7 +151,7 @@ func (u *Use) streamOf(effects effect.List, depth int) stream {
 	in := u.Script.streamIn(u.Stdin, depth)
 	if in.environment {
 		if name := u.soughtSecret(); name != "" {
-			in = stream{lines: []Line{settingOf(name)}, source: "the values of the variables that match " + name}
+			in = stream{lines: []Row{settingOf(name)}, source: "the values of the variables that match " + name}
 		}
 	}
 	if in.lines != nil {
@@ -166,7 +166,7 @@ func (s *Script) streamIn(text Word, depth int) (in stream) {
 		var part stream
 		switch {
 		case hole.Secret != "":
-			part = stream{lines: []Line{s.lineAround(text, hole)}, source: "$" + hole.Secret}
+			part = stream{lines: []Row{s.lineAround(text, hole)}, source: "$" + hole.Secret}
 		case hole.Kind == word.Variables:
 			part.environment = true
 		case hole.Kind == word.Output && depth < deepest && !s.HalfExhausted():
@@ -174,7 +174,7 @@ func (s *Script) streamIn(text Word, depth int) (in stream) {
 			producer := s.Use(hole.From[0])
 			part = producer.streamOf(producer.ownEffects(), depth+1)
 		}
-		if slices.ContainsFunc(part.lines, Line.Exposes) {
+		if slices.ContainsFunc(part.lines, Row.Exposes) {
 			in.lines, in.source = append(in.lines, part.lines...), part.source
 		}
 		in.environment = in.environment || part.environment
@@ -183,8 +183,8 @@ func (s *Script) streamIn(text Word, depth int) (in stream) {
 }
 
 // lineAround returns the line of a text in which a secret variable stands.
-func (s *Script) lineAround(text Word, hole *word.Hole) Line {
+func (s *Script) lineAround(text Word, hole *word.Hole) Row {
 	s.Spend(len(text.Text) / 64)
 	before := strings.Join(strings.Split(text.Text, word.HoleMark)[:slices.Index(text.Holes, hole)+1], "")
-	return Line{Text: before[strings.LastIndexByte(before, '\n')+1:] + standIn, Secret: standInSecret, Vague: true}
+	return Row{Text: before[strings.LastIndexByte(before, '\n')+1:] + standIn, Secret: standInSecret, Vague: true}
 }

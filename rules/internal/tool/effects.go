@@ -57,6 +57,7 @@ func (u *Use) describe() {
 	u.list.Incomplete = cmp.Or(u.checkProgram(), u.checkArguments(), ownDoubt, programDoubt)
 	if !u.IsInert() {
 		u.addDangers()
+		u.deletesResource()
 		u.addReveals()
 		return
 	}

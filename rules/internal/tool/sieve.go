@@ -13,8 +13,8 @@ import (
 	"example.com/hookkit/rules/internal/word"
 )
 
-// A Line is a line on its way through a pipeline, with the secret that it started with, if any.
-type Line struct {
+// A Row is a line of text on its way through a pipeline, with the secret that it started with, if any.
+type Row struct {
 	Text, Secret string
 	// Vague means that the text only stands for the real one, so no search or count of lines is sure to drop it.
 	Vague bool
@@ -24,18 +24,18 @@ type Line struct {
 const standIn, standInSecret = "h.c." + standInSecret, "Zq7Xw2Kv9Jm4Rt6Yp1Lc8Nb3Hd5Gf0Ss7Ua2Ie9Oo4Wx6Qz1"
 
 // UnknownSetting stands for the lines of a .env file that cannot be read.
-func UnknownSetting() Line { return settingOf("SECRET") }
+func UnknownSetting() Row { return settingOf("SECRET") }
 
-func settingOf(name string) Line {
-	return Line{Text: name + "=" + standIn, Secret: standInSecret, Vague: true}
+func settingOf(name string) Row {
+	return Row{Text: name + "=" + standIn, Secret: standInSecret, Vague: true}
 }
 
 // Exposes reports whether the line still shows its secret.
-func (l Line) Exposes() bool { return secret.Survives(l.Secret, l.Text) }
+func (l Row) Exposes() bool { return secret.Survives(l.Secret, l.Text) }
 
 // Sift returns what a command that prints its input makes of some lines. It
 // reports false, and makes them vague, if it does not know the program that well.
-func (u *Use) Sift(lines []Line) (printed []Line, understood bool) {
+func (u *Use) Sift(lines []Row) (printed []Row, understood bool) {
 	u.Script.Spend(20 + 4*len(lines))
 	var apply filter.Func
 	switch {
@@ -71,7 +71,7 @@ func (u *Use) Sift(lines []Line) (printed []Line, understood bool) {
 	return printed, true
 }
 
-func vague(lines []Line) []Line {
+func vague(lines []Row) []Row {
 	lines = slices.Clone(lines)
 	for i := range lines {
 		lines[i].Vague = true
@@ -125,7 +125,7 @@ func (u *Use) searchPattern() *regexp.Regexp {
 	return pattern
 }
 
-func (u *Use) siftMatches(lines []Line) (printed []Line, understood bool) {
+func (u *Use) siftMatches(lines []Row) (printed []Row, understood bool) {
 	pattern := u.searchPattern()
 	isOdd := u.Has("-f -z -U --passthru --replace --null-data -1 -2 -3 -4 -5 -6 -7 -8 -9")
 	if pattern == nil || isOdd {
@@ -135,7 +135,7 @@ func (u *Use) siftMatches(lines []Line) (printed []Line, understood bool) {
 		n, _ := strconv.Atoi(cmp.Or(u.Text(option), u.Text("-C")))
 		return min(max(n, 0), len(lines))
 	}
-	selected := func(line Line) bool { return pattern.MatchString(line.Text) != u.Has("-v") }
+	selected := func(line Row) bool { return pattern.MatchString(line.Text) != u.Has("-v") }
 	before, after := around("-B"), around("-A")
 	matches := make([]bool, len(lines))
 	for i, line := range lines {

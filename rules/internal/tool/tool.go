@@ -76,6 +76,8 @@ type Tool struct {
 	Dangers []Danger
 	// Reveals are the command lines that print a secret. They name no rule, since it matters where the output goes.
 	Reveals []Danger
+	// Hosted means that it is a service's client, whose verbs and nouns say what it deletes.
+	Hosted bool
 
 	// Wraps describes a program that runs the command in its arguments.
 	Wraps *Wrapper
@@ -159,7 +161,8 @@ var families = []*family{
 	&builtinFamily, &gitFamily, &textFamily, &searchFamily, &fileFamily, &filterFamily, &wrapperFamily,
 	&interpreterFamily, &packageFamily, &developmentFamily, &networkFamily, &forgeFamily, &containerFamily,
 	&processFamily, &systemFamily, &archiveFamily, &databaseFamily, &kubernetesFamily, &cloudFamily,
-	&infrastructureFamily, &runnerFamily, &diskFamily, &hookkitFamily, &credentialFamily,
+	&infrastructureFamily, &runnerFamily, &diskFamily, &hookkitFamily,
+	&hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily,
 }
 
 // Rules yields the rules that the descriptions define.
@@ -196,6 +199,9 @@ var undescribedTool Tool
 // lookUp returns a program's description. One that is found by a variant of its name, or by
 // the g that Homebrew puts before GNU's tools, is only likely to be the right one.
 func lookUp(families []*family, name string) *Tool {
+	if strings.HasPrefix(name, initializer+"-") && !strings.Contains(name, ".") {
+		name = initializer
+	}
 	stem := name[:strings.IndexAny(name+".", "._0123456789")]
 	gnuName, hasPrefix := strings.CutPrefix(name, "g")
 	likely := &undescribedTool

@@ -26,7 +26,7 @@ func isOrdinary(call *rule.Call, cmd *word.Command, name string) bool {
 	}
 	isShared := secret.IsForDevelopment(name)
 	data, err := call.Places.Facts.ReadFile(name)
-	secrets := slices.DeleteFunc(linesOf(string(data)), func(line tool.Line) bool { return line.Secret == "" })
+	secrets := slices.DeleteFunc(linesOf(string(data)), func(line tool.Row) bool { return line.Secret == "" })
 	// Git may show another version than the one that is read here.
 	if err != nil || !isShared && (len(secrets) > 0 || cmd.Name == "git") {
 		return false
@@ -36,15 +36,15 @@ func isOrdinary(call *rule.Call, cmd *word.Command, name string) bool {
 		return false
 	}
 	committed := repo.Committed(name)
-	isNew := func(line tool.Line) bool { return !strings.Contains(committed, line.Text) }
+	isNew := func(line tool.Row) bool { return !strings.Contains(committed, line.Text) }
 	return committed != "" && !slices.ContainsFunc(secrets, isNew)
 }
 
-func linesOf(text string) (lines []tool.Line) {
+func linesOf(text string) (lines []tool.Row) {
 	inQuotes := false
 	for row := range strings.Lines(text) {
 		row = strings.TrimRight(row, "\r\n")
-		line := tool.Line{Text: row, Secret: secret.InLine(row)}
+		line := tool.Row{Text: row, Secret: secret.InLine(row)}
 		if inQuotes {
 			line.Secret = strings.TrimSpace(row)
 		}
@@ -73,9 +73,9 @@ func isSifted(call *rule.Call, e effect.Effect, name string) bool {
 }
 
 // settings returns the lines of a file, with those that the script adds.
-func settings(call *rule.Call, cmd *word.Command, name string) []tool.Line {
+func settings(call *rule.Call, cmd *word.Command, name string) []tool.Row {
 	const mostBytes = 64 << 10
-	unknown := []tool.Line{tool.UnknownSetting()}
+	unknown := []tool.Row{tool.UnknownSetting()}
 	added, _ := call.Content(cmd, word.Literal(name))
 	if cmd.Remote != nil || cmd.Name == "git" || !added.Known() {
 		return unknown
@@ -89,12 +89,12 @@ func settings(call *rule.Call, cmd *word.Command, name string) []tool.Line {
 
 // exposes follows lines through a command and those that read its output. A file
 // that arrives whole counts as exposed, since a secret may look like anything.
-func exposes(call *rule.Call, cmd *word.Command, lines []tool.Line, depth int) bool {
+func exposes(call *rule.Call, cmd *word.Command, lines []tool.Row, depth int) bool {
 	const deepest = 16
 	u := call.Use(cmd)
 	printed, understood := u.Sift(lines)
 	isChanged := understood && !slices.Equal(printed, lines)
-	if isChanged && !slices.ContainsFunc(printed, tool.Line.Exposes) {
+	if isChanged && !slices.ContainsFunc(printed, tool.Row.Exposes) {
 		return false
 	}
 	isRedirected := slices.ContainsFunc(cmd.Redirects, func(r word.Redirect) bool { return r.Stdout })
