@@ -69,7 +69,10 @@ func TestResolve(t *testing.T) {
 		{word: glob("/tmp/*"), want: place.Target{Path: "/tmp", Zone: place.Free, Extent: place.Contents}},
 		{word: glob("/tmp/*.log"), want: place.Target{Path: "/tmp/a.log", Zone: place.Free}},
 		{word: unset, want: place.Target{Path: "…", Vague: true}},
-		{word: word.Join("", unset, glob("/*")), want: place.Target{Path: "/", Zone: place.System, Extent: place.Contents}},
+		{
+			word: word.Join("", unset, glob("/*")),
+			want: place.Target{Path: "/", Zone: place.System, Extent: place.Contents, IfEmpty: true},
+		},
 	} {
 		got := place.NewMap(facts, project).Resolve(&word.Command{Dir: word.Literal(project)}, c.word, c.follow)
 		if !slices.Contains(got, c.want) || c.word.Known() && len(got) > 1 {
