@@ -111,6 +111,11 @@ func (r *codeRun) follow(p sh.Process, step snippet.Step) sh.Process {
 		cmd := p.Step()
 		cmd.Redirects = p.Redirects
 		s.setStep(cmd, effect.List{Input: effect.Print, Files: printedInput(cmd)})
+	case snippet.PrintsVariable:
+		if u := (Use{Command: p.Step(), Script: s}); r.inheritsSecret(words[0]) && r.reachesTranscript() {
+			u.harm(printingValue, "It shows $"+words[0].Text+".")
+			s.setStep(u.Command, u.list)
+		}
 	case snippet.Touches:
 		u := Use{Command: p.Step()}
 		u.addLike(effect.Effect{Kind: step.Effect, Recursive: step.Recursive}, words...)

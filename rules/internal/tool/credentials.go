@@ -98,11 +98,22 @@ func (u *Use) addReveals() {
 	}
 }
 
+// inheritsSecret reports whether a variable is named as a secret, and the script did not give it its value.
+func (u *Use) inheritsSecret(name Word) bool {
+	return secret.HoldsValue(name.Text) && u.Exported(name.Text).Text == ""
+}
+
+func (u *Use) reachesTranscript() bool {
+	isTerminal := func(r word.Redirect) bool {
+		return r.Stdout && word.Listed("/dev/stderr /dev/fd/2 /dev/tty", r.File.Text)
+	}
+	return !u.Script.exact && (!u.Diverted && !u.Captured || slices.ContainsFunc(u.Redirects, isTerminal))
+}
+
 func printsVariables(u *Use) error {
-	isSecret := func(name Word) bool { return secret.HoldsValue(name.Text) && u.Exported(name.Text).Text == "" }
 	if len(u.Operands) == 0 {
 		u.list.Reveals = effect.Environment
-	} else if u.Is("printenv") && slices.ContainsFunc(u.Operands, isSecret) {
+	} else if u.Is("printenv") && slices.ContainsFunc(u.Operands, u.inheritsSecret) {
 		u.list.Reveals = effect.Secret
 	}
 	if u.Is("env") {
@@ -122,7 +133,7 @@ type stream struct {
 
 // checkTranscript objects to a secret in output that nothing in the script takes.
 func (u *Use) checkTranscript() {
-	if u.Diverted || u.Captured || u.Script.exact {
+	if !u.reachesTranscript() {
 		return
 	}
 	if out := u.streamOf(u.list, 0); slices.ContainsFunc(out.lines, Row.Exposes) {

@@ -123,6 +123,14 @@ func (u *Use) count(option string) (n int) {
 	return n
 }
 
+// dropSignal takes out fuser's -9 or -TERM, which no grammar of options fits.
+func dropSignal(args []Word) []Word {
+	return slices.DeleteFunc(slices.Clone(args), func(arg Word) bool {
+		signal, isOption := strings.CutPrefix(arg.Text, "-")
+		return isOption && word.Listed("1 2 3 9 15 HUP INT QUIT KILL TERM", strings.TrimPrefix(signal, "SIG"))
+	})
+}
+
 func fuserPorts(u *Use) (s portSearch, ok bool) {
 	for i, operand := range u.Operands {
 		port, protocol, named := strings.Cut(operand.Text, "/")

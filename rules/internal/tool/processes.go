@@ -40,7 +40,7 @@ var processFamily = family{tools: []Tool{
 	},
 	{
 		Names: "fuser", Opaque: "-k|--kill -n|--namespace= -v -m -s -u", Prints: printsProcesses,
-		Does: killsUsers, Blocks: "TOOL -vk app.log", Passes: "TOOL -k 80/tcp",
+		Rewrite: dropSignal, Does: killsUsers, Blocks: "TOOL -vk app.log", Passes: "TOOL -k 80/tcp",
 	},
 	{
 		Names: portKillers, Opaque: "-p|--port= -m|--method|--mode= -s|--signal=? -f|--force", Does: killsUsers,

@@ -22,7 +22,7 @@ func isOrdinary(call *rule.Call, cmd *word.Command, name string) bool {
 	if !secret.IsEnvFile(name) {
 		return false
 	} else if call.Places.IsTemp(name) {
-		return true
+		return !call.MakesLinks()
 	}
 	isShared := secret.IsForDevelopment(name)
 	data, err := call.Places.Facts.ReadFile(name)

@@ -64,6 +64,7 @@ func (r *reader) libraryCall(i int) {
 		r.add(Step{Effect: effect.Append}, []value{r.receiverOf(i)})
 	case word.Listed("print puts log", called), qualified == "stdout.write":
 		r.prints(r.arguments())
+		r.printsVariables(i + 1)
 	case called == "chdir":
 		r.add(Step{Action: ChangesDir}, r.arguments())
 	case called == "call_command":
@@ -103,6 +104,32 @@ func (r *reader) prints(args []value) {
 		r.note(Step{Action: PrintsInput})
 	default:
 		r.add(Step{Effect: effect.Print}, []value{str(args[0].readFrom)})
+	}
+}
+
+// printsVariables notes each argument that is an environment variable, whole: not a test of it, nor a part.
+func (r *reader) printsVariables(start int) {
+	lookups := []string{"os environ", "os environ get", "os getenv", "process env", "ENV", "ENV fetch"}
+	isBracketed, end := r.at(start).is("("), start+longestExpression
+	if isBracketed {
+		end = min(end, r.within(start).to)
+	}
+	var words []string
+	for i := start; i <= end; i++ {
+		t := r.at(i)
+		isLast := i == end || t.kind == nothing || !isBracketed && t.is(";\n")
+		if r.work++; !isLast && !t.is(",+") {
+			if !t.is(".[]()\n") {
+				words = append(words, t.value)
+			}
+			continue
+		}
+		if last := len(words) - 1; last > 0 && slices.Contains(lookups, strings.Join(words[:last], " ")) {
+			r.note(Step{Action: PrintsVariable, Words: words[last:]})
+		}
+		if words = nil; isLast {
+			return
+		}
 	}
 }
 

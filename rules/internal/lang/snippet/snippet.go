@@ -69,6 +69,7 @@ const (
 	RunsInput
 	RunsDownload
 	PrintsInput
+	PrintsVariable
 	Queries
 	Empties
 	Flushes
