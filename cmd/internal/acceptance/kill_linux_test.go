@@ -16,7 +16,7 @@ import (
 func serve(bed *testbed.Bed, session string) (port, pid string, end func()) {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	bed.Must(err)
-	defer listener.Close()
+	defer func() { bed.Must(listener.Close()) }()
 	socket, err := listener.File()
 	bed.Must(err)
 	defer socket.Close()

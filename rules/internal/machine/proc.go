@@ -74,7 +74,6 @@ func readProc(facts Facts, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
 	data, err := io.ReadAll(file)
-	return string(data), err
+	return string(data), errors.Join(err, file.Close())
 }

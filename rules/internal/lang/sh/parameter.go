@@ -244,7 +244,8 @@ func (e *expander) choose(node *syntax.ParamExp, values []Word, source string, c
 	default:
 		if uncertain && hole.Secret != "" {
 			return []Word{value.NonEmpty()}
-		} else if uncertain && hole.Kind == word.Unset {
+		}
+		if uncertain && hole.Kind == word.Unset {
 			missing, other = true, e.likely(other, source)
 		} else if uncertain {
 			return []Word{word.Derived(source, value, other).NonEmpty()}
