@@ -26,6 +26,8 @@ type Call struct {
 	Operation *Operation
 	// Dir is the absolute directory that the call starts in.
 	Dir string
+	// Session is the id that the processes which the agent starts carry.
+	Session string
 }
 
 // A FileOperation is what one of a client's own tools does to a file.
@@ -62,6 +64,7 @@ type Script struct {
 	committed map[string]string
 	aliases   map[string]map[string]string // git's, by folder
 	repos     []*gitrepo.Repo
+	running   *running
 	temps     int
 	work      int
 	taskWork  int

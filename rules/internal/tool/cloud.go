@@ -21,7 +21,7 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 	{
 		Names: "aws", Opaque: awsGlobal + " --recursive --force --delete --quiet --force-delete-without-recovery",
 		Inert: "--dryrun --dry-run --generate-cli-skeleton", Syntax: getopt.Abbreviated, Rewrite: helpVerbAsOption,
-		Takes: unlisted, Does: awsReads, Hosted: true, Queries: usual,
+		Takes: unlisted, Does: awsReads, Hosted: true, Reveals: awsSecrets, Queries: usual,
 		Allows: "TOOL s3 ls", Asks: "TOOL lambda list-functions", Blocks: "TOOL s3 cp .env s3://b",
 		Subcommands: []Tool{
 			{Verbs: []string{"s3 cp|mv|sync"}, Opaque: "--exclude= --include= --acl=", Does: uploadsOperands},
@@ -62,7 +62,7 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 		Names: "gcloud", Inert: "--dry-run -h", Takes: unlisted, Does: gcloudReads, Hosted: true, Runs: runsHostedShell,
 		Opaque: `--project= --account= --configuration= --format= --verbosity= --zone= --region= --filter= --command=
 			--impersonate-service-account= -q|--quiet --async -r|-R|--recursive --delete-unmatched-destination-objects`,
-		Queries: usual + " version", HelpAfter: []string{"*"},
+		Reveals: gcloudSecrets, Queries: usual + " version", HelpAfter: []string{"*"},
 		Subcommands: []Tool{{
 			Verbs: []string{"storage cp|mv|rsync", "compute scp", "alpha|beta storage|compute cp|mv|rsync|scp"},
 			Does:  uploadsOperands,
@@ -87,7 +87,7 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 		},
 	},
 	{
-		Names: "az", Inert: "--dryrun --dry-run -h", Takes: unlisted, Does: azReads, Hosted: true,
+		Names: "az", Inert: "--dryrun --dry-run -h", Takes: unlisted, Does: azReads, Hosted: true, Reveals: azureSecrets,
 		Opaque:  "--subscription= -g|--resource-group= -n|--name= -o|--output= --query= -y|--yes --no-wait --debug",
 		Queries: usual + " version", HelpAfter: []string{"*"},
 		Subcommands: []Tool{{

@@ -12,6 +12,13 @@ import (
 
 // Effects returns what the command does by its arguments and its redirects.
 func (u *Use) Effects() effect.List {
+	u.list = u.ownEffects()
+	u.checkTranscript()
+	return u.list
+}
+
+// ownEffects leaves out what follows from the output of other commands.
+func (u *Use) ownEffects() effect.List {
 	if step, isStep := u.Script.steps[u.Command]; isStep {
 		return step
 	}
@@ -51,6 +58,7 @@ func (u *Use) describe() {
 	if !u.IsInert() {
 		u.addDangers()
 		u.deletesResource()
+		u.addReveals()
 		return
 	}
 	u.list.Harms, u.list.Repository = nil, Word{}
@@ -166,11 +174,15 @@ func (u *Use) addDangers() {
 
 func (u *Use) matchDangers(dangers []Danger, operands []Word) {
 	for _, danger := range dangers {
-		fits := danger.Lines == nil || slices.ContainsFunc(danger.Lines, func(line string) bool { return u.fits(line, operands) })
-		if fits && (danger.When == nil || danger.When(u)) {
+		if u.matches(danger, operands) {
 			u.harm(danger.Rule, "")
 		}
 	}
+}
+
+func (u *Use) matches(danger Danger, operands []Word) bool {
+	fits := danger.Lines == nil || slices.ContainsFunc(danger.Lines, func(line string) bool { return u.fits(line, operands) })
+	return fits && (danger.When == nil || danger.When(u))
 }
 
 // fits matches one of the patterns that [Danger] describes.

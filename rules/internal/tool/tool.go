@@ -74,6 +74,8 @@ type Tool struct {
 	// also runs for its subcommands, after theirs.
 	Does    func(*Use) error
 	Dangers []Danger
+	// Reveals are the command lines that print a secret. They name no rule, since it matters where the output goes.
+	Reveals []Danger
 	// Hosted means that it is a service's client, whose verbs and nouns say what it deletes.
 	Hosted bool
 
@@ -162,7 +164,7 @@ var families = []*family{
 	&interpreterFamily, &packageFamily, &developmentFamily, &networkFamily, &forgeFamily, &containerFamily,
 	&processFamily, &systemFamily, &archiveFamily, &databaseFamily, &kubernetesFamily, &cloudFamily,
 	&infrastructureFamily, &runnerFamily, &taskFamily, &diskFamily, &hookkitFamily,
-	&hostedFamily, &scaffolderFamily, &phoneFamily,
+	&hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily,
 }
 
 // Rules yields the rules that the descriptions define.
