@@ -22,7 +22,23 @@ type List struct {
 	Repository word.Word
 	// Incomplete says why it may do more than this. It is nil when the list is complete.
 	Incomplete error
+	// Work is set when all that an incomplete list leaves out is this kind of everyday work.
+	Work Work
 }
+
+// A Work is a kind of everyday work whose effects cannot be listed, and which the arbiter's work mode approves.
+type Work uint8
+
+// The kinds of work.
+const (
+	NoWork Work = iota
+	// Check tests, builds, lints or formats the project in the command's directory, and so runs the project's code.
+	Check
+	// Launch only starts the command or the task that it is given, in the project's environment.
+	Launch
+	// LocalGit changes the list's Repository, and loses nothing that was in it.
+	LocalGit
+)
 
 // A Disclosure is output that is, or may hold, a secret.
 type Disclosure uint8

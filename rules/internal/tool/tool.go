@@ -76,6 +76,9 @@ type Tool struct {
 	Dangers []Danger
 	// Reveals are the command lines that print a secret. They name no rule, since it matters where the output goes.
 	Reveals []Danger
+	// Work is the everyday work that it does, and Beyond names the options with which it does more.
+	Work   effect.Work
+	Beyond string
 	// Hosted means that it is a service's client, whose verbs and nouns say what it deletes.
 	Hosted bool
 
@@ -99,6 +102,8 @@ type Tool struct {
 	// The examples run as tests, with each of the program's names in the place of TOOL: one that the
 	// guard blocks, one that it passes, one that the arbiter allows, and one that it leaves to a person.
 	Blocks, Passes, Allows, Asks string
+	// Works is one that only work mode allows, and Exceeds one that it too leaves to a person.
+	Works, Exceeds string
 }
 
 // operands says what a tool's operands are.
