@@ -29,9 +29,13 @@ func (u *Use) ownEffects() effect.List {
 			u.list.Input = effect.Print // a block or a loop that is piped on
 		}
 	case u.isQuery():
-		u.list.Incomplete = u.checkProgram()
+		if u.list.Incomplete = u.checkProgram(); u.list.Incomplete != nil {
+			u.list.Work = u.work(effect.Check)
+		}
 	case u.AsksForHelp() && u.form.Takes != text:
-		u.list.Incomplete = u.notUnderstood()
+		if u.list.Incomplete = u.notUnderstood(); u.form.Work == effect.Check && u.form.Does == nil {
+			u.list.Work = u.work(effect.Check)
+		}
 	default:
 		u.describe()
 	}
@@ -55,6 +59,10 @@ func (u *Use) describe() {
 		programDoubt = u.tool.Does(u)
 	}
 	u.list.Incomplete = cmp.Or(u.checkProgram(), u.checkArguments(), ownDoubt, programDoubt)
+	if ownDoubt == nil && programDoubt == nil {
+		u.list.Work = cmp.Or(u.list.Work, u.form.Work)
+	}
+	u.list.Work = u.work(u.list.Work)
 	if !u.IsInert() {
 		u.addDangers()
 		u.deletesResource()

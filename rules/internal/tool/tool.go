@@ -76,7 +76,8 @@ type Tool struct {
 	Dangers []Danger
 	// Reveals are the command lines that print a secret. They name no rule, since it matters where the output goes.
 	Reveals []Danger
-	// Work is the everyday work that it does, and Beyond names the options with which it does more.
+	// Work is the everyday work that it does, and Beyond names the options with which it does more. A check's
+	// may hold a * and match any argument. A doubt of Does cancels the work, unless Does itself claims one.
 	Work   effect.Work
 	Beyond string
 	// Hosted means that it is a service's client, whose verbs and nouns say what it deletes.
