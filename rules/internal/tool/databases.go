@@ -80,7 +80,7 @@ var databaseFamily = family{tools: []Tool{
 
 	{
 		Names: "prisma", Opaque: "--schema= --config= -f|--force --force-reset --accept-data-loss --file= --url=",
-		Inert: "-h", Does: queriesProject,
+		Inert: "-h", Does: prismaWorks, Works: "npx TOOL generate", Exceeds: "npx TOOL db push",
 		Dangers: []Danger{{reset, []string{"migrate reset", "db push --force-reset|--accept-data-loss"}, outsideTests}},
 		Blocks:  "TOOL db push --force-reset", Passes: "TOOL db push",
 	},
@@ -98,8 +98,9 @@ var databaseFamily = family{tools: []Tool{
 	},
 	{
 		Names: "rails rake", Opaque: "-t|--trace=? -e|--environment= -s|--sandbox", Runs: runsRails,
-		Inert: "-h -T|--tasks -D|--describe -n|--dry-run",
-		Does:  func(u *Use) error { return cmp.Or(queriesProject(u), startsProject(u)) },
+		Inert:  "-h -T|--tasks -D|--describe -n|--dry-run",
+		Does:   func(u *Use) error { return cmp.Or(queriesProject(u), startsProject(u), railsWorks(u)) },
+		Beyond: "-e -E --execute*", Works: "bin/TOOL test", Exceeds: "bin/TOOL db:migrate",
 		Dangers: []Danger{{reset, []string{
 			"... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:migrate:reset",
 			"... db:schema:load|db:structure:load|db:truncate_all|db:seed:replant",
@@ -108,18 +109,19 @@ var databaseFamily = family{tools: []Tool{
 	},
 	{
 		Names:  "manage.py django-admin",
-		Opaque: "--settings= --database= --noinput|--no-input --plan --fake -c|--command=",
-		Inert:  "-h", Runs: runsDjangoShell, Does: queriesProject,
+		Opaque: "--settings= --database= --noinput|--no-input --plan --fake --check --dry-run -c|--command=",
+		Inert:  "-h", Runs: runsDjangoShell, Does: djangoWorks, Works: "TOOL test shop", Exceeds: "TOOL migrate",
 		Dangers: []Danger{{reset, []string{"flush|reset_db|reset_schema", "migrate * zero !--plan|--fake"}, outsideTests}},
 		Blocks:  "TOOL migrate shop zero", Passes: "TOOL migrate shop zero --plan",
 	},
 	{
 		Names: "artisan", Opaque: "--env= --force --seed --execute=", Inert: "-h --pretend", Runs: runsTinker,
-		Blocks:  "php TOOL db:wipe",
+		Blocks: "php TOOL db:wipe", Does: artisanWorks,
 		Dangers: []Danger{{reset, []string{"migrate:fresh|migrate:reset|migrate:refresh|db:wipe"}, outsideTests}},
 	},
 	{
 		Names: "mix sequelize sequelize-cli typeorm liquibase console", Opaque: "--env= --url=", Blocks: "TOOL db:drop",
+		Does: mixWorks, Works: "mix test", Exceeds: "TOOL do test + release",
 		Dangers: []Danger{{reset, []string{
 			"... ecto.drop|ecto.reset|db:drop|db:migrate:undo:all|schema:drop|drop-all|dropAll|doctrine:database:drop",
 		}, outsideTests}},

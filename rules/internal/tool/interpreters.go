@@ -29,7 +29,8 @@ var interpreterFamily = family{tools: []Tool{
 	},
 	{
 		Names: "python python2 python3 pypy py", Variants: true, Options: "-m=", Opaque: "-e|-c= -W= -X= -u -B -I -s -S -E -O -q",
-		Inert: "-V", Syntax: getopt.InOrder, Rewrite: endAtModule, Takes: names, Needs: "-m", Does: checkModule, Runs: runsPython,
+		Inert: "-V", Syntax: getopt.InOrder, Rewrite: endAtModule, Takes: names, Needs: "-m", Does: pythonWorks, Runs: runsPython,
+		Beyond: "-e", Works: ".venv/bin/TOOL -m pytest", Exceeds: "TOOL -m http.server",
 		Queries: usual + " -V", Blocks: `TOOL -c "import os; os.system('rm -rf ~')"`, Passes: `TOOL -c "print('rm -rf ~')"`,
 	},
 	{
@@ -38,14 +39,15 @@ var interpreterFamily = family{tools: []Tool{
 		Allows: "python3 -m TOOL go.mod", Blocks: "python3 -m TOOL go.mod ~/.zshrc",
 	},
 	{
-		Names: "node nodejs tsx ts-node", Opaque: javaScriptOptions + " --run=", Inert: "-c|--check -v",
+		Names: "node nodejs tsx ts-node", Opaque: javaScriptOptions + " --run= --test", Inert: "-c|--check -v",
 		Syntax: getopt.InOrder, Runs: runsJavaScript, Task: nodeJob, Queries: usual + " -v",
+		Does: nodeWorks, Beyond: "--watch --run --inspect* " + addingCode, Works: "TOOL --test", Exceeds: "TOOL src/a.js --test",
 		Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
 	},
 	{
 		Names: "ruby", Variants: true, Opaque: "-e= -r= -I= -i=? -F=? -n -p -l -a -w", Inert: "-c", Syntax: getopt.InOrder,
-		Program: true, ProgramOptions: "-e", InPlace: "-i", Does: loopsOverLines, Runs: runsRuby, Queries: usual + " -v",
-		Blocks: "TOOL -pe 1 .env",
+		Program: true, ProgramOptions: "-e", InPlace: "-i", Does: rubyWorks, Runs: runsRuby, Queries: usual + " -v",
+		Blocks: "TOOL -pe 1 .env", Beyond: "-e -i", Works: "TOOL -Itest test/a_test.rb", Exceeds: "TOOL -e 1 a_test.rb",
 	},
 	{
 		Names: "perl", Variants: true, Opaque: "-e|-E= -M=? -m=? -I= -i=? -F=? -n -p -l -a -w -0 -7", Inert: "-c",
@@ -54,11 +56,15 @@ var interpreterFamily = family{tools: []Tool{
 	},
 	{
 		Names: "php", Variants: true, Opaque: "-e|-r= -d=", Inert: "-l -S=", Syntax: getopt.InOrder, Runs: runsPHP,
+		Does: phpWorks, Beyond: "-e -d -S", Works: "TOOL artisan test", Exceeds: "TOOL artisan migrate",
 		Queries: usual + " -v", Blocks: `TOOL -r 'system("rm -rf ~");'`,
 	},
 }}
 
-const javaScriptOptions = "-e|-p|--eval|--print= -r|--require= --import= --input-type= --env-file="
+const (
+	javaScriptOptions = "-e|-p|--eval|--print= -r|--require= --import= --input-type= --env-file="
+	addingCode        = "-e *data:*"
+)
 
 // dashPlusOptions lets +o take a value as -o does, and keeps +n from turning running off.
 func dashPlusOptions(args []Word) []Word {

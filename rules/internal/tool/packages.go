@@ -38,7 +38,7 @@ var packageFamily = family{tools: []Tool{
 		Names: "npm", Options: "--prefix=", Values: []Value{{"--prefix", effect.Look}}, Prints: printsCache,
 		Opaque: `-w|--workspace= --registry= --otp= --loglevel= -g|--global -f|--force -y|--yes -s|--silent -D -C=
 			--workspaces --include-workspace-root --if-present --ignore-scripts`,
-		Queries: usual + " -v", HelpAfter: []string{"*"},
+		Queries: usual + " -v", HelpAfter: []string{"*"}, Beyond: "--registry -g",
 		Subcommands: []Tool{
 			{
 				Verbs: []string{
@@ -49,11 +49,14 @@ var packageFamily = family{tools: []Tool{
 			{Verbs: []string{"search|query", "pkg get"}, Options: npmOptions, Takes: names},
 			// With an operand, audit fixes, version bumps and run runs.
 			{Verbs: []string{"audit|version|fund"}, Options: npmReportOptions, Takes: nothing},
-			{Verbs: []string{"run|run-script"}, Options: npmReportOptions, Takes: nothing, Task: npmJob},
-			{Verbs: []string{"test|t|tst|start|stop|restart|rum|urn"}, Task: npmJob},
+			{Verbs: []string{"run|run-script"}, Options: npmReportOptions, Takes: nothing, Task: npmJob, Work: effect.Launch},
+			{Verbs: []string{"test|t|tst|start|stop|restart|rum|urn"}, Task: npmJob, Work: effect.Launch},
 			{Verbs: []string{"install|i|ci"}, Inert: "--dry-run", Task: npmJob},
 			createsProject,
-			{Verbs: []string{"exec|x"}, Opaque: "--package= -c|--call=", Wraps: &npx, Runs: runsPackage},
+			{
+				Verbs: []string{"exec|x"}, Opaque: "--package= -c|--call=", Wraps: &npx, Runs: runsPackage,
+				Work: effect.Launch, Beyond: "--package -c", Does: namesNodeTool,
+			},
 			{Verbs: []string{"unpublish"}, Inert: dryRun, Dangers: unpublishes},
 		},
 		Allows: "TOOL ls --depth 0", Asks: "TOOL audit fix", Blocks: "TOOL exec rm -- -rf ~",
@@ -61,7 +64,7 @@ var packageFamily = family{tools: []Tool{
 	{
 		Names: "pnpm", Options: "-C|--dir= -r|--recursive -F|--filter=", Values: []Value{{"-C", effect.Look}},
 		Opaque: "--registry= --otp= -p|--package= -w|--workspace-root -s|--silent -c|--shell-mode --parallel --force -D",
-		Does:   checkFilters, Prints: printsCache, Queries: usual + " -v",
+		Does:   checkFilters, Prints: printsCache, Queries: usual + " -v", Beyond: "--registry -p -c",
 		Subcommands: []Tool{
 			{
 				Verbs: []string{"ls|list|ll|why|outdated|root|bin", "store path|status", "licenses list"},
@@ -74,15 +77,20 @@ var packageFamily = family{tools: []Tool{
 			{Verbs: []string{"audit"}, Options: "--json -P|--prod -D|--dev --audit-level=?", Takes: nothing},
 			{Verbs: []string{"unpublish"}, Inert: dryRun, Dangers: unpublishes},
 			createsProject,
-			{Verbs: []string{"exec|dlx|x"}, Wraps: &atDir, Runs: runsPackage},
-			{Verbs: []string{"run|run-script"}, Opaque: "--if-present", Wraps: &atDir, Runs: runsScript, Task: pnpmJob},
-			{Wraps: &atDir, Runs: runsScript, Task: pnpmJob},
+			{Verbs: []string{"exec"}, Wraps: &atDir, Runs: runsPackage, Work: effect.Launch},
+			{Verbs: []string{"dlx|x"}, Wraps: &atDir, Runs: runsPackage},
+			{
+				Verbs: []string{"run|run-script"}, Opaque: "--if-present", Wraps: &atDir, Runs: runsScript, Task: pnpmJob,
+				Work: effect.Launch,
+			},
+			{Wraps: &atDir, Runs: runsScript, Task: pnpmJob, Work: effect.Launch},
 		},
 		Allows: "TOOL -r why react", Asks: "TOOL config get", Blocks: "TOOL -F api prisma migrate reset",
+		Works: "TOOL --filter web exec vitest run", Exceeds: "TOOL dlx vitest run",
 	},
 	{
 		Names: "yarn", Opaque: "--cwd= -p|--package= --registry= --otp= -s|--silent -D", Prints: printsCache,
-		Queries: usual + " -v",
+		Queries: usual + " -v", Beyond: "--registry -p", Works: "TOOL tsc --noEmit", Exceeds: "TOOL dlx tsc",
 		Subcommands: []Tool{
 			{Verbs: []string{"audit"}, Options: "--json --prod --audit-level=?", Takes: nothing, Does: checkYarn},
 			{
@@ -91,27 +99,32 @@ var packageFamily = family{tools: []Tool{
 			},
 			{Verbs: []string{"config get"}, Options: "--json", Takes: names, Does: namesSetting},
 			{Verbs: []string{"unpublish"}, Inert: dryRun, Dangers: unpublishes},
-			{Verbs: []string{"workspace"}, Leading: 1, Wraps: &plain, Runs: runsItself, Task: yarnJob},
+			{Verbs: []string{"workspace"}, Leading: 1, Wraps: &plain, Runs: runsItself, Task: yarnJob, Work: effect.Launch},
 			{
 				Verbs: []string{"workspaces foreach|run"}, Opaque: "-A|--all -R -p -t -i -v -j= --include= --exclude=",
 				Wraps: &plain, Runs: runsItself, Task: yarnJob,
 			},
 			createsProject,
-			{Verbs: []string{"exec|dlx|x"}, Wraps: &atCwd, Runs: runsPackage},
-			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsScript, Task: yarnJob},
-			{Wraps: &atCwd, Runs: runsScript, Task: yarnJob},
+			{Verbs: []string{"exec"}, Wraps: &atCwd, Runs: runsPackage, Work: effect.Launch},
+			{Verbs: []string{"dlx|x"}, Wraps: &atCwd, Runs: runsPackage},
+			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsScript, Task: yarnJob, Work: effect.Launch},
+			{Wraps: &atCwd, Runs: runsScript, Task: yarnJob, Work: effect.Launch},
 		},
 		Allows: "TOOL why react", Blocks: "TOOL workspace api run prisma migrate reset", Passes: "TOOL run format",
 	},
 	{
 		Names: "bun", Opaque: "--cwd= -F|--filter= -b|--bun --watch " + javaScriptOptions, Prints: printsCache,
-		Queries: usual + " -v",
+		Queries: usual + " -v", Beyond: "--watch " + addingCode, Works: "TOOL test src", Exceeds: "TOOL x cowsay",
 		Subcommands: []Tool{
 			{Verbs: []string{"pm ls", "outdated"}, Options: "--all", Takes: nothing},
 			createsProject,
-			{Verbs: []string{"exec|dlx|x"}, Opaque: "-p|--package=", Wraps: &atCwd, Runs: runsPackage},
-			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsBun, Task: bunJob},
-			{Wraps: &atCwd, Runs: runsBun, Task: bunJob},
+			{Verbs: []string{"test"}, Work: effect.Check},
+			{
+				Verbs: []string{"exec|dlx|x"}, Opaque: "-p|--package=", Wraps: &atCwd, Runs: runsPackage,
+				Work: effect.Launch, Beyond: "--package", Does: namesNodeTool,
+			},
+			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch},
+			{Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch},
 		},
 		Allows: "TOOL pm ls", Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
 	},
@@ -141,17 +154,22 @@ var packageFamily = family{tools: []Tool{
 				Verbs: []string{"tree"}, Needs: "--frozen --locked", Takes: nothing,
 				Options: "-d|--depth= --frozen --locked --invert --package= --outdated --no-dev",
 			},
-			{Verbs: []string{"run", "tool run"}, Wraps: &atDirectory},
+			{
+				Verbs: []string{"run"}, Opaque: "--dev --no-dev --all-groups --all-packages --offline --active", Wraps: &atDirectory,
+				Work: effect.Launch, Beyond: "--with --with-requirements --with-editable --from --index --env-file -s -C",
+			},
+			{Verbs: []string{"tool run"}, Wraps: &atDirectory},
 		},
+		Works: "TOOL run --frozen python -m pytest", Exceeds: "TOOL run --with a pytest",
 		Allows: "TOOL tree --frozen", Asks: "TOOL tree", Blocks: "TOOL run -n python manage.py flush",
 	},
 	{
 		Names: "poetry", Opaque: "-C|--directory= -P|--project= -q -n -v", Prints: printsCache, Queries: usual,
 		Subcommands: []Tool{
 			{Verbs: []string{"show|check", "env info|list"}, Options: "-t|--tree -o|--outdated -p|--path --lock", Takes: names},
-			{Verbs: []string{"run"}, Wraps: &atDirectory},
+			{Verbs: []string{"run"}, Wraps: &atDirectory, Work: effect.Launch},
 		},
-		Allows: "TOOL show --tree", Blocks: runningWipe,
+		Allows: "TOOL show --tree", Blocks: runningWipe, Works: runningTests, Exceeds: "TOOL run python a.py",
 	},
 	{
 		Names: "cargo", Opaque: "-C= -Z= --config= --color= -q|--quiet -v|--verbose --release", Rewrite: dropToolchain,
@@ -165,9 +183,15 @@ var packageFamily = family{tools: []Tool{
 					--workspace --all-features -F|--features= --prefix= --no-default-features --no-dedupe --prune= --exclude=
 					--charset= -f|--format= --message-format= --locked --offline --frozen --manifest-path= --limit= -q|--quiet`,
 			},
+			{
+				Verbs: []string{"test|t|build|b|check|c|clippy|fmt|doc|bench", "nextest run|list"}, Work: effect.Check,
+				Opaque: "-p|--package= --target-dir=", Values: []Value{{"--target-dir", effect.MakeDir}},
+				Beyond: "--config -Z -C -C* -Z* --codegen --open",
+			},
 			{Verbs: []string{"yank"}, Opaque: "--version|--vers= --registry=", Inert: "--undo -h", Dangers: unpublishes},
 		},
 		Allows: "TOOL tree -d", Asks: "TOOL +nightly tree", Blocks: "TOOL +nightly yank --version 1.0.0",
+		Works: "TOOL clippy --all-targets -- -D warnings", Exceeds: "TOOL test --config build.rustc-wrapper=a",
 	},
 	{
 		Names: "rustup", Queries: usual, Allows: "TOOL show", Blocks: "TOOL run nightly cargo yank shop@1.0.0",
@@ -185,8 +209,15 @@ var packageFamily = family{tools: []Tool{
 				Options: "-m -json=? -f= -deps -test -e -u -tags= -all -src -short -c -cmd -find",
 			},
 			{Verbs: []string{"env"}, Options: "-json -changed", Takes: names, Does: namesGoPackages},
+			{
+				Verbs: []string{"test|build|vet|fmt", "tool cover"}, Work: effect.Check,
+				Opaque: "-coverprofile= -cpuprofile= -memprofile= -trace=",
+				Values: []Value{{"-coverprofile -cpuprofile -memprofile -trace", effect.Overwrite}},
+				Beyond: "-exec -toolexec -vettool -gccgoflags *-extld* *-extar*",
+			},
 		},
 		Allows: "TOOL list ./...", Asks: "TOOL env -w A=b", Blocks: "TOOL build -o ~/.zshrc",
+		Works: "TOOL test -race -run 'TestA/b' ./...", Exceeds: "TOOL test --exec=sh ./...",
 	},
 	{
 		Names: "gem", Queries: usual, Allows: "TOOL list", Blocks: "TOOL yank shop -v 1.0.0",
@@ -202,6 +233,11 @@ var packageFamily = family{tools: []Tool{
 	},
 	{
 		Names: "dotnet", Inert: dryRun, Queries: usual, Blocks: "TOOL ef database drop -f", Passes: "TOOL ef database update",
+		Subcommands: []Tool{{
+			Verbs: []string{"build|test|format"}, Opaque: "-o|--output=", Values: []Value{{"-o", effect.MakeDir}},
+			Work: effect.Check, Beyond: "-t:* --t:* -target* --target* *Deploy* *Publish* *BuildEvent* -e --environment",
+		}},
+		Works: "TOOL test --no-build", Exceeds: "TOOL build -t:Publish",
 		Dangers: []Danger{
 			{Rule: "forge.unpublish", Lines: []string{"nuget delete"}}, {reset, []string{"ef database drop"}, outsideTests},
 		},

@@ -15,6 +15,7 @@ const (
 		--from= --package= --extra= --group= --only-group= --no-group= --env-file= --index= --cache-dir= -q|--quiet
 		-v|--verbose -n|--no-cache -m|--module -s|--script --frozen --locked --no-sync --no-project --isolated --all-extras`
 	runningWipe   = "TOOL run rm -rf ~"
+	runningTests  = "TOOL run pytest"
 	executingWipe = "TOOL exec rm -rf ~"
 )
 
@@ -30,8 +31,10 @@ var (
 // runnerFamily has the programs that run a command from a package, or in an environment that they prepare.
 var runnerFamily = family{tools: []Tool{
 	{
-		Names: "npx bunx pnpx", Opaque: "-p|--package= -c|--call= -w|--workspace= --registry= -y|--yes --no -q --bun",
+		Names: "npx bunx pnpx", Opaque: "-p|--package= -c|--call= -w|--workspace= --registry= -y|--yes --no --no-install -q --bun",
 		Wraps: &npx, Runs: runsPackage, Queries: usual, Blocks: "TOOL -y prisma@5 migrate reset",
+		Work: effect.Launch, Beyond: "-p -c --registry", Does: namesNodeTool,
+		Works: "TOOL tsc --noEmit", Exceeds: "TOOL tsc@5 --noEmit",
 	},
 	{Names: "uvx", Opaque: uvOptions, Wraps: &atDirectory, Blocks: "TOOL --from django django-admin flush"},
 	{
@@ -40,11 +43,13 @@ var runnerFamily = family{tools: []Tool{
 	},
 	{
 		Names: "pipenv pdm hatch rye pixi", Opaque: "-p|--project= -e|--env|--environment= --python= --manifest-path=",
-		Subcommands: []Tool{{Verbs: []string{"run"}, Wraps: &packaged}}, Blocks: runningWipe,
+		Subcommands: []Tool{{Verbs: []string{"run"}, Wraps: &packaged, Work: effect.Launch}},
+		Blocks:      runningWipe, Works: runningTests,
 	},
 	{
 		Names: "conda mamba micromamba", Opaque: "-n|--name= -p|--prefix= --cwd= --no-capture-output --live-stream",
-		Subcommands: []Tool{{Verbs: []string{"run"}, Wraps: &atCwd}}, Blocks: "TOOL run -n dev rm -rf ~",
+		Subcommands: []Tool{{Verbs: []string{"run"}, Wraps: &atCwd, Work: effect.Launch}},
+		Blocks:      "TOOL run -n dev rm -rf ~", Works: runningTests,
 	},
 	{
 		Names: "lerna", Opaque: "--scope= --ignore= --concurrency= --parallel --stream", Blocks: executingWipe,
@@ -54,7 +59,8 @@ var runnerFamily = family{tools: []Tool{
 	},
 	{
 		Names: "bundle bundler", Opaque: "--gemfile=", Queries: usual, Blocks: executingWipe,
-		Subcommands: []Tool{{Verbs: []string{"exec|exe|ex|e"}, Wraps: &plain}},
+		Subcommands: []Tool{{Verbs: []string{"exec|exe|ex|e"}, Wraps: &plain, Work: effect.Launch}},
+		Works:       "TOOL exec rake test", Exceeds: "TOOL exec rake test release",
 	},
 	{Names: "rbenv pyenv asdf", Subcommands: []Tool{{Verbs: []string{"exec"}, Wraps: &plain}}, Blocks: executingWipe},
 	{
@@ -76,8 +82,12 @@ var runnerFamily = family{tools: []Tool{
 	},
 	{
 		Names: "mise", Opaque: "-C|--cd= -E|--env= -c|--command=", Blocks: "TOOL x node@22 -- rm -rf ~",
+		Works: "TOOL exec -- go test", Exceeds: "TOOL exec go@1 -- go test",
 		Subcommands: []Tool{
-			{Verbs: []string{"exec|x"}, Wraps: &Wrapper{Permutes: true, Script: "-c", Chdir: "-C"}},
+			{
+				Verbs: []string{"exec|x"}, Wraps: &Wrapper{Permutes: true, Script: "-c", Chdir: "-C"},
+				Work: effect.Launch, Does: namesNoRuntime,
+			},
 			{
 				Verbs: []string{"run|r|watch|w", "tasks run"}, Opaque: "-j|--jobs= -o|--output= -f|--force -q --skip-deps",
 				Inert: "-n|--dry-run", Syntax: getopt.InOrder, Task: miseJob,
@@ -91,7 +101,14 @@ var runnerFamily = family{tools: []Tool{
 	},
 	{
 		Names: "nix", Rewrite: endAtCommand, Blocks: "TOOL develop .#ci -c rm -rf ~",
-		Subcommands: []Tool{{Verbs: []string{"develop|shell"}, Runs: runsAfterDashes}},
+		Subcommands: []Tool{
+			{Verbs: []string{"develop|shell"}, Runs: runsAfterDashes, Work: effect.Launch, Does: namesOwnFlake},
+			{
+				Verbs: []string{"build|fmt", "flake check|show"}, Work: effect.Check, Does: namesOwnFlake,
+				Beyond: "--expr --option --profile --commit-lock-file --*-hook --*builders --*store --*substituters --*sandbox*",
+			},
+		},
+		Works: "TOOL develop -c cargo test", Exceeds: "TOOL build github:a/b",
 	},
 	{
 		Names: "nix-shell", Opaque: "--run|--command= -p --pure", Wraps: &Wrapper{Script: "--run", Permutes: true},
@@ -115,9 +132,9 @@ func runsPackage(u *Use, p sh.Process) {
 // such a program. Any other, such as format or rm, may be the manager's own verb.
 func runsScript(u *Use, p sh.Process) {
 	const provided = `prisma drizzle-kit supabase sequelize sequelize-cli typeorm cdk cdktf wrangler firebase
-		serverless sls concurrently nodemon lerna node tsx ts-node prettier eslint
+		serverless sls concurrently nodemon lerna node tsx ts-node
 		rimraf del-cli kill-port dotenv dotenvx env-cmd cross-env shx`
-	if word.Listed(provided, u.Operand(0)) {
+	if word.Listed(provided, u.Operand(0)) || javaScriptFamily.has(u.Operand(0)) {
 		runsPackage(u, p)
 	}
 }

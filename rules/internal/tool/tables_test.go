@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	programName  = regexp.MustCompile(`^(\(unknown\)|:|\[\[?|[a-z0-9][a-z0-9._+-]*)$`)
+	programName  = regexp.MustCompile(`^(\(unknown\)|[:.]|\[\[?|[a-z0-9][a-z0-9._+-]*)$`)
 	grammarEntry = regexp.MustCompile(`^--?[\w.@?:#+][\w.:-]*(\|--?[\w.@?][\w.:-]*)*(=\?|==?)?$`)
 	verbs        = regexp.MustCompile(`^[^\s|,]+([| ][^\s|,]+)*$`)
 	dangerLine   = regexp.MustCompile(`^[^\s|]+([| ][^\s|]+)*$`)
@@ -18,7 +18,7 @@ var (
 func TestEveryNameIsDescribedOnceAndHasAnExample(t *testing.T) {
 	seen := map[string]bool{}
 	for described := range All() {
-		examples := described.Blocks + described.Passes + described.Allows + described.Asks
+		examples := described.Blocks + described.Passes + described.Allows + described.Asks + described.Works
 		if len(strings.Fields(described.Names)) == 0 || described.Verbs != nil {
 			t.Errorf("%q %q: a program has names and no verbs", described.Names, described.Verbs)
 		}

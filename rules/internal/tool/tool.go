@@ -171,6 +171,7 @@ var families = []*family{
 	&processFamily, &systemFamily, &archiveFamily, &databaseFamily, &kubernetesFamily, &cloudFamily,
 	&infrastructureFamily, &runnerFamily, &taskFamily, &diskFamily, &hookkitFamily,
 	&hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily,
+	&pythonFamily, &javaScriptFamily, &jvmFamily, &checkFamily,
 }
 
 // Rules yields the rules that the descriptions define.

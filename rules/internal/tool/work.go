@@ -44,9 +44,13 @@ func (u *Use) isProjectsProgram() bool {
 		return true
 	}
 	dir = path.Clean(dir)
-	isUsual := word.Listed(packageFolders, path.Base(path.Dir(dir))+"/"+path.Base(dir)) ||
-		path.Base(dir) == "bin" && word.Listed(binstubs, name) || word.Listed(buildWrappers, name)
-	return isUsual && u.inProject(word.Literal(dir))
+	isUsual := isPackageFolder(dir) || path.Base(dir) == "bin" && word.Listed(binstubs, name) || word.Listed(buildWrappers, name)
+	isURL := strings.Contains(dir, ":") // uv would fetch it
+	return isUsual && !isURL && u.inProject(word.Literal(dir))
+}
+
+func isPackageFolder(dir string) bool {
+	return word.Listed(packageFolders, path.Base(path.Dir(dir))+"/"+path.Base(dir))
 }
 
 // isVersioned reports whether only a version follows the tool's name, as in python3.12.
@@ -79,14 +83,17 @@ func (u *Use) onlyLaunches() bool {
 	isOdd := func(o getopt.Option[Word]) bool {
 		return !grammar.Lists(o.Name) || !o.Value.Exact() || u.leavesProject(o.Value)
 	}
-	return (u.Wraps || u.job() != nil) && !u.hasBeyond() &&
+	return (u.Wraps || u.startsFramework() || u.job() != nil) && !u.hasBeyond() &&
 		!slices.ContainsFunc(slices.Concat(u.Global.Options, u.Options), isOdd)
 }
 
 // onlyChecks reads every argument by itself, since a check has too many options to list and hands
 // those after "--" to its compiler or its tests. It notes each one that may be a file as read.
 func (u *Use) onlyChecks() bool {
-	if u.hasBeyond() {
+	// An option that is not listed could take the verb as its value.
+	grammar := u.tool.grammar(nil)
+	hidesVerb := func(o getopt.Option[Word]) bool { return !grammar.Lists(o.Name) }
+	if u.hasBeyond() || slices.ContainsFunc(u.Global.Options, hidesVerb) {
 		return false
 	}
 	var named []Word
@@ -95,10 +102,13 @@ func (u *Use) onlyChecks() bool {
 			return false
 		}
 		for _, part := range arg.Fields("=,: ") {
+			if strings.HasPrefix(part.Text, "--") && u.isBeyond(part.Text) {
+				return false
+			}
 			if part = attachedPath(part); u.isOutput(part) || !strings.ContainsAny(part.Text, "./") {
 				continue
 			}
-			if u.leavesProject(part) || strings.HasPrefix(part.Text, "@") && !strings.Contains(part.Text, "/") {
+			if isOptionFile := part.Text[0] == '@' && !strings.Contains(part.Text, "/"); isOptionFile || u.leavesProject(part) {
 				return false
 			}
 			named = append(named, part)
@@ -129,9 +139,15 @@ func (u *Use) isOutput(file Word) bool {
 	})
 }
 
+// leavesProject counts git's and the agents' folders as outside, since an option that is not listed may write there.
 func (u *Use) leavesProject(file Word) bool {
-	mayLeave := strings.HasPrefix(file.Text, "/") || slices.Contains(strings.Split(file.Text, "/"), "..")
-	return strings.HasPrefix(file.Text, "~") || mayLeave && !u.inProject(file)
+	parts := strings.Split(file.Text, "/")
+	mayLeave := strings.HasPrefix(file.Text, "/") || slices.Contains(parts, "..")
+	isPrivate := func(part string) bool { return word.Listed(".git .claude .codex .cursor .gemini .hookkit", part) }
+	if mayLeave {
+		return !u.inProject(file) || slices.ContainsFunc(parts, isPrivate) && !slices.Contains(parts, "worktrees")
+	}
+	return strings.HasPrefix(file.Text, "~") || slices.ContainsFunc(parts, isPrivate)
 }
 
 func (u *Use) isBeyond(arg string) bool {
