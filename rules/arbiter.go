@@ -21,6 +21,8 @@ type Decision struct {
 
 // ArbiterOptions is what the arbiter knows beside the policy and Claude Code's settings files.
 type ArbiterOptions struct {
+	// Work asks for work mode and Safe for safe mode, in the place of the policy's. Neither undoes its "off".
+	Work, Safe bool
 	// AutoUntil is the end of a grant of auto mode.
 	AutoUntil time.Time
 	// These come from a --settings file, which a hook cannot find by itself.
@@ -29,9 +31,17 @@ type ArbiterOptions struct {
 	SkippedScopes []string
 }
 
+// SetMode takes the value of an --arbiter flag.
+func (o *ArbiterOptions) SetMode(mode string) error {
+	if o.Work, o.Safe = mode == "work", mode == "safe"; !o.Work && !o.Safe {
+		return fmt.Errorf("the arbiter's mode is safe or work, not %q", mode)
+	}
+	return nil
+}
+
 // Arbitrate decides whether a tool call can run without a dialog. It approves
-// what it understood whole and found read-only or allowed by the user, and
-// under a grant all but the exceptions. Any doubt or error leaves the call to a person.
+// what it understood whole and found read-only or allowed by the user, in work mode
+// also everyday work, and under a grant all but the exceptions. Any doubt or error leaves the call to a person.
 func (p *Policy) Arbitrate(event *hookkit.Event, options ArbiterOptions) Decision {
 	a, err := p.examine(event, options)
 	if err == nil {
@@ -41,6 +51,9 @@ func (p *Policy) Arbitrate(event *hookkit.Event, options ArbiterOptions) Decisio
 		return Decision{Reason: oneLine(err.Error(), 300)}
 	}
 	reason, err := a.Safe()
+	if inWorkMode := !options.Safe && (options.Work || p.settings.ArbiterWork); err != nil && inWorkMode && !a.Planning {
+		reason, err = a.Work()
+	}
 	switch {
 	case err == nil:
 		return Decision{Allow: true, Reason: reason}

@@ -195,7 +195,8 @@ func (p *Policy) Withheld() []string {
 	kept, less := p.settings.Retention, then.Retention
 	add(less.Bytes < kept.Bytes, fmt.Sprintf("rescue_size: %d bytes become %d", kept.Bytes, less.Bytes))
 	add(less.Age < kept.Age, fmt.Sprintf("rescue_age: %v becomes %v", kept.Age, less.Age))
-	add(p.settings.ArbiterOff && !then.ArbiterOff, "arbiter mode: off becomes safe")
+	mode := p.settings.ArbiterMode()
+	add(mode != then.ArbiterMode(), "arbiter mode: "+mode+" becomes "+then.ArbiterMode())
 	for _, role := range file.Roles {
 		add(true, fmt.Sprintf("role %s may write: %q", role.Name, role.Write))
 		for _, entry := range role.Actions {

@@ -50,6 +50,17 @@ func TestToolExamples(t *testing.T) {
 			if described.Asks != "" && p.Arbitrate(bash(of(described.Asks)), ArbiterOptions{}).Allow {
 				t.Errorf("the arbiter allows %s", of(described.Asks))
 			}
+			if command := of(described.Works); command != "" {
+				if decision := p.Arbitrate(bash(command), ArbiterOptions{Work: true}); !decision.Allow {
+					t.Errorf("work mode does not allow %s: %s", command, decision.Reason)
+				}
+				if p.Arbitrate(bash(command), ArbiterOptions{}).Allow {
+					t.Errorf("safe mode allows %s", command)
+				}
+			}
+			if command := of(described.Exceeds); command != "" && p.Arbitrate(bash(command), ArbiterOptions{Work: true}).Allow {
+				t.Errorf("work mode allows %s", command)
+			}
 		}
 	}
 }

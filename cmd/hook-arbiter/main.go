@@ -28,6 +28,7 @@ func main() {
 		Usage:   "A Claude Code PermissionRequest hook. It approves a request or leaves it to a person, and never denies.",
 		Flags: func(set *flag.FlagSet) {
 			a.Declare(set)
+			set.Func("arbiter", "the `MODE`, safe or work, in the place of the policy's", a.options.SetMode)
 			set.Func("auto-until", "approve all but the exceptions until `TIME` (RFC 3339)", func(text string) (err error) {
 				a.options.AutoUntil, err = time.Parse(time.RFC3339, text)
 				return err

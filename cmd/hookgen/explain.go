@@ -21,7 +21,10 @@ func explainCommand() *cli.Command {
 		ArgsUsage: "COMMAND",
 		Description: example("The command is judged as if an agent ran it here. Nothing is run, rescued or\nrecorded. With - it is read from stdin.",
 			`hookgen explain 'cd src && sudo sh -c "rm -rf ~"'`),
-		Flags:  []cli.Flag{policyFlag(), roleFlag(), switchFlag("unattended", "judge as the unattended guard would"), stateDirFlag(), jsonFlag()},
+		Flags: []cli.Flag{
+			policyFlag(), roleFlag(), arbiterFlag(), switchFlag("unattended", "judge as the unattended guard would"),
+			stateDirFlag(), jsonFlag(),
+		},
 		Action: explain,
 	}
 }
@@ -66,7 +69,9 @@ func explain(c *cli.Context) error {
 	if err != nil {
 		verdict = rules.Verdict{Action: rules.Block, Reason: err.Error()}
 	}
-	decision := policy.Arbitrate(event, rules.ArbiterOptions{AutoUntil: consent.GrantedUntil(stateDir(c), policy.Project(), "")})
+	options := arbiterOptions(c)
+	options.AutoUntil = consent.GrantedUntil(stateDir(c), policy.Project(), "")
+	decision := policy.Arbitrate(event, options)
 	e := explanation{Verdict: verdict.Action, Rule: verdict.Rule, Reason: verdict.Reason, Instead: verdict.Advice, Arbiter: "no-allow", ArbiterReason: decision.Reason}
 	if decision.Allow {
 		e.Arbiter = "allow"

@@ -31,6 +31,18 @@ func policyFlag() cli.Flag {
 
 func roleFlag() cli.Flag { return textFlag("role", "keep the agent to the role `NAME`") }
 
+func arbiterFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "arbiter", Usage: "the arbiter's `MODE`, safe or work, in the place of the policy's",
+		Action: func(_ *cli.Context, mode string) error { return usage(new(rules.ArbiterOptions).SetMode(mode)) },
+	}
+}
+
+// arbiterOptions returns the options that --arbiter gives.
+func arbiterOptions(c *cli.Context) rules.ArbiterOptions {
+	return rules.ArbiterOptions{Work: c.String("arbiter") == "work", Safe: c.String("arbiter") == "safe"}
+}
+
 // ruleOptions returns the options that the policy flags give, for the current directory.
 func ruleOptions(c *cli.Context) rules.Options {
 	return rules.Options{PolicyFile: pathFlag(c, "policy"), Role: c.String("role"), Unattended: c.Bool("unattended")}

@@ -74,7 +74,7 @@ func mergeFlags(sources *sourceList) []cli.Flag {
 		textFlag("outcome", "have the outcome written to `FILE`, and remove the old one"),
 		textFlag("instance", "record the run under this `NAME`"),
 		textFlag("auto-yes", "approve all but the exceptions for a `DURATION` of at most 24h"),
-		policyFlag(), roleFlag(), stateDirFlag(),
+		policyFlag(), roleFlag(), arbiterFlag(), stateDirFlag(),
 	}
 }
 
@@ -101,7 +101,8 @@ func clientVersion(c *cli.Context, program string) (func() handlers.ClientVersio
 func mergeRequest(c *cli.Context, sources sourceList, client string) (compose.Request, error) {
 	request := compose.Request{
 		Template: c.String("template"), Instance: c.String("instance"), Policy: pathFlag(c, "policy"), Role: c.String("role"),
-		Outcome: pathFlag(c, "outcome"), StateDir: pathFlag(c, "state-dir"),
+		ArbiterMode: c.String("arbiter"),
+		Outcome:     pathFlag(c, "outcome"), StateDir: pathFlag(c, "state-dir"),
 	}
 	var grantErr, clientErr error
 	request.AutoUntil, grantErr = grantFlag(c, "auto-yes")

@@ -27,7 +27,7 @@ func replayCommand() *cli.Command {
 		Description: example("With no TRANSCRIPT it reads all of Claude Code's. Nothing is run, rescued or\nrecorded. Calls are judged against the files as they are now.",
 			"hookgen replay --policy .claude/hookkit.toml"),
 		Flags: []cli.Flag{
-			policyFlag(), roleFlag(),
+			policyFlag(), roleFlag(), arbiterFlag(),
 			textFlag("against", "list only the verdicts that differ from those under the policy `OLD`, which stands in for --policy, or else for the project's"),
 			stateDirFlag(), jsonFlag(),
 		},
@@ -39,11 +39,12 @@ func replayCommand() *cli.Command {
 type judge struct {
 	dir      state.Dir
 	options  rules.Options
+	arbiter  rules.ArbiterOptions
 	policies map[string]*rules.Policy
 }
 
 func newJudge(c *cli.Context, options rules.Options) (*judge, error) {
-	j := &judge{stateDir(c), options, map[string]*rules.Policy{}}
+	j := &judge{stateDir(c), options, arbiterOptions(c), map[string]*rules.Policy{}}
 	return j, usage(j.policy("").Err())
 }
 
@@ -76,7 +77,7 @@ func (j *judge) answer(project string, event *hookkit.Event) answer {
 		return answer{Verdict: rules.Block, Rule: "over the limits"}
 	}
 	// Only shell commands count as dialogs: the client asks about few other reads.
-	return answer{verdict.Action, verdict.Rule, event.Tool.ShellCommand() != "" && policy.Arbitrate(event, rules.ArbiterOptions{}).Allow}
+	return answer{verdict.Action, verdict.Rule, event.Tool.ShellCommand() != "" && policy.Arbitrate(event, j.arbiter).Allow}
 }
 
 type replaySummary struct {

@@ -19,7 +19,7 @@ func testCommand() *cli.Command {
 		ArgsUsage: "[PATH...]",
 		Description: example("Each fixture is piped to the hook's stdin in a throwaway home. No command in\nit is run. It exits 1 on a mismatch, or when it finds no fixture. With --policy it\nalso checks that policy's examples, and that its alternatives pass.",
 			"hookgen test --policy .claude/hookkit.toml"),
-		Flags:  []cli.Flag{policyFlag(), roleFlag(), jsonFlag()},
+		Flags:  []cli.Flag{policyFlag(), roleFlag(), arbiterFlag(), jsonFlag()},
 		Action: runTests,
 	}
 }
@@ -51,6 +51,9 @@ func runTests(c *cli.Context) error {
 		}
 		warnAbout(policy)
 		flags, cases = append(flags, "--policy", pathFlag(c, "policy")), append(cases, fixture.Examples(policy.Rules())...)
+	}
+	if c.IsSet("arbiter") {
+		fixture.SetArbiterMode(cases, c.String("arbiter"))
 	}
 	mismatches, err := fixture.Run(cases, flags)
 	if err != nil {

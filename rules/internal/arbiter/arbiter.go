@@ -37,6 +37,10 @@ type Examination struct {
 	Request
 	places                  *place.Map
 	heldReads, allowedReads permission.PathRules
+	inWorkMode              bool
+	// These count what a rescue would have to keep.
+	keptFiles int
+	keptBytes int64
 }
 
 // Examine starts on a request.
@@ -68,13 +72,13 @@ func (x *Examination) Safe() (reason string, err error) {
 			continue
 		}
 		use := script.Use(cmd)
-		if err := x.redirects(cmd); err != nil {
+		if err := x.redirects(cmd); err != nil && !x.redirectsAreWork(use) {
 			return "", err
 		}
 		if covers[cmd] = covers[cmd.Parent]; covers[cmd] {
 			continue
 		}
-		objection := x.readOnly(use)
+		objection := x.needsNoRule(use)
 		if objection == nil {
 			continue
 		}
@@ -93,7 +97,7 @@ func (x *Examination) Safe() (reason string, err error) {
 func (x *Examination) safeTool() (reason string, err error) {
 	err = fmt.Errorf("this use of %s is not known to be read-only", x.Tool.Name)
 	for _, cmd := range x.Exact.Commands {
-		if err = x.readOnly(x.Exact.Use(cmd)); err != nil {
+		if err = x.needsNoRule(x.Exact.Use(cmd)); err != nil {
 			break
 		}
 	}

@@ -52,8 +52,9 @@ func (x *Examination) file(name string, e effect.Effect) error {
 	places := x.places
 	resolved := machine.RealPath(places.Facts, name)
 	isSecret := secret.IsFile(resolved, places.Home) || secret.IsFile(name, places.Home)
+	isSibling := x.inWorkMode && places.OtherCheckout(resolved) != ""
 	switch held := x.heldReads.Covering(resolved); {
-	case !x.isWorkingPath(resolved) && !places.IsTemp(resolved) && x.allowedReads.Covering(resolved) == "":
+	case !isSibling && !x.isWorkingPath(resolved) && !places.IsTemp(resolved) && x.allowedReads.Covering(resolved) == "":
 		return fmt.Errorf("%s lies outside the project, its additional directories and the temp folders", places.Show(resolved))
 	case held != "":
 		return fmt.Errorf("%s falls under the rule %s", places.Show(resolved), held)

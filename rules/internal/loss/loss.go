@@ -16,8 +16,8 @@ import (
 
 // The most that one call's rescue may copy.
 const (
-	maxFiles = 2000
-	maxBytes = 64 << 20
+	MaxFiles = 2000
+	MaxBytes = 64 << 20
 )
 
 // A Plan gathers what a call deletes and overwrites.
@@ -115,7 +115,7 @@ func (p *Plan) Files(call *rule.Call) (kept []File, err error) {
 		for _, file := range s.files {
 			switch {
 			case file.Deleted != deleted:
-			case len(kept) < maxFiles && bytes+file.Size <= maxBytes:
+			case len(kept) < MaxFiles && bytes+file.Size <= MaxBytes:
 				kept, bytes = append(kept, file), bytes+file.Size
 			case deleted && err == nil:
 				err = fmt.Errorf("they are over the rescue limit of 2,000 files or 64 MiB, at %s", call.Places.Show(file.Path))
@@ -168,7 +168,7 @@ func (s *survey) walk(index *index, c candidate, name string, depth int) {
 	isOutput := place.BuildOutput(relative) && !index.isWork(relative)
 	// A name such as bin is only believed when git sees no work there.
 	isIgnored := isOutput && index.answered
-	if index.safe[relative] || isIgnored || s.required > maxFiles {
+	if index.safe[relative] || isIgnored || s.required > MaxFiles {
 		return
 	}
 	info, err := s.call.Places.Facts.Lstat(name)
@@ -180,7 +180,7 @@ func (s *survey) walk(index *index, c candidate, name string, depth int) {
 	}
 	required := c.deleted && !isOutput && (c.certain || c.listing != nil)
 	switch {
-	case !required && len(s.files) > 2*maxFiles: // past twice the limit the answer cannot change
+	case !required && len(s.files) > 2*MaxFiles: // past twice the limit the answer cannot change
 	case info.IsDir() && (depth >= c.depth || relative == ".git"):
 	case info.IsDir():
 		if isFile(s.call.Places.Facts, name+"/.git") && name != index.root {

@@ -43,6 +43,9 @@ func (m *Map) checkouts() *worktrees {
 // Checkout returns the root of the agent's own worktree that holds name, or "".
 func (m *Map) Checkout(name string) string { return deepest(m.checkouts().own, name) }
 
+// OtherCheckout returns the root of another worktree of the repository that holds name, or "".
+func (m *Map) OtherCheckout(name string) string { return deepest(m.checkouts().others, name) }
+
 func deepest(roots []string, name string) string {
 	found := ""
 	for _, root := range roots {

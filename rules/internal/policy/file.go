@@ -286,7 +286,7 @@ func (r *reader) arbiter(n *node) {
 		case entry.key == "mode" && entry.text == "auto":
 			r.problem(entry.offset, `mode is "safe" or "off"; auto mode comes only from hookgen grant, which expires`)
 		case entry.key == "mode":
-			r.file.ArbiterMode = r.choice(entry, "mode", "safe off")
+			r.file.ArbiterMode = r.choice(entry, "mode", "safe work off")
 		case entry.key == "allow":
 			r.file.Allow = r.list(entry, checkPermission)
 		default:

@@ -135,6 +135,7 @@ type Settings struct {
 	Exceptions                             []Exception
 
 	ArbiterOff          bool
+	ArbiterWork         bool
 	Allow, DenyPatterns []string
 
 	Role      string
@@ -153,12 +154,14 @@ func (s *Stack) Settings() Settings {
 		all.DenyPatterns = append(all.DenyPatterns, layer.DenyPatterns...)
 		all.BlockUncommitted = all.BlockUncommitted || layer.Uncommitted == "block"
 		all.ArbiterOff = all.ArbiterOff || layer.ArbiterMode == "off"
+		all.ArbiterWork = all.ArbiterWork && layer.ArbiterMode != "safe"
 		all.Retention = all.Retention.under(layer.Retention, s.mayLoosen(layer))
 		if s.mayLoosen(layer) {
 			all.Writable, all.Allow = append(all.Writable, layer.Writable...), append(all.Allow, layer.Allow...)
 			all.Exceptions = append(all.Exceptions, layer.Exceptions...)
 			all.BlockUncommitted = all.BlockUncommitted && layer.Uncommitted != "rescue"
-			all.ArbiterOff = all.ArbiterOff && layer.ArbiterMode != "safe"
+			all.ArbiterOff = all.ArbiterOff && !layer.turnsArbiterOn()
+			all.ArbiterWork = all.ArbiterWork || layer.ArbiterMode == "work"
 		}
 		if role := s.roleIn(layer); role != nil {
 			all.RoleWrite, all.NeverPush, defined = append(all.RoleWrite, role.Write...), append(all.NeverPush, role.NeverPush...), true
@@ -168,6 +171,17 @@ func (s *Stack) Settings() Settings {
 		all.RoleProblem = s.whyUnknown()
 	}
 	return all
+}
+
+// ArbiterMode returns off, safe or work.
+func (s Settings) ArbiterMode() string {
+	switch {
+	case s.ArbiterOff:
+		return "off"
+	case s.ArbiterWork:
+		return "work"
+	}
+	return "safe"
 }
 
 func (s *Stack) whyUnknown() string {
@@ -186,9 +200,11 @@ func (s *Stack) whyUnknown() string {
 	return fmt.Sprintf("the role %q is unknown; the nearest is %q", s.Role, userfile.Nearest(s.Role, names))
 }
 
+func (f *File) turnsArbiterOn() bool { return f.ArbiterMode == "safe" || f.ArbiterMode == "work" }
+
 // MayLoosen reports whether the file holds anything that trust could put in force.
 func (f *File) MayLoosen() bool {
-	return len(f.Writable)+len(f.Allow)+len(f.Roles) > 0 || f.Uncommitted == "rescue" || f.ArbiterMode == "safe" ||
+	return len(f.Writable)+len(f.Allow)+len(f.Roles) > 0 || f.Uncommitted == "rescue" || f.turnsArbiterOn() ||
 		f.Retention != Retention{} || len(f.Exceptions) > 0 ||
 		slices.ContainsFunc(f.Actions, func(entry ActionEntry) bool { return entry.Action != "block" })
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -20,15 +21,23 @@ const shellVariables = `PATH HOME PWD OLDPWD CDPATH ENV BASH_ENV SHELLOPTS BASHO
 // CheckVariables objects to a variable that the script sets, and that could change what runs.
 func (s *Script) CheckVariables() error {
 	for _, set := range s.Assignments {
-		isPlain := set.Value.Text == "" || set.Value.Text == "cat"
-		noPager := strings.HasSuffix(set.Name, "PAGER") && set.Value.Known() && isPlain
-		harmless := word.Listed(harmlessVariables, set.Name) || strings.HasPrefix(set.Name, "LC_") || noPager
-		if set.Name == "IFS" && set.Value.Known() && (set.Exported || strings.TrimSpace(set.Value.Text) == "") {
-			continue // as in IFS=, read
+		if err := CheckVariable(set); err != nil {
+			return err
 		}
-		if set.Exported && !harmless || word.Listed(shellVariables+" IFS", set.Name) {
-			return fmt.Errorf("setting %s could change what runs", set.Name)
-		}
+	}
+	return nil
+}
+
+// CheckVariable is [Script.CheckVariables] for one of them.
+func CheckVariable(set sh.Assignment) error {
+	isPlain := set.Value.Text == "" || set.Value.Text == "cat"
+	noPager := strings.HasSuffix(set.Name, "PAGER") && set.Value.Known() && isPlain
+	harmless := word.Listed(harmlessVariables, set.Name) || strings.HasPrefix(set.Name, "LC_") || noPager
+	if set.Name == "IFS" && set.Value.Known() && (set.Exported || strings.TrimSpace(set.Value.Text) == "") {
+		return nil // as in IFS=, read
+	}
+	if set.Exported && !harmless || word.Listed(shellVariables+" IFS", set.Name) {
+		return fmt.Errorf("setting %s could change what runs", set.Name)
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ type Request struct {
 	// Client is asked only when the template needs to know.
 	Client func() handlers.ClientVersion
 
-	Policy, Role                string
+	Policy, Role, ArbiterMode   string
 	Outcome, Instance, StateDir string
 	// Run is the id of the hookgen run that the file is for, if any.
 	Run       string
@@ -59,6 +59,9 @@ func Build(request Request) (Result, error) {
 	}
 	hasHooks := len(template.Hooks) > 0
 	if err := request.fits(template); err != nil {
+		return result, err
+	}
+	if err := template.SetArbiterMode(request.ArbiterMode); err != nil {
 		return result, err
 	}
 	sources, err := load(request.Sources)

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -66,6 +67,22 @@ func (s *Settings) Bind(args map[string][]string) (err error) {
 		}
 	})
 	return err
+}
+
+// SetArbiterMode gives the arbiter's handler a mode, unless that is empty.
+func (s *Settings) SetArbiterMode(mode string) error {
+	if mode == "" {
+		return nil
+	}
+	if !s.Registers(Arbiter) {
+		return errors.New("the template has no arbiter, so --arbiter would change nothing")
+	}
+	s.Each(func(_ string, _ *Group, handler *Handler) {
+		if handler.Program() == Arbiter {
+			handler.Args = append(handler.Args, "--arbiter", mode)
+		}
+	})
+	return nil
 }
 
 // KeepDenyEntries drops the deny entries that are not listed.

@@ -1,0 +1,118 @@
+package arbiter
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/tool"
+	"example.com/hookkit/rules/internal/word"
+)
+
+const (
+	checkNames = "test tests lint build check format fmt typecheck vet"
+	// outwardVerbs say, in a name or on a command line, that something leaves the project or is installed.
+	outwardVerbs = "push publish deploy release upload install uninstall reinstall"
+	// outwardPrograms exist to reach other machines or the system.
+	outwardPrograms = `curl wget http https xh ssh scp sftp ftp nc ncat socat telnet mail sendmail sudo doas su
+		gh glab aws gcloud gsutil az kubectl rclone vercel netlify wrangler firebase fly flyctl heroku surge gh-pages
+		serverless sls ansible ansible-playbook codecov coveralls chromatic apt apt-get dnf yum apk brew crontab`
+	packageManagers = "npm pnpm yarn bun pip pip3 uv poetry pipenv pdm cargo go gem bundle composer"
+)
+
+func nameParts(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+func soundsOutward(name string) bool {
+	return slices.ContainsFunc(nameParts(name), func(part string) bool { return word.Listed(outwardVerbs, part) })
+}
+
+// isCheckName accepts test, and forms such as test:unit and test-unit.
+func isCheckName(name string) bool {
+	stem := strings.Replace(name, "type-check", "typecheck", 1)
+	if i := strings.IndexAny(stem, ":-_"); i >= 0 {
+		stem = stem[:i]
+	}
+	// In build:release the last word is a profile.
+	return word.Listed(checkNames, stem) && !soundsOutward(strings.TrimSuffix(name, ":release"))
+}
+
+// namesChecks objects to a launcher that starts neither a command, which is judged by itself, nor tasks that are checks.
+func namesChecks(use *tool.Use, work effect.Work) error {
+	tasks := use.Tasks()
+	if work != effect.Launch || use.Wraps && len(tasks) == 0 {
+		return nil
+	}
+	if len(tasks) == 0 {
+		return errors.New(use.Name + " names no check")
+	}
+	for _, name := range tasks {
+		if !isCheckName(name) {
+			return fmt.Errorf("the task %s does not have a check's name", name)
+		}
+	}
+	return nil
+}
+
+// recipes objects to a task whose commands, as far as they can be read, reach beyond the project.
+func (x *Examination) recipes() error {
+	for _, cmd := range x.Likely.Commands {
+		task := taskOf(cmd)
+		if task == "" || !x.Likely.Possible(cmd) {
+			continue
+		}
+		for _, use := range x.Likely.Uses(cmd) {
+			if reachesOut(use) || x.writesOutside(use) {
+				return fmt.Errorf("the task %s runs %s, which reaches beyond the project", task, cmd.Source)
+			}
+		}
+	}
+	return nil
+}
+
+// taskOf returns the nearest task that leads to a command, or "".
+func taskOf(cmd *word.Command) string {
+	for ; cmd != nil && cmd.Origin != nil; cmd = cmd.Origin.Caller {
+		if cmd.Origin.Task != "" {
+			return cmd.Origin.Task
+		}
+	}
+	return ""
+}
+
+func reachesOut(use *tool.Use) bool {
+	effects := use.Effects()
+	switch {
+	case len(effects.Harms) > 0, localRequests(effects) != nil:
+		return true
+	case effects.Incomplete == nil, effects.Work == effect.Check, use.TakesText():
+		return false
+	case use.Is(outwardPrograms), use.Name != "install" && soundsOutward(use.Name):
+		return true
+	}
+	// An option's value may stand before the verb, and a script's name may say what it does.
+	return slices.ContainsFunc(use.Args, func(arg word.Word) bool {
+		installs := use.Is(packageManagers) && word.Listed("i ci add get sync update upgrade link dlx", arg.Text)
+		isScript := word.Listed(".sh .js .mjs .cjs .ts .py .rb", path.Ext(arg.Text))
+		verb, _, _ := strings.Cut(arg.Text, ":")
+		return installs || word.Listed(outwardVerbs+" apply --push", verb) || isScript && soundsOutward(path.Base(arg.Text))
+	}) || use.Is("yarn bundle") && len(use.Args) == 0
+}
+
+func (x *Examination) writesOutside(use *tool.Use) bool {
+	isOutside := func(t place.Target) bool {
+		if t.Remote {
+			return use.Remote == nil // a container's own files do not count
+		}
+		return t.Zone != place.Unknown && t.Zone != place.Device && t.Zone != place.Free && x.ordinary(t.Path) != nil
+	}
+	return slices.ContainsFunc(use.Effects().Files, func(e effect.Effect) bool {
+		return e.Kind.Writes() && slices.ContainsFunc(x.Likely.Targets(e), isOutside)
+	})
+}

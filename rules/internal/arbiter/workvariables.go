@@ -1,0 +1,42 @@
+package arbiter
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// The lists hold patterns of names.
+const (
+	// steeringVariables choose a program, load code, or turn a commit hook off, whatever their value.
+	steeringVariables = `GIT_* LD_* DYLD_* BASH* ZSH* ENV PATH HOME SHELL* IFS CDPATH POSIXLY_CORRECT *_CONFIG_* *PROXY*
+		HUSKY* LEFTHOOK* OVERCOMMIT* PRE_COMMIT* SKIP *HOOK* *INSECURE* *TLS* *SSL* PIP_* *SYSTEM* XDG_*`
+	// settingVariables take a word, a path or an address, and never a program.
+	settingVariables = `*_ENV *_ENVIRONMENT *_LOG *_LEVEL *_MODE *_FORMAT *_COLOR *_SEED *DEBUG TEST_* *_TEST_* *DATABASE_URL
+		REDIS_URL *BASE_URL DJANGO_SETTINGS_MODULE PYTHONPATH MYPYPATH PYTHONWARNINGS PYTHONIOENCODING MPLBACKEND
+		QT_QPA_PLATFORM GOCACHE GOTMPDIR GOEXPERIMENT GOWORK CARGO_TARGET_DIR *_CACHE_DIR TMPDIR COVERAGE_FILE`
+	// flagVariables hold options, of which only plainFlags are harmless.
+	flagVariables = "NODE_OPTIONS GOFLAGS RUSTFLAGS RUSTDOCFLAGS CFLAGS CXXFLAGS"
+	plainFlags    = `--max-old-space-size=* --experimental-vm-modules --no-warnings -count=* -tags=* -mod=* -buildvcs=* -race
+		-trimpath -D -Dwarnings -Awarnings warnings -O? -g -Wall -Wextra -Werror`
+)
+
+func matchesAny(patterns, text string) bool {
+	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool { return word.MatchText(pattern, text) })
+}
+
+// tunesWork reports whether work mode accepts a variable: a switch or a number under nearly any name, or a known setting.
+func (x *Examination) tunesWork(set sh.Assignment) bool {
+	name, value := set.Name, set.Value.Text
+	switch {
+	case !x.inWorkMode || !set.Value.Known() || name != strings.ToUpper(name) || matchesAny(steeringVariables, name):
+		return false
+	case word.Listed(flagVariables, name):
+		return !slices.ContainsFunc(strings.Fields(value), func(flag string) bool { return !matchesAny(plainFlags, flag) })
+	case strings.Trim(value, "0123456789") == "", word.Listed("true false yes no on off", strings.ToLower(value)):
+		return true
+	}
+	return matchesAny(settingVariables, name) && !strings.Contains(value, " ") && x.staysLocal(x.places.Dir, value) == nil
+}

@@ -1,0 +1,156 @@
+package arbiter
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/loss"
+	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/tool"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// write objects to a change that is not in a temp folder and that undo could not take back.
+func (x *Examination) write(e effect.Effect) error {
+	if word.Listed(harmlessStreams, e.File.Text) {
+		return nil
+	}
+	if e.Arrival == effect.Symlinked || e.Arrival == effect.HardLinked {
+		return fmt.Errorf("the link %s could lead a later write elsewhere", e.File)
+	}
+	targets := x.Exact.Targets(e)
+	if len(targets) == 0 || !e.Command.Path(e.File).Known() && x.Exact.PathLister(e.File) == nil {
+		return fmt.Errorf("the path %s is unknown", e.File)
+	}
+	for _, target := range targets {
+		if target.Remote || target.Zone == place.Unknown || !path.IsAbs(target.Path) {
+			return fmt.Errorf("%s is not a known path on this machine", e.File)
+		}
+		if err := x.ordinary(target.Path); err != nil {
+			return err
+		}
+		if err := x.undoable(e, target); err != nil {
+			return err
+		}
+	}
+	return x.arrivals(e)
+}
+
+// redirectsAreWork reports whether work mode accepts all of a command's redirects.
+func (x *Examination) redirectsAreWork(use *tool.Use) bool {
+	return x.inWorkMode && !slices.ContainsFunc(use.Redirects, func(redirect word.Redirect) bool {
+		e := effect.Effect{Kind: effect.Overwrite, Command: use.Command, File: redirect.File}
+		switch redirect.Access {
+		case word.Read:
+			e.Kind = effect.Load
+		case word.Append:
+			e.Kind = effect.Append
+		default:
+		}
+		return x.access(e) != nil
+	})
+}
+
+// access objects to an effect that work mode does not accept.
+func (x *Examination) access(e effect.Effect) error {
+	if e.Kind.Writes() {
+		return x.write(e)
+	}
+	return x.read(e)
+}
+
+func (x *Examination) undoable(e effect.Effect, target place.Target) error {
+	name := target.Path
+	isRedirect := slices.ContainsFunc(e.Command.Redirects, func(r word.Redirect) bool { return r.File.Equal(e.File) })
+	work := x.Exact.Use(e.Command).Effects().Work
+	switch {
+	case e.Kind <= effect.Create && target.Extent == place.Itself:
+		return nil
+	case work != effect.NoWork && !isRedirect && x.inWorktree(name):
+		return nil // what a check makes or formats, and what git moves, is under the checkpoint before it
+	case x.places.IsTempRoot(name), x.inWorktree(name) && target.Zone == place.Free:
+		return fmt.Errorf("no rescue covers %s", x.places.Show(name))
+	case isRedirect && e.Kind != effect.Append && !writesOwnText(e.Command) && x.isTracked(name):
+		return fmt.Errorf("it replaces the tracked file %s with a program's output", x.places.Show(name))
+	}
+	return x.below(name, func(name string, info fs.FileInfo) error {
+		if !x.inWorktree(name) || info.IsDir() {
+			return nil
+		}
+		x.keptFiles, x.keptBytes = x.keptFiles+1, x.keptBytes+info.Size()
+		if x.keptFiles > loss.MaxFiles || x.keptBytes > loss.MaxBytes {
+			return fmt.Errorf("%s is over the limits of a rescue", e.File)
+		}
+		// The client's own tools have their file kept wherever it lies.
+		isOutput := x.Exact.Call.Source != "" && place.BuildOutput(machine.Relative(x.places.Checkout(name), name))
+		if isOutput && !x.isTracked(name) {
+			return fmt.Errorf("no rescue covers %s, which looks like a build's output", x.places.Show(name))
+		}
+		return nil
+	})
+}
+
+// writesOwnText reports whether a command prints what the agent wrote. Any other output that
+// lands on a source file is more likely a slip than an edit: the file is emptied even if the program fails.
+func writesOwnText(cmd *word.Command) bool {
+	return cmd.Is("echo printf") || cmd.Is("cat") && len(cmd.Args) == 0 && cmd.Stdin.Text != "" && cmd.Stdin.Only() == nil
+}
+
+func (x *Examination) isTracked(name string) bool {
+	if !x.inWorktree(name) || !machine.Exists(x.places.Facts, name) {
+		return false
+	}
+	repo := x.Exact.Repo(path.Dir(name))
+	if repo == nil {
+		return false
+	}
+	files, err := repo.Files(path.Dir(name), false, ":(literal)"+path.Base(name))
+	return err == nil && len(files) > 0
+}
+
+// arrivals objects to a copied or moved folder that would bring in what may not be written by name.
+func (x *Examination) arrivals(e effect.Effect) error {
+	if e.Kind == effect.Move || e.Other.Text == "" {
+		return nil
+	}
+	for _, source := range x.Exact.Resolve(e.Command, e.Other, true) {
+		if !machine.IsDir(x.places.Facts, source.Path) {
+			continue
+		}
+		if err := x.below(source.Path, func(string, fs.FileInfo) error { return nil }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// below visits a path and all that it holds, each of which must be ordinary and lead nowhere else.
+func (x *Examination) below(name string, visit func(name string, info fs.FileInfo) error) error {
+	info, err := x.places.Facts.Lstat(name)
+	if err != nil {
+		return nil //nolint:nilerr // nothing is there to lose
+	}
+	if info.Mode()&^fs.ModeDir&^fs.ModeSymlink&fs.ModeType != 0 {
+		return fmt.Errorf("%s is not a regular file", x.places.Show(name))
+	}
+	if err := x.ordinary(machine.RealPath(x.places.Facts, name)); err != nil {
+		return err
+	}
+	if err := visit(name, info); err != nil || !info.IsDir() {
+		return err
+	}
+	entries, withinBudget := x.places.ReadDir(name)
+	if !withinBudget {
+		return fmt.Errorf("%s holds too many files to check", x.places.Show(name))
+	}
+	for _, entry := range entries {
+		if err := x.below(path.Join(name, entry.Name()), visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
