@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -63,14 +64,27 @@ func removeHooks(root *hujson.Value, addedDeny []string, original *hujson.Value)
 	handlers.RemoveMembers(root, func(name string, _ *hujson.Value) bool { return emptied[name] && original.Find("/"+name) == nil })
 }
 
-// keptArguments returns the flags that the user has added to installed handlers.
-func keptArguments(present handlers.Settings) map[string][]string {
+// keptArguments returns the flags that the user has added to installed handlers, but no mode that the template replaces.
+func keptArguments(present handlers.Settings, template *handlers.Settings) map[string][]string {
 	args := map[string][]string{}
 	present.Each(func(event string, _ *handlers.Group, handler *handlers.Handler) {
 		if isInstalled(event, *handler) {
 			args[handler.Program()] = slices.DeleteFunc(slices.Clone(handler.Args), func(arg string) bool { return arg == "--unattended" })
 		}
 	})
+	template.Each(func(_ string, _ *handlers.Group, handler *handlers.Handler) {
+		if slices.Contains(handler.Args, "--arbiter") {
+			args[handlers.Arbiter] = withoutMode(args[handlers.Arbiter])
+		}
+	})
+	return args
+}
+
+func withoutMode(args []string) []string {
+	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--arbiter=") })
+	if i := slices.Index(args, "--arbiter"); i >= 0 {
+		return slices.Delete(args, i, min(i+2, len(args)))
+	}
 	return args
 }
 

@@ -123,7 +123,7 @@ func Addition(dir state.Dir, file hookkit.SettingsFile, template *handlers.Setti
 	}
 	if file.Scope == "project" {
 		bindByName(template)
-	} else if err := template.Bind(keptArguments(present)); err != nil {
+	} else if err := template.Bind(keptArguments(present, template)); err != nil {
 		return nil, err
 	}
 	if c.receipt = (&receipt{Version: receiptVersion, Path: file.Path, Original: c.After}); len(template.Hooks) > 0 {
