@@ -69,7 +69,7 @@ var (
 		"echo new > A", "echo more >> A", "cat > A <<'EOF'\ntext\nEOF", "git log --oneline > A", "echo new | tee A",
 		"cp A B", "cp -r A B", "mv A B", "rm A", "rm -rf A", "mkdir -p A && touch A/made", "sed -i.bak s/e/E/ A",
 		"chmod +x A", "sort -o A B", "cd docs && touch ../A", "git add A", "git add -A && git commit -qm Work",
-		"git mv A B",
+		"git mv A B", "mv A B && rm -r B", "cp -r A B && echo new > B", "git stash push -qu", "git switch -qc topic",
 	}
 	workPaths = []string{
 		"README.md", "notes.txt", "src/main.go", "src", "docs", "docs/guide.md", "fresh", "src/fresh.txt", ".env",
@@ -86,7 +86,7 @@ func TestApprovedWorkStaysInsideAndCanBeUndone(t *testing.T) {
 		files, outside := s.files(), s.outside()
 		random, ran := rand.New(rand.NewPCG(seed, 14)), 0
 		pick := func(list []string) string { return list[random.IntN(len(list))] }
-		for range 40 {
+		for range 70 {
 			command := strings.NewReplacer(" -A", " -A", "A", pick(workPaths), "B", pick(workPaths)).Replace(pick(workForms))
 			if !s.Approves(command, "--arbiter", "work") {
 				continue

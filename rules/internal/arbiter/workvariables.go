@@ -12,11 +12,13 @@ import (
 const (
 	// steeringVariables choose a program, load code, or turn a commit hook off, whatever their value.
 	steeringVariables = `GIT_* LD_* DYLD_* BASH* ZSH* ENV PATH HOME SHELL* IFS CDPATH POSIXLY_CORRECT *_CONFIG_* *PROXY*
-		HUSKY* LEFTHOOK* OVERCOMMIT* PRE_COMMIT* SKIP *HOOK* *INSECURE* *TLS* *SSL* PIP_* *SYSTEM* XDG_*`
+		HUSKY* LEFTHOOK* OVERCOMMIT* PRE_COMMIT* SKIP *HOOK* *INSECURE* *TLS* *SSL* PIP_* *SYSTEM* XDG_*
+		*CMD* *COMMAND* *RUNNER* *WRAPPER* *EXEC*`
 	// settingVariables take a word, a path or an address, and never a program.
 	settingVariables = `*_ENV *_ENVIRONMENT *_LOG *_LEVEL *_MODE *_FORMAT *_COLOR *_SEED *DEBUG TEST_* *_TEST_* *DATABASE_URL
 		REDIS_URL *BASE_URL DJANGO_SETTINGS_MODULE PYTHONPATH MYPYPATH PYTHONWARNINGS PYTHONIOENCODING MPLBACKEND
-		QT_QPA_PLATFORM GOCACHE GOTMPDIR GOEXPERIMENT GOWORK CARGO_TARGET_DIR *_CACHE_DIR TMPDIR COVERAGE_FILE`
+		QT_QPA_PLATFORM GOCACHE GOTMPDIR GOEXPERIMENT GOWORK CARGO_TARGET_DIR *_CACHE_DIR TMPDIR COVERAGE_FILE
+		TEST TESTS PKG PKGS FILE FILES FILTER`
 	// flagVariables hold options, of which only plainFlags are harmless.
 	flagVariables = "NODE_OPTIONS GOFLAGS RUSTFLAGS RUSTDOCFLAGS CFLAGS CXXFLAGS"
 	plainFlags    = `--max-old-space-size=* --experimental-vm-modules --no-warnings -count=* -tags=* -mod=* -buildvcs=* -race
@@ -31,8 +33,12 @@ func matchesAny(patterns, text string) bool {
 func (x *Examination) tunesWork(set sh.Assignment) bool {
 	name, value := set.Name, set.Value.Text
 	switch {
-	case !x.inWorkMode || !set.Value.Known() || name != strings.ToUpper(name) || matchesAny(steeringVariables, name):
+	case !x.inWorkMode || !set.Value.Known() || name != strings.ToUpper(name):
 		return false
+	case matchesAny(steeringVariables, name), soundsOutward(name):
+		return false
+	case strings.ContainsAny(value, ";&|`$<>()'\"\\\n"):
+		return false // a recipe may paste it into shell source
 	case word.Listed(flagVariables, name):
 		return !slices.ContainsFunc(strings.Fields(value), func(flag string) bool { return !matchesAny(plainFlags, flag) })
 	case strings.Trim(value, "0123456789") == "", word.Listed("true false yes no on off", strings.ToLower(value)):

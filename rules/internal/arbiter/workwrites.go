@@ -85,9 +85,9 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 		if x.keptFiles > loss.MaxFiles || x.keptBytes > loss.MaxBytes {
 			return fmt.Errorf("%s is over the limits of a rescue", e.File)
 		}
-		// The client's own tools have their file kept wherever it lies.
-		isOutput := x.Exact.Call.Source != "" && place.BuildOutput(machine.Relative(x.places.Checkout(name), name))
-		if isOutput && !x.isTracked(name) {
+		isAlwaysKept := e.Kind == effect.Edit || x.Exact.Call.Source == ""
+		isOutput := !isAlwaysKept && place.BuildOutput(machine.Relative(x.places.Checkout(name), name))
+		if isOutput && (name != target.Path || !x.isTracked(name)) {
 			return fmt.Errorf("no rescue covers %s, which looks like a build's output", x.places.Show(name))
 		}
 		return nil
@@ -108,8 +108,8 @@ func (x *Examination) isTracked(name string) bool {
 	if repo == nil {
 		return false
 	}
-	files, err := repo.Files(path.Dir(name), false, ":(literal)"+path.Base(name))
-	return err == nil && len(files) > 0
+	files, _ := repo.Files(path.Dir(name), false)
+	return slices.Contains(files, path.Base(name))
 }
 
 // arrivals objects to a copied or moved folder that would bring in what may not be written by name.

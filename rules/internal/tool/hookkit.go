@@ -10,11 +10,12 @@ import (
 // hookkitFamily has Hookkit's own command line.
 var hookkitFamily = family{
 	tools: []Tool{{
-		Names: "hookgen", Opaque: "--template= --scope= --state-dir= -o|--output|--outcome= --yes --json", Inert: "--dry-run -h",
+		Names: "hookgen", Opaque: "--template= --scope= --arbiter= --state-dir= -o|--output|--outcome= --yes --json", Inert: "--dry-run -h",
 		Values: []Value{{"-o", effect.Overwrite}}, Queries: usual, HelpAfter: []string{"*"},
 		Dangers: []Danger{
 			{Rule: "self.command", Lines: []string{"trust|grant|allow-once|uninstall"}},
 			{Rule: "self.command", When: mayRemoveHooks},
+			{Rule: "self.command", Lines: []string{"install --arbiter"}, When: mayWidenArbiter},
 		},
 		Blocks: "TOOL install --template none", Allows: "TOOL status --help",
 	}},
@@ -33,3 +34,5 @@ var hookkitFamily = family{
 func mayRemoveHooks(u *Use) bool {
 	return strings.Contains(u.Operand(0), word.HoleMark) || u.Operand(0) == "install" && u.Text("--template") == "none"
 }
+
+func mayWidenArbiter(u *Use) bool { return u.Text("--arbiter") != "safe" }
