@@ -46,7 +46,7 @@ func isCheckName(name string) bool {
 // namesChecks objects to a launcher that starts neither a command, which is judged by itself, nor tasks that are checks.
 func namesChecks(use *tool.Use, work effect.Work) error {
 	tasks := use.Tasks()
-	if work != effect.Launch || use.Wraps && len(tasks) == 0 {
+	if work != effect.Launch || use.Wraps {
 		return nil
 	}
 	if len(tasks) == 0 {

@@ -49,7 +49,7 @@ var checkFamily = family{tools: []Tool{
 	{
 		Names: "cmake", Opaque: "--build= -B= -S= -G= -D= -t|--target= --config= --preset= -j|--parallel=?",
 		Values: []Value{{"-B", effect.MakeDir}}, Queries: usual, Work: effect.Check, Does: checksCMake,
-		Beyond: "-E -P* -C* --install --open --workflow -- *_LAUNCHER* *CMAKE_MAKE_PROGRAM*",
+		Beyond: "-E -P* -C* --install --open --workflow *_LAUNCHER* *CMAKE_MAKE_PROGRAM*",
 		Allows: askingVersion, Works: "TOOL --build build -j 4", Exceeds: "TOOL --build build --target install",
 	},
 	{
@@ -86,7 +86,7 @@ var checkFamily = family{tools: []Tool{
 	},
 }}
 
-const buildChecks = "all test tests check lint format"
+const buildChecks = "all test tests check lint format -j*"
 
 func checksTargets(u *Use) error {
 	return checksGoals(buildChecks, append(taskTexts(u.Operands), "all"))

@@ -28,20 +28,20 @@ func (u *Use) claimIf(applies bool, work effect.Work) {
 	}
 }
 
-// startsFramework reports whether an interpreter runs a framework's script, which is listed as a command.
+// startsFramework reports whether an interpreter runs a framework's script, which is judged by itself.
 func (u *Use) startsFramework() bool {
 	return u.Is("python python3 php") && !u.Has("-m") && word.Listed("manage.py artisan", path.Base(u.Operand(0)))
 }
 
 func pythonWorks(u *Use) error {
 	module := u.Text("-m")
-	u.claimIf(pythonFamily.has(module) || word.Listed("pip json.tool django", module) || u.startsFramework(), effect.Launch)
+	u.claimIf(pythonFamily.has(module) || word.Listed("pip json.tool django", module), effect.Launch)
+	u.claimIf(u.startsFramework(), effect.Check)
 	return checkModule(u)
 }
 
 func phpWorks(u *Use) error {
-	u.claimIf(u.startsFramework(), effect.Launch)
-	u.claimIf(u.Has("-l"), effect.Check)
+	u.claimIf(u.startsFramework() || u.Has("-l"), effect.Check)
 	return nil
 }
 
@@ -83,6 +83,8 @@ func prismaWorks(u *Use) error {
 	u.claimIf(u.fits("generate|validate|format", u.Operands), effect.Check)
 	return queriesProject(u)
 }
+
+func namesNoCode(u *Use) error { return doubtIf(bunRunsCode(u), "this runs JavaScript code") }
 
 // namesOwnFlake doubts a flake that nix would fetch.
 func namesOwnFlake(u *Use) error {

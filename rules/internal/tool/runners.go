@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/word"
@@ -139,8 +140,12 @@ func runsScript(u *Use, p sh.Process) {
 	}
 }
 
+func bunRunsCode(u *Use) bool {
+	return u.Has("-e") || len(u.Operands) == 0 || u.Operand(0) == "-" || path.Ext(u.Operand(0)) != ""
+}
+
 func runsBun(u *Use, p sh.Process) {
-	if u.Has("-e") || len(u.Operands) == 0 || u.Operand(0) == "-" || path.Ext(u.Operand(0)) != "" {
+	if bunRunsCode(u) {
 		runsJavaScript(u, p)
 	} else {
 		runsScript(u, p)

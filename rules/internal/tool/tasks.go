@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/lang/task"
@@ -30,18 +31,21 @@ var taskFamily = family{tools: []Tool{
 			-B|--always-make -i|--ignore-errors -e -r -R -d -p -w|--print-directory --no-print-directory --trace`,
 		Inert:  "-n|--just-print|--dry-run|--recon -q|--question -t|--touch -v|--version -h",
 		Allows: askingVersion, Asks: askingTest, Blocks: "printf 'a:\\n\\trm -rf ~' | TOOL -f -",
+		Work: effect.Launch, Beyond: "-E -f", Works: "TOOL -j4 test", Exceeds: "TOOL --eval=a: test",
 	},
 	{
 		Names: "just", Syntax: getopt.InOrder, Rewrite: joinSettings, Task: justJob, Asks: askingTest,
 		Opaque: `-f|--justfile= -d|--working-directory= --set= --shell= --shell-arg= --color= -E|--dotenv-path=
 			--dotenv-filename= --no-deps --yes -q|--quiet -v|--verbose --unstable`,
 		Inert: "-n|--dry-run -l|--list -s|--show --summary --dump --evaluate --variables --fmt --init -e|--edit --choose -h",
+		Work:  effect.Launch, Beyond: "-f --set --shell --shell-arg -E --dotenv-filename", Works: askingTest,
 	},
 	{
 		Names: "task go-task", Task: taskfileJob, Asks: askingTest,
 		Opaque: `-d|--dir= -t|--taskfile= -o|--output= -C|--concurrency= -f|--force -p|--parallel -s|--silent
 			-v|--verbose -w|--watch -y|--yes`,
 		Inert: "-n|--dry -l|--list -a|--list-all --summary --status -i|--init -h",
+		Work:  effect.Launch, Beyond: "-t -w", Works: askingTest,
 	},
 	{
 		Names: "npm-run-all npm-run-all2 run-s run-p", Task: patternsJob, Asks: askingTest,
@@ -50,7 +54,11 @@ var taskFamily = family{tools: []Tool{
 	},
 	{
 		Names: "turbo", Opaque: "-F|--filter= --cwd= --concurrency= --parallel --force --continue", Inert: "--dry-run|--dry=?",
-		Subcommands: []Tool{{Verbs: []string{"run|watch"}, Task: workspacesJob}, {Task: workspacesJob}}, Asks: askingTest,
+		Subcommands: []Tool{
+			{Verbs: []string{"watch"}, Task: workspacesJob}, {Verbs: []string{"run"}, Task: workspacesJob, Work: effect.Launch},
+			{Task: workspacesJob, Work: effect.Launch},
+		},
+		Asks: askingTest, Works: askingTest, Exceeds: "TOOL run deploy",
 	},
 }}
 

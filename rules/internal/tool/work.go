@@ -19,6 +19,8 @@ const (
 	// binstubs stand in a project's bin folder, and buildWrappers at its top.
 	binstubs      = "rails rake rspec rubocop standardrb bundle brakeman cucumber phpunit"
 	buildWrappers = "gradlew mvnw manage.py artisan"
+	// reports are the extensions of what checks write.
+	reports = ".out .cov .prof .info .xml .html .log .txt .sarif"
 )
 
 // work returns the kind of work, which a description claims, if the command line keeps to it.
@@ -81,14 +83,14 @@ func (u *Use) hasBeyond() bool {
 func (u *Use) onlyLaunches() bool {
 	grammar := u.tool.GrammarOf(u.form)
 	isOdd := func(o getopt.Option[Word]) bool {
-		return !grammar.Lists(o.Name) || !o.Value.Exact() || u.leavesProject(o.Value)
+		return !grammar.Lists(o.Name) || !o.Value.Numeric() && (o.Value.Wild() || !u.inProject(o.Value))
 	}
-	return (u.Wraps || u.startsFramework() || u.job() != nil) && !u.hasBeyond() &&
+	return (u.Wraps || u.job() != nil) && !u.hasBeyond() &&
 		!slices.ContainsFunc(slices.Concat(u.Global.Options, u.Options), isOdd)
 }
 
-// onlyChecks reads every argument by itself, since a check has too many options to list and hands
-// those after "--" to its compiler or its tests. It notes each one that may be a file as read.
+// onlyChecks also reads every argument by itself, since a check has too many options to list, and hands
+// some to its compiler or its tests. The arbiter judges those that are paths, or unknown.
 func (u *Use) onlyChecks() bool {
 	// An option that is not listed could take the verb as its value.
 	grammar := u.tool.grammar(nil)
@@ -96,58 +98,24 @@ func (u *Use) onlyChecks() bool {
 	if u.hasBeyond() || slices.ContainsFunc(u.Global.Options, hidesVerb) {
 		return false
 	}
-	var named []Word
-	for _, arg := range u.Args {
-		if u.isBeyond(arg.Text) || u.mayHideArgument(arg) {
-			return false
-		}
-		for _, part := range arg.Fields("=,: ") {
-			if strings.HasPrefix(part.Text, "--") && u.isBeyond(part.Text) {
-				return false
-			}
-			if part = attachedPath(part); u.isOutput(part) || !strings.ContainsAny(part.Text, "./") {
-				continue
-			}
-			if isOptionFile := part.Text[0] == '@' && !strings.Contains(part.Text, "/"); isOptionFile || u.leavesProject(part) {
-				return false
-			}
-			named = append(named, part)
-		}
-	}
-	u.add(effect.Load, named...)
-	return true
-}
-
-// mayHideArgument reports whether an unknown stretch of a word could be an option or a path.
-func (u *Use) mayHideArgument(arg Word) bool {
-	isListedPath := arg.Only() != nil && u.Script.PathLister(arg) != nil
-	return !arg.Known() && !u.Script.isPlain(arg) && !isListedPath
-}
-
-// attachedPath drops the option from a word such as -I../lib.
-func attachedPath(arg Word) Word {
-	if len(arg.Text) > 2 && arg.Text[0] == '-' && arg.Text[1] != '-' && strings.ContainsAny(arg.Text[2:3], "./") {
-		return arg.Tail(2)
-	}
-	return arg
-}
-
-// isOutput reports whether the description says that an option writes the file, which is then judged as a write.
-func (u *Use) isOutput(file Word) bool {
-	return file.Text == "/dev/null" || slices.ContainsFunc(u.list.Files, func(e effect.Effect) bool {
-		return e.Option != "" && e.Kind.Writes() && e.File.Text == file.Text
+	return !slices.ContainsFunc(u.Args, func(arg Word) bool {
+		return u.isBeyond(arg.Text) || u.mayBeOption(arg) || slices.ContainsFunc(arg.Fields("= "), u.bringsMore)
 	})
 }
 
-// leavesProject counts git's and the agents' folders as outside, since an option that is not listed may write there.
-func (u *Use) leavesProject(file Word) bool {
-	parts := strings.Split(file.Text, "/")
-	mayLeave := strings.HasPrefix(file.Text, "/") || slices.Contains(parts, "..")
-	isPrivate := func(part string) bool { return word.Listed(".git .claude .codex .cursor .gemini .hookkit", part) }
-	if mayLeave {
-		return !u.inProject(file) || slices.ContainsFunc(parts, isPrivate) && !slices.Contains(parts, "worktrees")
+// bringsMore reports whether a piece of an argument brings in other options, or code that is not the project's.
+func (u *Use) bringsMore(piece Word) bool {
+	switch text := piece.Text; {
+	case strings.HasPrefix(text, "--"):
+		return u.isBeyond(text) // as in addopts=--basetemp
+	case strings.HasPrefix(text, "@"):
+		return machine.Exists(u.Script.Places.Facts, u.Path(piece.Tail(1)).Text)
+	case !path.IsAbs(text) && !strings.HasPrefix(text, "../"), word.Listed(reports, path.Ext(text)):
+		return false
 	}
-	return strings.HasPrefix(file.Text, "~") || slices.ContainsFunc(parts, isPrivate)
+	isOutput := func(e effect.Effect) bool { return e.Option != "" && e.Kind.Writes() && e.File.Text == piece.Text }
+	name := machine.RealPath(u.Script.Places.Facts, u.Path(piece).Text)
+	return u.Script.Places.IsTemp(name) && !u.inProject(piece) && !slices.ContainsFunc(u.list.Files, isOutput)
 }
 
 func (u *Use) isBeyond(arg string) bool {
