@@ -153,8 +153,12 @@ func (x *Examination) staysLocal(dir, text string) error {
 		if word.Listed(harmlessStreams, piece) || path.IsAbs(piece) && !machine.Exists(x.places.Facts, "/"+top) {
 			continue
 		}
-		if err := x.ordinary(machine.RealPath(x.places.Facts, name)); err != nil {
+		name = machine.RealPath(x.places.Facts, name)
+		if err := x.ordinary(name); err != nil {
 			return err
+		}
+		if !x.inWorktree(name) && x.Exact.Repo(name) != nil {
+			return fmt.Errorf("%s belongs to another repository", name)
 		}
 	}
 	return nil

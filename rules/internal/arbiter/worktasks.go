@@ -67,6 +67,9 @@ func (x *Examination) recipes() error {
 		if task == "" || !x.Likely.Possible(cmd) {
 			continue
 		}
+		if file := cmd.Origin.File; cmd.Origin.Task != "" && !x.inWorktree(file) {
+			return fmt.Errorf("the task %s is from %s, outside this worktree", task, x.places.Show(file))
+		}
 		for _, use := range x.Likely.Uses(cmd) {
 			if reachesOut(use) || x.writesOutside(use) {
 				return fmt.Errorf("the task %s runs %s, which reaches beyond the project", task, cmd.Source)
