@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/arbiter/permission"
@@ -108,7 +109,7 @@ func (x *Examination) arguments(use *tool.Use) error {
 			}
 			continue
 		}
-		if !arg.Known() && !arg.Numeric() {
+		if slices.ContainsFunc(arg.Holes, func(hole *word.Hole) bool { return hole.Kind != word.Number }) {
 			return fmt.Errorf("the argument %s of %s is unknown", arg, use.Name)
 		}
 		// To make and its like, NAME=value is a variable.

@@ -58,11 +58,9 @@ func (u *Use) describe() {
 	if u.form != u.tool && u.tool.Does != nil {
 		programDoubt = u.tool.Does(u)
 	}
-	u.list.Incomplete = cmp.Or(u.checkProgram(), u.checkArguments(), ownDoubt, programDoubt)
-	if ownDoubt == nil && programDoubt == nil {
-		u.list.Work = cmp.Or(u.list.Work, u.form.Work)
-	}
-	u.list.Work = u.work(u.list.Work)
+	doubt := cmp.Or(ownDoubt, programDoubt)
+	u.list.Incomplete = cmp.Or(u.checkProgram(), u.checkArguments(), doubt)
+	u.list.Work = u.work(u.claimedWork(doubt))
 	if !u.IsInert() {
 		u.addDangers()
 		u.deletesResource()

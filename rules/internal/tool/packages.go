@@ -235,7 +235,7 @@ var packageFamily = family{tools: []Tool{
 		Names: "dotnet", Inert: dryRun, Queries: usual, Blocks: "TOOL ef database drop -f", Passes: "TOOL ef database update",
 		Subcommands: []Tool{{
 			Verbs: []string{"build|test|format"}, Opaque: "-o|--output=", Values: []Value{{"-o", effect.MakeDir}},
-			Work: effect.Check, Beyond: "-t:* --t:* -target* --target* *Deploy* *Publish* *BuildEvent* -e --environment",
+			Work: effect.Check, Beyond: "-t:* --t:* /t:* *-target* /target* *Deploy* *deploy* *Publish* *BuildEvent* -e",
 		}},
 		Works: "TOOL test --no-build", Exceeds: "TOOL build -t:Publish",
 		Dangers: []Danger{

@@ -23,6 +23,17 @@ const (
 	reports = ".out .cov .prof .info .xml .html .log .txt .sarif"
 )
 
+// claimedWork returns the work that the description claims, given the doubt of its Does.
+func (u *Use) claimedWork(doubt error) effect.Work {
+	switch {
+	case u.list.Work != effect.NoWork || doubt != nil:
+		return u.list.Work
+	case u.Is("pip pip3") && u.list.Incomplete != nil && u.checkArguments() == nil:
+		return effect.Check // the project's own copy lists its packages
+	}
+	return u.form.Work
+}
+
 // work returns the kind of work, which a description claims, if the command line keeps to it.
 func (u *Use) work(claimed effect.Work) effect.Work {
 	switch {
@@ -83,11 +94,13 @@ func (u *Use) hasBeyond() bool {
 func (u *Use) onlyLaunches() bool {
 	grammar := u.tool.GrammarOf(u.form)
 	isOdd := func(o getopt.Option[Word]) bool {
-		return !grammar.Lists(o.Name) || !o.Value.Numeric() && (o.Value.Wild() || !u.inProject(o.Value))
+		return !grammar.Lists(o.Name) || o.Value.Wild() || !u.inProject(o.Value) && !u.isCount(o.Value)
 	}
 	return (u.Wraps || u.job() != nil) && !u.hasBeyond() &&
 		!slices.ContainsFunc(slices.Concat(u.Global.Options, u.Options), isOdd)
 }
+
+func (u *Use) isCount(value Word) bool { return value.Only() != nil && u.Script.isPlain(value) }
 
 // onlyChecks also reads every argument by itself, since a check has too many options to list, and hands
 // some to its compiler or its tests. The arbiter judges those that are paths, or unknown.
