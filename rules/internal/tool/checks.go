@@ -78,7 +78,8 @@ var checkFamily = family{tools: []Tool{
 	},
 	{
 		Names: "hadolint typos cppcheck clang-tidy stylua luacheck nixfmt nixpkgs-fmt alejandra statix deadnix bats",
-		Work:  effect.Check, Beyond: "--addon-python --parallel-binary-name", Works: checkingSource, Exceeds: checkingElsewhere,
+		Work:  effect.Check, Beyond: "--addon-python --parallel-binary-name",
+		Works: checkingSource, Exceeds: checkingElsewhere,
 	},
 	{
 		Names: "source .", Work: effect.Check, Does: activatesEnvironment,

@@ -29,8 +29,8 @@ var interpreterFamily = family{tools: []Tool{
 	},
 	{
 		Names: "python python2 python3 pypy py", Variants: true, Options: "-m=", Opaque: "-e|-c= -W= -X= -u -B -I -s -S -E -O -q",
-		Inert: "-V", Syntax: getopt.InOrder, Rewrite: endAtModule, Takes: names, Needs: "-m", Does: pythonWorks, Runs: runsPython,
-		Beyond: "-e", Works: ".venv/bin/TOOL -m pytest", Exceeds: "TOOL -m http.server",
+		Inert: "-V", Syntax: getopt.InOrder, Rewrite: endAtModule, Takes: names, Needs: "-m", Does: pythonWorks,
+		Runs: runsPython, Beyond: "-e", Works: ".venv/bin/TOOL -m pytest", Exceeds: "TOOL -m http.server",
 		Queries: usual + " -V", Blocks: `TOOL -c "import os; os.system('rm -rf ~')"`, Passes: `TOOL -c "print('rm -rf ~')"`,
 	},
 	{
@@ -41,7 +41,8 @@ var interpreterFamily = family{tools: []Tool{
 	{
 		Names: "node nodejs tsx ts-node", Opaque: javaScriptOptions + " --run= --test", Inert: "-c|--check -v",
 		Syntax: getopt.InOrder, Runs: runsJavaScript, Task: nodeJob, Queries: usual + " -v",
-		Does: nodeWorks, Beyond: "--watch --run --inspect* " + addingCode, Works: "TOOL --test", Exceeds: "TOOL src/a.js --test",
+		Does: nodeWorks, Beyond: "--watch --run --inspect* " + addingCode,
+		Works: "TOOL --test", Exceeds: "TOOL src/a.js --test",
 		Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
 	},
 	{

@@ -23,7 +23,8 @@ var jvmFamily = family{tools: []Tool{
 	{
 		Names: "mvn mvnw", Syntax: getopt.SingleDash, Queries: usual, Work: effect.Check, Does: checksMavenGoals,
 		Opaque: "-f|-file= -pl|-projects= -P|-activate-profiles= -T|-threads= -rf|-resume-from= -q -B -o -am -e",
-		Beyond: "-s -settings -gs -global-settings -D -define -D*ext.class.path* -Djvm=* -D*executable=* -D*argLine*",
+		Beyond: "-s -settings -gs -global-settings -t -toolchains -D -define " +
+			"-D*ext.class.path* -Djvm=* -D*executable=* -D*argLine*",
 		Allows: askingVersion, Works: "TOOL -q clean test -pl api -Dtest=ShopTest", Exceeds: "TOOL test deploy",
 	},
 	{
@@ -33,7 +34,10 @@ var jvmFamily = family{tools: []Tool{
 		Beyond: "--scan -Dscan* -I -t -Dorg.gradle.java.home* *-javaagent* *-XX:On*",
 		Allows: askingVersion, Works: "TOOL :api:test --tests '*Shop*'", Exceeds: "TOOL build publish",
 	},
-	{Names: "sbt", Work: effect.Check, Does: checksSbtCommands, Works: "TOOL 'testOnly *Shop'", Exceeds: "TOOL 'test; publish'"},
+	{
+		Names: "sbt", Work: effect.Check, Does: checksSbtCommands,
+		Works: "TOOL 'testOnly *Shop'", Exceeds: "TOOL 'test; publish'",
+	},
 	{
 		Names: "javac kotlinc", Opaque: "-d=", Syntax: getopt.SingleDash, Values: []Value{{"-d", effect.MakeDir}},
 		Queries: usual + " -version", Work: effect.Check, Beyond: "-J* -script -e -expression",

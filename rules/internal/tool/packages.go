@@ -155,8 +155,9 @@ var packageFamily = family{tools: []Tool{
 				Options: "-d|--depth= --frozen --locked --invert --package= --outdated --no-dev",
 			},
 			{
-				Verbs: []string{"run"}, Opaque: "--dev --no-dev --all-groups --all-packages --offline --active", Wraps: &atDirectory,
-				Work: effect.Launch, Beyond: "--with --with-requirements --with-editable --from --index --env-file -s -C",
+				Verbs: []string{"run"}, Opaque: "--dev --no-dev --all-groups --all-packages --offline --active",
+				Wraps: &atDirectory,
+				Work:  effect.Launch, Beyond: "--with --with-requirements --with-editable --from --index --env-file -s -C",
 			},
 			{Verbs: []string{"tool run"}, Wraps: &atDirectory},
 		},

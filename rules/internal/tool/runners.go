@@ -32,8 +32,9 @@ var (
 // runnerFamily has the programs that run a command from a package, or in an environment that they prepare.
 var runnerFamily = family{tools: []Tool{
 	{
-		Names: "npx bunx pnpx", Opaque: "-p|--package= -c|--call= -w|--workspace= --registry= -y|--yes --no --no-install -q --bun",
-		Wraps: &npx, Runs: runsPackage, Queries: usual, Blocks: "TOOL -y prisma@5 migrate reset",
+		Names:  "npx bunx pnpx",
+		Opaque: "-p|--package= -c|--call= -w|--workspace= --registry= -y|--yes --no --no-install -q --bun",
+		Wraps:  &npx, Runs: runsPackage, Queries: usual, Blocks: "TOOL -y prisma@5 migrate reset",
 		Work: effect.Launch, Beyond: "-p -c --registry", Does: namesNodeTool,
 		Works: "TOOL tsc --noEmit", Exceeds: "TOOL tsc@5 --noEmit",
 	},

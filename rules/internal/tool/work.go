@@ -57,7 +57,8 @@ func (u *Use) isProjectsProgram() bool {
 		return true
 	}
 	dir = path.Clean(dir)
-	isUsual := isPackageFolder(dir) || path.Base(dir) == "bin" && word.Listed(binstubs, name) || word.Listed(buildWrappers, name)
+	isUsual := isPackageFolder(dir) ||
+		path.Base(dir) == "bin" && word.Listed(binstubs, name) || word.Listed(buildWrappers, name)
 	isURL := strings.Contains(dir, ":") // uv would fetch it
 	return isUsual && !isURL && u.inProject(word.Literal(dir))
 }
