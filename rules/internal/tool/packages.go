@@ -155,8 +155,9 @@ var packageFamily = family{tools: []Tool{
 				Options: "-d|--depth= --frozen --locked --invert --package= --outdated --no-dev",
 			},
 			{
-				Verbs: []string{"run"}, Opaque: "--dev --no-dev --all-groups --all-packages --offline --active", Wraps: &atDirectory,
-				Work: effect.Launch, Beyond: "--with --with-requirements --with-editable --from --index --env-file -s -C",
+				Verbs: []string{"run"}, Opaque: "--dev --no-dev --all-groups --all-packages --offline --active",
+				Wraps: &atDirectory,
+				Work:  effect.Launch, Beyond: "--with --with-requirements --with-editable --from --index --env-file -s -C",
 			},
 			{Verbs: []string{"tool run"}, Wraps: &atDirectory},
 		},
@@ -235,7 +236,7 @@ var packageFamily = family{tools: []Tool{
 		Names: "dotnet", Inert: dryRun, Queries: usual, Blocks: "TOOL ef database drop -f", Passes: "TOOL ef database update",
 		Subcommands: []Tool{{
 			Verbs: []string{"build|test|format"}, Opaque: "-o|--output=", Values: []Value{{"-o", effect.MakeDir}},
-			Work: effect.Check, Beyond: "-t:* --t:* -target* --target* *Deploy* *Publish* *BuildEvent* -e --environment",
+			Work: effect.Check, Beyond: "-t:* --t:* /t:* *-target* /target* *Deploy* *deploy* *Publish* *BuildEvent* -e",
 		}},
 		Works: "TOOL test --no-build", Exceeds: "TOOL build -t:Publish",
 		Dangers: []Danger{
