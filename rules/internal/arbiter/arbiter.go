@@ -145,6 +145,8 @@ func (x *Examination) readOnly(use *tool.Use) error {
 		return errors.New("it runs on another machine")
 	case len(effects.Harms) > 0 || effects.Repository.Text != "":
 		return errors.New(use.Name + " changes more than files")
+	case len(effects.Requests) > 0 && !use.Is("gh glab"): // a forge's client reads only from its forge
+		return errors.New(use.Name + " makes a request")
 	}
 	for _, e := range effects.Files {
 		switch {

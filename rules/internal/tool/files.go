@@ -41,7 +41,7 @@ var fileFamily = family{tools: []Tool{
 	},
 	{
 		Names: "mktemp", Options: "-d|--directory -t -p= --tmpdir=? --suffix= -q -u", Syntax: gnu, Computes: inventsTemp,
-		Passes: "rm -rf $(TOOL -d)",
+		Takes: names, Most: 1, Does: makesTemp, Passes: "rm -rf $(TOOL -d)", Asks: "TOOL -d",
 	},
 	{
 		Names: "cp", Syntax: gnu, LateHelpIsFile: true, Takes: files, Does: copies, Runs: carriesContent,
@@ -107,6 +107,17 @@ func makesFolders(u *Use, p sh.Process) {
 	for _, dir := range u.Operands {
 		p.MarkDirectory(dir, true)
 	}
+}
+
+// makesTemp is complete only in the temp folder, where no rescue needs the name that is chosen.
+func makesTemp(u *Use) error {
+	name := strings.TrimPrefix(u.Operand(0), "/tmp/")
+	isElsewhere := len(u.Operands) > 0 && name == u.Operand(0) && !u.Has("-t")
+	if isElsewhere || u.Has("-p --tmpdir") || strings.ContainsAny(name, "/"+word.HoleMark) {
+		return u.notUnderstood()
+	}
+	u.add(effect.Create, word.Literal("/tmp/"+cmp.Or(name, "tmp.XXXXXX")))
+	return nil
 }
 
 // inventsTemp makes up the name, which is as good as the real one for judging.

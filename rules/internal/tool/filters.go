@@ -89,12 +89,27 @@ func runsSed(u *Use) error {
 	if strings.Contains(script, "s/=.*/") && !strings.ContainsAny(script, `&\`) {
 		u.hideContent() // only the names of variables
 	}
-	for _, file := range u.paths() {
-		if suffix, ok := u.Last("-i"); ok {
-			u.add(effect.Create, word.Join("", file, suffix))
-		}
+	return cmp.Or(misplaced, err, filter.CheckSed(script), u.addBackups())
+}
+
+// addBackups notes the copies that -i keeps under a suffix.
+func (u *Use) addBackups() error {
+	suffix, ok := u.Last("-i")
+	if !ok {
+		return nil
 	}
-	return cmp.Or(misplaced, err, filter.CheckSed(script))
+	for _, file := range u.paths() {
+		u.add(effect.Create, word.Join("", file, suffix))
+	}
+	return doubtIf(strings.ContainsAny(suffix.Text, "*/ "+word.HoleMark), "the suffix of -i may lead to another folder")
+}
+
+// substitutes understands the Perl that stands in for sed -i.
+func substitutes(u *Use) error {
+	code, err := u.program(u.Values("-e"))
+	editsFiles := u.Has("-e") && u.Has("-p") && len(u.paths()) > 0
+	return cmp.Or(loopsOverLines(u), u.addBackups(), doubtIf(!editsFiles, "perl runs a program"), err,
+		filter.CheckPerl(code))
 }
 
 func runsAwk(u *Use) error {

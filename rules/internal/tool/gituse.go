@@ -90,6 +90,7 @@ func (u *Use) worktreeRoot(dir string) string {
 // worksInGitDir moves a subcommand's effects to where -C leads. Any that walks the history takes --output.
 func worksInGitDir(u *Use) error {
 	u.add(effect.Overwrite, u.Values("--output")...)
+	u.claimLocalGit()
 	if u.Global.Has("-C --work-tree") {
 		there := *u.Command
 		there.Dir = u.GitDir()

@@ -50,8 +50,9 @@ var interpreterFamily = family{tools: []Tool{
 		Blocks: "TOOL -pe 1 .env", Beyond: "-e -i", Works: "TOOL -Itest test/a_test.rb", Exceeds: "TOOL -e 1 a_test.rb",
 	},
 	{
-		Names: "perl", Variants: true, Opaque: "-e|-E= -M=? -m=? -I= -i=? -F=? -n -p -l -a -w -0 -7", Inert: "-c",
-		Syntax: getopt.InOrder, Program: true, ProgramOptions: "-e", InPlace: "-i", Does: loopsOverLines, Runs: runsPerl,
+		Names: "perl", Variants: true, Options: "-e|-E= -i=? -p -l -w -0 -7", Opaque: "-M=? -m=? -I= -F=? -n -a",
+		Inert: "-c", Takes: files, Needs: "-i",
+		Syntax: getopt.InOrder, Program: true, ProgramOptions: "-e", InPlace: "-i", Does: substitutes, Runs: runsPerl,
 		Queries: usual, Blocks: "TOOL -pi -e s/a/b/ .env", Passes: "TOOL -pi -e s/a/b/ go.mod",
 	},
 	{

@@ -26,25 +26,29 @@ const (
 var networkFamily = family{tools: []Tool{
 	{
 		Names: "curl", Input: effect.Copy, Does: transfers, Runs: storesDownloads, Prints: downloads, Queries: usual,
-		Opaque: `-o|--output= -O|--remote-name|--remote-name-all --output-dir= --url= -T|--upload-file= -K|--config=
-			-d|--data|--data-ascii|--data-binary|--json= --data-raw|--form-string= -F|--form= -w|--write-out=
-			--data-urlencode|--url-query|--variable= -H|--header|--proxy-header= -D|--dump-header= -c|--cookie-jar=
-			--stderr= --trace|--trace-ascii= -X|--request= -u|--user= -A|--user-agent= -e|--referer= -b|--cookie=
-			-m|--max-time= --connect-timeout= --retry= --retry-delay= --retry-max-time= -x|--proxy= --noproxy=
-			-E|--cert= --key= --cacert= --proto= -r|--range= -C|--continue-at= --resolve= --unix-socket= --netrc-file=
-			--limit-rate= --max-redirs= -s|--silent -S|--show-error -f|--fail -L|--location -k|--insecure -i|--include
-			-I|--head -v|--verbose -G|--get -g -J -N -n -q -4 -6 -# --compressed --create-dirs --fail-with-body
-			--oauth2-bearer= --aws-sigv4= --max-filesize= --connect-to= --interface= --capath= --cert-type= --pass=
-			-U|--proxy-user= -Y|--speed-limit= -y|--speed-time= --keepalive-time=`,
+		Takes: names,
+		Options: `-o|--output= --url= -w|--write-out= -H|--header|--proxy-header= -D|--dump-header= -X|--request=
+			-A|--user-agent= -m|--max-time= --connect-timeout= --retry= --retry-delay= --retry-max-time= --noproxy=
+			--retry-connrefused --retry-all-errors -s|--silent -S|--show-error -f|--fail -k|--insecure -i|--include
+			-I|--head -v|--verbose -g|--globoff -N|--no-buffer -q -4 -6 -# --compressed --fail-with-body
+			--no-progress-meter`,
+		Opaque: `-O|--remote-name|--remote-name-all --output-dir= -T|--upload-file= -K|--config=
+			-d|--data|--data-ascii|--data-binary|--json= --data-raw|--form-string= -F|--form=
+			--data-urlencode|--url-query|--variable= -c|--cookie-jar= --stderr= --trace|--trace-ascii= -u|--user=
+			-e|--referer= -b|--cookie= -x|--proxy= -E|--cert= --key= --cacert= --proto= -r|--range= -C|--continue-at=
+			--resolve= --unix-socket= --netrc-file= --limit-rate= --max-redirs= -L|--location -G|--get -J -n
+			--create-dirs --oauth2-bearer= --aws-sigv4= --max-filesize= --connect-to= --interface= --capath=
+			--cert-type= --pass= -U|--proxy-user= -Y|--speed-limit= -y|--speed-time= --keepalive-time=`,
 		Values: []Value{{"-T", effect.Copy}, {"-K", effect.Print}, {"-D -c --stderr --trace", effect.Overwrite}},
 		Blocks: "TOOL -H @.env example.invalid", Passes: "TOOL -d a=@.env example.invalid", Allows: "TOOL --version",
 	},
 	{
 		Names: "wget wget2", Syntax: gnu, Does: fetches, Runs: storesDownloads, Prints: downloads, Queries: usual,
-		Opaque: `-O|--output-document= -P|--directory-prefix= -o|--output-file= -a|--append-output= -i|--input-file=
-			--post-file|--body-file= --post-data|--body-data= --header= -U|--user-agent= -T|--timeout= -t|--tries=
-			--method= -e|--execute= -l|--level= -A= -R= -w= -n= -q|--quiet -c|--continue -N -S -r -v --spider
-			--no-check-certificate --show-progress`,
+		Takes: names,
+		Options: `-O|--output-document= --header= -U|--user-agent= -T|--timeout= -t|--tries= -q|--quiet
+			-S|--server-response -v --spider --no-check-certificate --show-progress`,
+		Opaque: `-P|--directory-prefix= -o|--output-file= -a|--append-output= -i|--input-file= --post-file|--body-file=
+			--post-data|--body-data= --method= -e|--execute= -l|--level= -A= -R= -w= -n= -c|--continue -N -r`,
 		Values: []Value{
 			{"--post-file", effect.Copy}, {"-i", effect.Print}, {"-o", effect.Overwrite}, {"-a", effect.Append},
 		},
@@ -52,8 +56,9 @@ var networkFamily = family{tools: []Tool{
 	},
 	{
 		Names: "http https xh xhs", Input: effect.Copy, Values: output,
-		Opaque: `-o|--output= -a|--auth= -A|--auth-type= -f|--form -j|--json --raw= --offline -p|--print= --timeout=
-			--session= --verify= -v|--verbose -b|--body -h|--headers -F|--follow -I|--ignore-stdin --check-status`,
+		Takes: names, Opaque: "-a|--auth= -A|--auth-type= -f|--form --raw= --offline --session= --verify= -F|--follow",
+		Options: `-o|--output= -j|--json -p|--print= --timeout= -v|--verbose -b|--body -h|--headers -I|--ignore-stdin
+			--check-status`,
 		Does: sendsItems, Prints: downloads, Blocks: "TOOL -f :80 f@.env", Passes: "TOOL :80 a=b",
 	},
 	{Names: "fetch aria2c", Prints: downloads, Blocks: pipingToShell},
@@ -163,7 +168,7 @@ func fetches(u *Use) error {
 	for _, address := range u.Operands {
 		u.requests(method, address, word.Join("&", bodies...))
 	}
-	return nil
+	return checkWget(u)
 }
 
 func transfers(u *Use) error {
@@ -191,7 +196,7 @@ func transfers(u *Use) error {
 		u.add(kind, localFile(address))
 		u.requests(curlMethod(u), address, body)
 	}
-	return nil
+	return checkCurl(u)
 }
 
 func curlMethod(u *Use) string {
@@ -241,7 +246,7 @@ func sendsItems(u *Use) error {
 		u.addMarked(effect.Copy, []Word{upTo(item.Tail(len(upTo(item, "@").Text)), ";")}, "@")
 	}
 	requestsItems(u)
-	return nil
+	return checkItems(u)
 }
 
 // requestsItems reads HTTPie's [METHOD] URL ITEM..., where a URL that starts with a colon is on localhost.

@@ -1,0 +1,159 @@
+package tool
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/gitrepo"
+	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/secret"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// A losslessVerb is a git command that can change a repository without losing anything.
+type losslessVerb struct {
+	verbs string
+	// options are the only ones that it may have, and holds judges the rest of the line.
+	options string
+	holds   func(localGit) bool
+}
+
+var losslessVerbs = []losslessVerb{
+	{"add stage", "-A|--all -u|--update -v|--verbose -N|--intent-to-add", localGit.adds},
+	{
+		"commit", `-m|--message= -F|--file= -a|--all -s|--signoff -v|--verbose -o|--only --allow-empty --no-edit
+			--author= --date= --fixup= --trailer=`, localGit.commits,
+	},
+	{"branch", "-t|--track --no-track", localGit.makesRef},
+	{"tag", "-a|--annotate -m|--message=", localGit.makesRef},
+	{"checkout", "-b= -t|--track --no-track", localGit.switches},
+	{"switch", "-c|--create= -t|--track --no-track", localGit.switches},
+	{"mv", "-k -v|--verbose", localGit.hasKnownOperands},
+	{"stash", "-m|--message= -u|--include-untracked -k|--keep-index", localGit.stashes},
+	{"reset restore", "-S|--staged", localGit.unstages},
+	{
+		"merge", "-m|--message= --ff --no-ff --ff-only --no-edit --no-commit --squash --stat --no-stat --continue",
+		localGit.hasKnownOperands,
+	},
+	{"cherry-pick", "-x -s|--signoff --ff --no-edit --no-commit --continue", localGit.hasKnownOperands},
+	{"fetch", "--all -t|--tags --no-tags -v|--verbose --unshallow", localGit.fetches},
+}
+
+// A localGit is a git command as its losslessVerb reads it.
+type localGit struct {
+	Parsed
+	use  *Use
+	repo *gitrepo.Repo
+	dir  string
+}
+
+// claimLocalGit notes a change to the repository that loses nothing. The answer may
+// take a run of git, so it is only sought in the exact reading, which is the arbiter's.
+func (u *Use) claimLocalGit() {
+	i := slices.IndexFunc(losslessVerbs, func(v losslessVerb) bool { return word.Listed(v.verbs, u.Verb) })
+	if i < 0 || !u.Script.exact {
+		return
+	}
+	verb := losslessVerbs[i]
+	g := localGit{Parsed: getopt.Parse(getopt.Grammar{Options: verb.options + " -q|--quiet"}, u.Rest), use: u}
+	isOdd := func(o getopt.Option[Word]) bool { return !o.Understood || o.Value.Splits || o.Value.Wild() }
+	if g.dir = u.RealGitDir(); u.worktreeRoot(g.dir) == "" ||
+		slices.ContainsFunc(slices.Concat(u.Global.Options, g.Options), isOdd) {
+		return
+	}
+	if g.repo = u.Script.Repo(g.dir); verb.holds(g) {
+		u.list.Work, u.list.Repository = effect.LocalGit, u.GitDir()
+	}
+}
+
+func (g localGit) hasKnownOperands() bool { return word.Join("", g.Operands...).Known() }
+
+func (g localGit) adds() bool {
+	return g.takesNoSecret(g.Operands, !g.Has("-u"), func(gitrepo.Change) bool { return true })
+}
+
+func (g localGit) commits() bool {
+	g.use.add(effect.Load, g.Values("-F")...)
+	takesEdits := g.Has("-a") || len(g.Operands) > 0
+	return g.takesNoSecret(g.Operands, false, func(c gitrepo.Change) bool { return c.Staged || takesEdits })
+}
+
+func (g localGit) stashes() bool {
+	pushes := len(g.Operands) == 0 || g.DashDash == 0 || word.Listed("push save", g.Operand(0))
+	return pushes && g.hasKnownOperands() && g.takesNoSecret(nil, g.Has("-u"), func(c gitrepo.Change) bool {
+		return c.Untracked
+	})
+}
+
+// takesNoSecret looks at the names in the pathspecs, and at the changed files that they select.
+func (g localGit) takesNoSecret(specs []Word, untracked bool, takes func(gitrepo.Change) bool) bool {
+	home := g.use.Script.Places.Home
+	var pathspecs []string
+	for _, spec := range specs {
+		if !spec.Known() || secret.IsFile(path.Join(g.dir, spec.Text), home) {
+			return false
+		}
+		pathspecs = append(pathspecs, spec.Text)
+	}
+	if g.use.Global.Has("--literal-pathspecs") || slices.ContainsFunc(specs, Word.Wild) {
+		pathspecs = nil // git's reading of them may differ from the command's
+	}
+	changes, err := g.repo.Changes(g.dir, untracked, pathspecs...)
+	return err == nil && (!untracked || !g.followsNewIgnores()) &&
+		!slices.ContainsFunc(changes, func(c gitrepo.Change) bool {
+			return takes(c) && secret.IsFile(path.Join(g.repo.Root, c.Path), home)
+		})
+}
+
+// followsNewIgnores reports whether an earlier command may bring to light a file that is ignored now.
+func (g localGit) followsNewIgnores() bool {
+	return slices.ContainsFunc(g.use.Script.Earlier(g.use.Command), func(cmd *Command) bool {
+		words := slices.Clone(cmd.Args)
+		for _, redirect := range cmd.Redirects {
+			words = append(words, redirect.File)
+		}
+		return g.use.Script.Use(cmd).Verb != "add" && strings.Contains(word.Join(" ", words...).Text, ".gitignore")
+	})
+}
+
+func (g localGit) makesRef() bool { return len(g.Operands) > 0 && g.hasKnownOperands() }
+
+func (g localGit) switches() bool {
+	makesBranch := g.Has("-b -c")
+	switch {
+	case g.DashDash >= 0 || len(g.Operands) > 1:
+		return false
+	case len(g.Operands) == 0:
+		return makesBranch
+	case !g.Operands[0].Exact() || g.repo.Branch() == "": // a detached HEAD may be all that holds some commits
+		return false
+	case makesBranch || g.use.Verb == "switch" || g.Operand(0) == "-" || g.repo.IsCommit(g.Operand(0)):
+		return true
+	}
+	// To checkout, a word that is no commit is a path, whose edits it discards, or else a remote's branch.
+	files, err := g.repo.Files(g.dir, true, g.Operand(0))
+	return err == nil && len(files) == 0
+}
+
+// unstages holds when no commit is named, and all that is staged is in the files too.
+func (g localGit) unstages() bool {
+	namesCommit := len(g.Operands) > 0 && g.DashDash != 0 && g.Operand(0) != "HEAD" &&
+		(g.repo.IsCommit(g.Operand(0)) || !machine.Exists(g.use.Script.Places.Facts, path.Join(g.dir, g.Operand(0))))
+	if !g.hasKnownOperands() || g.use.Verb == "restore" && !g.Has("-S") || g.use.Verb == "reset" && namesCommit {
+		return false
+	}
+	changes, err := g.repo.Changes(g.dir, false)
+	return err == nil && !slices.ContainsFunc(changes, func(c gitrepo.Change) bool {
+		isGone := !machine.Exists(g.use.Script.Places.Facts, path.Join(g.repo.Root, c.Path))
+		return c.Unmerged || c.Staged && (c.Unstaged || isGone)
+	})
+}
+
+// fetches wants a remote's name, and refspecs that neither force nor write a local ref.
+func (g localGit) fetches() bool {
+	isAddress := strings.ContainsAny(g.Operand(0), "/.~")
+	return g.hasKnownOperands() && !isAddress && !strings.ContainsAny(word.Join("", g.Operands...).Text, ":+*?[")
+}
