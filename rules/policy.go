@@ -190,6 +190,7 @@ func (p *Policy) Withheld() []string {
 		add(true, "exception: "+describeException(&file.Exceptions[i]).String())
 	}
 	add(len(file.Writable) > 0, "writable, where deletes are free: "+strings.Join(file.Writable, ", "))
+	add(len(file.Readable) > 0, "readable, where reads need no dialog: "+strings.Join(file.Readable, ", "))
 	add(len(file.Allow) > 0, "allow, which is approved without a dialog: "+strings.Join(file.Allow, ", "))
 	add(p.settings.BlockUncommitted && !then.BlockUncommitted, "uncommitted: block becomes rescue")
 	kept, less := p.settings.Retention, then.Retention

@@ -37,6 +37,7 @@ type Examination struct {
 	Request
 	places                  *place.Map
 	heldReads, allowedReads permission.PathRules
+	dependencies            []place.Pattern // resolved when a read first leaves the project
 	inWorkMode              bool
 	// These count what a rescue would have to keep.
 	keptFiles int
@@ -80,16 +81,22 @@ func (x *Examination) Safe() (reason string, err error) {
 		}
 		objection := x.needsNoRule(use)
 		if objection == nil {
+			covers[cmd] = use.Relays() && x.allowedBy(cmd) != "" && x.staysInWorkingDirectories(cmd) == nil
+			if covers[cmd] {
+				reason = "every part is read-only or allowed, as by " + x.allowedBy(cmd)
+			}
 			continue
 		}
-		allowedBy := x.Permissions.Allow.Approving(cmd)
-		if allowedBy == "" || x.Planning || cmd.Remote != nil {
+		allowedBy := x.allowedBy(cmd)
+		if allowedBy == "" {
 			return "", objection
 		}
 		if err := x.staysInWorkingDirectories(cmd); err != nil {
 			return "", err
 		}
-		covers[cmd], reason = !use.OnlyWraps(), "every part is read-only or allowed, as by "+allowedBy
+		// What a launcher starts is judged by itself, unless the rule names the launcher.
+		covers[cmd] = !use.OnlyWraps() && x.ownRule(cmd) != ""
+		reason = "every part is read-only or allowed, as by "+allowedBy
 	}
 	return reason, nil
 }
@@ -120,10 +127,12 @@ func (x *Examination) toolPath() string {
 
 const harmlessStreams = "/dev/null /dev/stdout /dev/stderr"
 
-// redirects objects to a redirect that writes, or that reads what it may not. No rule of the user's covers either.
+// redirects objects to a redirect that writes, or that reads what it may not. A rule of the user's covers only
+// a write to a temp file.
 func (x *Examination) redirects(cmd *word.Command) error {
 	for _, redirect := range cmd.Redirects {
-		if redirect.Access != word.Read && !word.Listed(harmlessStreams, redirect.File.Text) {
+		writes := redirect.Access != word.Read && !word.Listed(harmlessStreams, redirect.File.Text)
+		if writes && !x.savesAllowedOutput(cmd, redirect.File) {
 			return fmt.Errorf("it writes to %s", redirect.File)
 		}
 		if redirect.Access == word.Read {
@@ -141,8 +150,8 @@ func (x *Examination) readOnly(use *tool.Use) error {
 	switch {
 	case effects.Incomplete != nil:
 		return effects.Incomplete
-	case use.Remote != nil:
-		return errors.New("it runs on another machine")
+	case elsewhere(use.Command) != nil:
+		return elsewhere(use.Command)
 	case len(effects.Harms) > 0 || effects.Repository.Text != "":
 		return errors.New(use.Name + " changes more than files")
 	}
@@ -154,7 +163,7 @@ func (x *Examination) readOnly(use *tool.Use) error {
 			}
 		case e.Kind == effect.Copy:
 			return fmt.Errorf("%s copies %s", use.Name, e.File)
-		case word.Listed(harmlessStreams, e.File.Text):
+		case word.Listed(harmlessStreams, e.File.Text), x.isSavedOutput(e):
 		case e.Option != "":
 			return fmt.Errorf("the option %s of %s writes %s", e.Option, use.Name, e.File)
 		default:
@@ -171,7 +180,7 @@ func (x *Examination) staysInWorkingDirectories(cmd *word.Command) error {
 	}
 	for _, use := range x.Exact.Uses(cmd) {
 		for _, e := range use.Effects().Files {
-			if word.Listed(harmlessStreams, e.File.Text) {
+			if word.Listed(harmlessStreams, e.File.Text) || x.isSavedOutput(e) {
 				continue
 			}
 			if slices.ContainsFunc(x.Exact.Targets(e), func(t place.Target) bool { return t.Remote || !x.isWorkingPath(t.Path) }) {

@@ -23,6 +23,9 @@ func (x *Examination) read(e effect.Effect) error {
 	if hole := w.Only(); hole != nil && hole.Kind == word.Pipe || word.Listed("- /dev/null /dev/stdin", w.Text) {
 		return nil
 	}
+	if e.Command.Remote != nil {
+		return readInContainer(e)
+	}
 	if lister := x.Exact.PathLister(w); lister != nil {
 		return x.listedBy(lister, e)
 	}
@@ -54,7 +57,7 @@ func (x *Examination) file(name string, e effect.Effect) error {
 	isSecret := secret.IsFile(resolved, places.Home) || secret.IsFile(name, places.Home)
 	isSibling := x.inWorkMode && places.OtherCheckout(resolved) != ""
 	switch held := x.heldReads.Covering(resolved); {
-	case !isSibling && !x.isWorkingPath(resolved) && !places.IsTemp(resolved) && x.allowedReads.Covering(resolved) == "":
+	case !isSibling && !x.mayRead(resolved):
 		return fmt.Errorf("%s lies outside the project, its additional directories and the temp folders", places.Show(resolved))
 	case held != "":
 		return fmt.Errorf("%s falls under the rule %s", places.Show(resolved), held)
@@ -66,6 +69,8 @@ func (x *Examination) file(name string, e effect.Effect) error {
 		return x.tracked(resolved, e.Walk)
 	case machine.Within(resolved, places.Home):
 		return errors.New("it would search home")
+	case !e.Walk.FollowsLinks && !x.isWorkingPath(resolved) && x.isDependency(resolved):
+		return nil // dependencies are public, test keys and all
 	}
 	if repo := x.Exact.Repo(resolved); e.Walk.ObeysIgnore && repo != nil {
 		// Git lists nothing in an ignored folder, which these tools do search when it is named.

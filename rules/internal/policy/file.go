@@ -31,6 +31,7 @@ type File struct {
 
 	ArbiterMode  string
 	Allow        []string
+	Readable     []string
 	DenyPatterns []string
 
 	Roles []Role
@@ -281,7 +282,7 @@ func (r *reader) ownRule(n *node) {
 }
 
 func (r *reader) arbiter(n *node) {
-	for _, entry := range r.table(n, "mode allow deny_patterns") {
+	for _, entry := range r.table(n, "mode allow readable deny_patterns") {
 		switch {
 		case entry.key == "mode" && entry.text == "auto":
 			r.problem(entry.offset, `mode is "safe" or "off"; auto mode comes only from hookgen grant, which expires`)
@@ -289,6 +290,8 @@ func (r *reader) arbiter(n *node) {
 			r.file.ArbiterMode = r.choice(entry, "mode", "safe work off")
 		case entry.key == "allow":
 			r.file.Allow = r.list(entry, checkPermission)
+		case entry.key == "readable":
+			r.file.Readable = r.list(entry, checkGlob)
 		default:
 			r.file.DenyPatterns = r.list(entry, checkRegexp)
 		}

@@ -137,6 +137,7 @@ type Settings struct {
 	ArbiterOff          bool
 	ArbiterWork         bool
 	Allow, DenyPatterns []string
+	Readable            []string
 
 	Role      string
 	RoleWrite []string
@@ -158,6 +159,7 @@ func (s *Stack) Settings() Settings {
 		all.Retention = all.Retention.under(layer.Retention, s.mayLoosen(layer))
 		if s.mayLoosen(layer) {
 			all.Writable, all.Allow = append(all.Writable, layer.Writable...), append(all.Allow, layer.Allow...)
+			all.Readable = append(all.Readable, layer.Readable...)
 			all.Exceptions = append(all.Exceptions, layer.Exceptions...)
 			all.BlockUncommitted = all.BlockUncommitted && layer.Uncommitted != "rescue"
 			all.ArbiterOff = all.ArbiterOff && !layer.turnsArbiterOn()
@@ -204,7 +206,7 @@ func (f *File) turnsArbiterOn() bool { return f.ArbiterMode == "safe" || f.Arbit
 
 // MayLoosen reports whether the file holds anything that trust could put in force.
 func (f *File) MayLoosen() bool {
-	return len(f.Writable)+len(f.Allow)+len(f.Roles) > 0 || f.Uncommitted == "rescue" || f.turnsArbiterOn() ||
+	return len(f.Writable)+len(f.Allow)+len(f.Readable)+len(f.Roles) > 0 || f.Uncommitted == "rescue" || f.turnsArbiterOn() ||
 		f.Retention != Retention{} || len(f.Exceptions) > 0 ||
 		slices.ContainsFunc(f.Actions, func(entry ActionEntry) bool { return entry.Action != "block" })
 }

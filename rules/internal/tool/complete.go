@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -71,25 +72,33 @@ func (u *Use) checkArguments() error {
 	form := u.form
 	switch form.Takes {
 	case undescribed:
-		return u.notUnderstood()
+		if !u.isOnlyAlias() {
+			return u.notUnderstood()
+		}
+		return u.checkOptions(u.Global.Options)
 	case text, ownSyntax, unlisted:
 		return nil
 	default:
 	}
-	for _, options := range [...][]getopt.Option[Word]{u.Global.Options, u.Options} {
-		for _, option := range options {
-			if err := u.checkOption(option); err != nil {
-				return err
-			}
-		}
+	if err := cmp.Or(u.checkOptions(u.Global.Options), u.checkOptions(u.Options)); err != nil {
+		return err
 	}
 	if form.Needs != "" && !u.Has(form.Needs) {
 		return errors.New(u.title() + " is read-only only with one of: " + form.Needs)
 	}
 	if form.Takes == command {
-		return doubtIf(!u.Wraps, u.Name+" runs no command that can be checked")
+		return runsSomething(u)
 	}
 	return u.checkOperands()
+}
+
+func (u *Use) checkOptions(options []getopt.Option[Word]) error {
+	for _, option := range options {
+		if err := u.checkOption(option); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (u *Use) checkOption(option getopt.Option[Word]) error {

@@ -23,13 +23,13 @@ const (
 var containerFamily = family{rules: containerRules, tools: []Tool{
 	{
 		Names: "docker podman nerdctl", Options: engineOptions, Opaque: engineOpaque, Inert: "--dry-run",
-		Subcommands: engineForms, Does: loadsComposeFiles, Queries: usual + " -v",
+		Subcommands: engineForms, Does: loadsComposeFiles, Queries: usual + " -v", Relays: true,
 		HelpAfter: []string{"*", "compose|image|volume|network|buildx *"},
 		Allows:    "TOOL compose -f dev.yml logs -f", Asks: "TOOL -H box ps", Blocks: "TOOL cp .env web:/app",
 	},
 	{
 		Names: "docker-compose podman-compose", Options: engineOptions, Opaque: engineOpaque, Inert: "--dry-run",
-		Rewrite: asCompose, Subcommands: engineForms, Does: loadsComposeFiles, Queries: usual,
+		Rewrite: asCompose, Subcommands: engineForms, Does: loadsComposeFiles, Queries: usual, Relays: true,
 		Allows: "TOOL ps", Asks: "TOOL config", Blocks: "TOOL down -v",
 	},
 	{
@@ -60,7 +60,12 @@ var containerFamily = family{rules: containerRules, tools: []Tool{
 
 var engineForms = []Tool{
 	{
-		Verbs: []string{"exec|run", "container|compose exec|run"}, Syntax: getopt.InOrder, Runs: runsInContainer,
+		Verbs: []string{"exec", "container|compose exec"}, Syntax: getopt.InOrder, Runs: runsInContainer,
+		Options: "-i|--interactive -t|--tty -T|--no-TTY|--no-tty -u|--user= -w|--workdir= --index=",
+		Opaque:  "-d|--detach --privileged -e|--env= --detach-keys=", Takes: names, Does: runsSomething,
+	},
+	{
+		Verbs: []string{"run", "container|compose run"}, Syntax: getopt.InOrder, Runs: runsInContainer,
 		Opaque: `-i|--interactive -t|--tty -T|--no-TTY|--no-tty -d|--detach -P -q|--quiet --rm --init --privileged
 			--read-only --no-deps --build --service-ports --remove-orphans -e|--env= -u|--user= -w|--workdir=
 			-v|--volume= --mount= -p|--publish= --name= --network|--net= --entrypoint= --platform= -l|--label=
@@ -76,7 +81,7 @@ var engineForms = []Tool{
 		},
 		Options: `-a|--all -q|--quiet -f|--filter= --format= -n|--last= -l|--latest -s|--size -v|--verbose --no-trunc
 			--noheading --no-stream --digests --type= --tree --pretty`,
-		Takes: names,
+		Takes: names, Prints: printsContainerIDs,
 	},
 	{Verbs: []string{"history", "image history"}, Options: "-H|--human -q|--quiet --format= --no-trunc", Takes: names},
 	{
@@ -84,7 +89,7 @@ var engineForms = []Tool{
 		Options: "-f|--follow -n|--tail= --since= --until= -t|--timestamps --details",
 	},
 	{
-		Verbs: []string{"compose ps|logs|ls|images|top|port|version"}, Takes: names,
+		Verbs: []string{"compose ps|logs|ls|images|top|port|version"}, Takes: names, Prints: printsContainerIDs,
 		Options: `-f|--follow -a|--all -q|--quiet --services --status= --format= --filter= --no-trunc -n|--tail=
 			--since= --until= -t|--timestamps --no-color --no-log-prefix --short --index=`,
 	},
@@ -137,6 +142,7 @@ func runsInContainer(u *Use, p sh.Process) {
 		return
 	}
 	remote, argv, dir := &word.Remote{Name: u.Operands[0].String()}, u.After(1), containerDirectory()
+	remote.Running = strings.HasSuffix(u.Verb, "exec")
 	if isFresh := u.Verb == "run" || u.Verb == "container run"; isFresh && !u.Has("--volumes-from") {
 		remote.Mounts, dir = u.writableMounts(), word.Literal("/workdir")
 	}

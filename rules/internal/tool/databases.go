@@ -13,8 +13,8 @@ import (
 const (
 	postgresLogin = " -h|--host= -p|--port= -U|--username= -w|--no-password -W|--password"
 	mysqlLogin    = " -h|--host= -P|--port= -u|--user= -p|--password=? -S|--socket= -f|--force -s|--silent -v|--verbose"
-	sqliteOptions = `-cmd= -init= -separator= -newline= -nullvalue= -batch -bail -echo -header -noheader -column -csv
-		-json -line -box -table -markdown`
+	sqliteOptions = `-cmd= -separator= -newline= -nullvalue= -batch -bail -echo -header -noheader -column -csv
+		-json -line -list -box -table -markdown`
 )
 
 // databaseFamily has the clients of databases, and the frameworks that can reset one.
@@ -32,12 +32,13 @@ var databaseFamily = family{tools: []Tool{
 		Blocks: "TOOL -q -e 'BEGIN; TRUNCATE users; ROLLBACK'", Passes: "TOOL -psecret -e 'SELECT 1'",
 	},
 	{
-		Names: "sqlite3 sqlite", Opaque: sqliteOptions + " -vfs= -mmap= -maxsize= -lookaside== -pagecache==",
-		Inert: "-readonly", Syntax: getopt.SingleDash, Does: queriesFile, Queries: usual,
+		Names: "sqlite3 sqlite", Options: sqliteOptions + " -readonly", Takes: names,
+		Opaque: "-init= -vfs= -mmap= -maxsize= -lookaside== -pagecache==",
+		Inert:  "-readonly", Syntax: getopt.SingleDash, Does: queriesSQLite, Queries: usual,
 		Blocks: "TOOL app.db 'DROP TABLE users'", Passes: "TOOL -readonly app.db 'DROP TABLE users'",
 	},
 	{
-		Names: "duckdb", Opaque: sqliteOptions + " -c|-s= -f=", Inert: "-readonly", Syntax: getopt.SingleDash,
+		Names: "duckdb", Opaque: sqliteOptions + " -init= -c|-s= -f=", Inert: "-readonly", Syntax: getopt.SingleDash,
 		Does: queriesFile, Blocks: "TOOL app.db -s 'DROP TABLE users'", Passes: "TOOL -c 'DROP TABLE users'",
 	},
 	{

@@ -29,7 +29,7 @@ var filterFamily = family{tools: []Tool{
 		Names: awks, Options: "-F= -v=", Opaque: "-f|--file= -e|--source= -i|--include=", Dashed: "-F",
 		Dangers: []Danger{{Rule: killByLookup, When: killsItsInput}},
 		Takes:   files, Effect: effect.Print, Program: true, ProgramOptions: "-f -e", InPlace: "-i", Values: patternFile,
-		Does: runsAwk, Runs: followsSystem, Queries: usual,
+		Does: runsAwk, Runs: followsSystem, Prints: awkOutput, Queries: usual,
 		Allows: "TOOL '{print $1}' go.mod", Asks: `TOOL '{print > "a"}' go.mod`, Blocks: "TOOL 1 .env",
 	},
 	{
@@ -66,8 +66,7 @@ var filterFamily = family{tools: []Tool{
 // program returns the text of a filter's program, with a 1 for each number that is not known.
 func (u *Use) program(parts []Word) (string, error) {
 	code := word.Join("\n", parts...)
-	isUnknown := slices.ContainsFunc(code.Holes, func(hole *word.Hole) bool { return hole.Kind != word.Number })
-	if isUnknown || code.Wild() && u.Name != "jq" {
+	if !onlyNumbersUnknown(code) || code.Wild() && u.Name != "jq" {
 		return "", errors.New("the program of " + u.Name + " is unknown")
 	}
 	return strings.ReplaceAll(code.Text, word.HoleMark, "1"), nil

@@ -52,10 +52,10 @@ var forgeFamily = family{rules: forgeRules, tools: []Tool{
 					--visibility= --format= --color= -c|--comments|--conflict-status --log --log-failed -v|--verbose
 					--name-only --patch --watch --fail-fast --compact --required --exit-status -d|--draft -y|--yaml
 					--exclude-drafts --exclude-pre-releases --source --fork --archived --no-archived --closed`,
-				Takes: names, Dashed: "-S",
+				Takes: names, Dashed: "-S", Prints: printsForgeField,
 			},
 			{
-				Verbs: []string{"run|workflow list"}, Takes: nothing,
+				Verbs: []string{"run|workflow list"}, Takes: nothing, Prints: printsForgeField,
 				Options: ghOutput + `-a|--all -b|--branch= -c|--commit= -e|--event= -s|--status= -u|--user=
 					-w|--workflow= --created=`,
 			},
@@ -199,8 +199,8 @@ func callsAPI(u *Use) error {
 	isGet := u.Text("-X") == "GET" || !u.Has("-X -f -F")
 	mayOverride := !headers.Known() || strings.Contains(strings.ToLower(headers.Text), "override")
 	return cmp.Or(
-		doubtIf(!isGet || mayOverride, "the request is not a GET"),
-		doubtIf(!fields.Known() || strings.Contains(fields.Text, "=@"), "a field could send a file"),
+		doubtIf(!isGet && !asksGraphQL(u) || mayOverride, "the request is neither a GET nor a GraphQL query"),
+		doubtIf(!onlyNumbersUnknown(fields) || strings.Contains(fields.Text, "=@"), "a field could send a file"),
 		doubtIf(u.Name == "glab" && strings.Contains(u.Operand(0), "variables"), "it prints the project's secrets"))
 }
 

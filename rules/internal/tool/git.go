@@ -61,7 +61,7 @@ var gitFamily = family{rules: gitRules, tools: []Tool{
 		Options: "-C= -P|--no-pager --no-optional-locks --literal-pathspecs",
 		Opaque: `-c= --config-env= --git-dir= --work-tree= --namespace= --exec-path=? --attr-source= -p|--paginate
 			--bare --no-replace-objects -v|--version -h|--help`,
-		Does: worksInGitDir, Runs: runsAlias, Queries: usual + " -v version", HelpAfter: []string{"*"},
+		Does: worksInGitDir, Runs: runsAlias, Relays: true, Queries: usual + " -v version", HelpAfter: []string{"*"},
 		Allows: "TOOL -C src status", Asks: "TOOL lfs env", Blocks: "TOOL diff --output=.env",
 		Passes: "TOOL reset --hard -h",
 	},

@@ -7,12 +7,33 @@ import (
 
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/word"
 )
 
 // An alias cannot hide one of git's own commands. These have no description, and are too common to ask git about.
 const plainGitCommands = `add commit fetch pull push init clone merge rebase stash tag remote submodule worktree notes bisect
 	cherry-pick revert apply am help version fsck hash-object write-tree commit-tree update-index sparse-checkout`
+
+// rareGitCommands are git's other commands with no dash in their names, which no alias hides either.
+const rareGitCommands = `archimport archive backfill branch bugreport bundle checkout citool clean config credential
+	cvsexportcommit cvsimport cvsserver daemon diagnose difftool gc gui history hook instaweb mailinfo mailsplit
+	maintenance mergetool mktag mktree mv p4 pickaxe prune quiltimport reflog refs repack replace replay repo rerere reset
+	restore rm shell stage stripspace subtree svn switch var`
+
+// isOnlyAlias reports whether git surely does nothing but run an alias that was followed. Its own commands come first,
+// and so does a program git-NAME.
+func (u *Use) isOnlyAlias() bool {
+	mayBeOwn := strings.Contains(u.Verb, "-") || word.Listed(rareGitCommands, u.Verb)
+	if u.Name != "git" || !u.Wraps || u.form != &undescribedTool || mayBeOwn || u.RealGitDir() == "" {
+		return false
+	}
+	facts := u.Script.Places.Facts
+	isHidden := slices.ContainsFunc(strings.Split(machine.Getenv(facts, "PATH"), ":"), func(dir string) bool {
+		return machine.Exists(facts, u.Path(word.Literal(cmp.Or(dir, "."))).Text+"/git-"+u.Verb)
+	})
+	return !isHidden
+}
 
 // runsAlias follows an alias from -c, from an earlier git config in the script, or from the configuration.
 func runsAlias(u *Use, p sh.Process) {
@@ -34,15 +55,15 @@ func runsAlias(u *Use, p sh.Process) {
 			p = p.In(u.GitDir())
 		}
 		p.WithZsh(false).Shell(word.Join(" ", alias.Tail(1), word.Literal(`"$@"`)), append([]Word{u.Program}, u.Rest...)...)
-	case strings.ContainsAny(alias.Text, `'"`):
+	case strings.ContainsAny(alias.Text, `'"\`):
 		// Git splits it as a shell would, and expands nothing.
-		const special = "$`;|&()<>"
+		const special = "$`;|&()<>#"
 		words := strings.Map(func(r rune) rune {
 			if strings.ContainsRune(special, r) {
 				return '_'
 			}
 			return r
-		}, alias.String())
+		}, strings.ReplaceAll(alias.String(), "\n", " "))
 		p.In(u.GitDir()).Shell(p.Text("git "+words+` "$@"`), append([]Word{u.Program}, u.Rest...)...)
 	default:
 		p.In(u.GitDir()).Launch(slices.Concat([]Word{u.Program}, alias.Fields(" \t\n"), u.Rest)...)

@@ -70,6 +70,18 @@ func mutations(document string) (fields []string) {
 	return fields
 }
 
+// asksGraphQL reports whether a forge's client posts a GraphQL document that can only be a query.
+func asksGraphQL(u *Use) bool {
+	mayChange := func(field Word) bool {
+		document, isQuery := strings.CutPrefix(strings.ReplaceAll(field.Text, word.HoleMark, ""), "query=")
+		// The client puts the branch's name, which may be any text, in the place of {branch}.
+		holds := func(text string) bool { return strings.Contains(document, text) }
+		return field.Wild() || isQuery && slices.ContainsFunc([]string{"mutation", "subscription", "{branch}", ":branch"}, holds)
+	}
+	isPost := !u.Has("-X") || u.Text("-X") == "POST"
+	return u.Operand(0) == "graphql" && isPost && !slices.ContainsFunc(u.Values("-f -F"), mayChange)
+}
+
 func isDeletingMutation(field string) bool {
 	deleted := readDeletion(nameWords(field))
 	return deleted.destroysData() || deleted.rule() != ""

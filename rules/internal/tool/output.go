@@ -17,6 +17,8 @@ type Output struct {
 	Some bool
 	// Processes means that it holds pids which were found by anything but another pid.
 	Processes bool
+	// AfterNumber is what follows the number with which each line starts.
+	AfterNumber string
 
 	// Roots are the folders whose contents it lists, or with Themselves the paths that it lists.
 	Roots      []Word
@@ -35,6 +37,7 @@ const (
 	Anything   OutputKind = iota
 	Nothing               // no more than white space
 	Count                 // a number
+	Numbers               // any count of them, or none
 	IDs                   // pids, revisions and the like, none of which starts with a dash
 	InputLines            // whole lines of its input
 	Paths
@@ -76,6 +79,8 @@ func (u *Use) print(p sh.Process) {
 		return
 	case output.Kind == Count:
 		hole.Kind, hole.NonEmpty = word.Number, true
+	case u.Script.exact && (output.Kind == Numbers || output.Kind == InputLines && u.readsNumbers()):
+		hole.Kind = word.Number
 	}
 	p.PrintLine(word.Unknown(hole))
 }

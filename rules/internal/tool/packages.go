@@ -208,7 +208,7 @@ var packageFamily = family{tools: []Tool{
 				Verbs: []string{"list|doc|version", "mod graph|why|verify"}, Takes: names, Does: namesGoPackages,
 				Options: "-m -json=? -f= -deps -test -e -u -tags= -all -src -short -c -cmd -find",
 			},
-			{Verbs: []string{"env"}, Options: "-json -changed", Takes: names, Does: namesGoPackages},
+			{Verbs: []string{"env"}, Options: "-json -changed", Takes: names, Does: namesGoPackages, Computes: findsGoFolder},
 			{
 				Verbs: []string{"test|build|vet|fmt", "tool cover"}, Work: effect.Check,
 				Opaque: "-coverprofile= -cpuprofile= -memprofile= -trace=",

@@ -99,6 +99,24 @@ func queriesFile(u *Use) error {
 	return u.clientOf(sql.RollsBackDDL, database{file: u.Operands[0]}).send(texts, scripts)
 }
 
+// queriesSQLite is complete for a query of a database that exists, since the client would make one that does not.
+func queriesSQLite(u *Use) error {
+	_ = queriesFile(u) // it notes the losses, and understands no text whole
+	mayWrite := func(text Word) bool {
+		return !onlyNumbersUnknown(text) || text.Wild() || !sql.OnlyReadsSQLite(strings.ReplaceAll(text.Text, word.HoleMark, ""))
+	}
+	if len(u.Operands) == 0 || slices.ContainsFunc(slices.Concat(u.Values("-cmd"), u.After(1), []Word{u.Stdin}), mayWrite) {
+		return u.notUnderstood()
+	}
+	if u.Operand(0) == snippet.InMemory {
+		return nil
+	}
+	u.add(effect.Load, u.Operands[0])
+	file := u.Path(u.Operands[0])
+	exists := file.Exact() && u.Remote == nil && machine.Exists(u.Script.Places.Facts, file.Text)
+	return doubtIf(strings.HasPrefix(u.Operand(0), "file:") || !exists && !u.Has("-readonly"), "the database is not a file that exists")
+}
+
 // send judges what a client is given as text, in files and on stdin.
 func (c *client) send(texts, scripts []Word) error {
 	for _, text := range texts {

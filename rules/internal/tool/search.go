@@ -123,6 +123,9 @@ func grepWalk(u *Use) ([]Word, *effect.Walk) {
 }
 
 func grepOutput(u *Use) Output {
+	if numbers, ok := matchNumbers(u); ok {
+		return numbers
+	}
 	if !u.Has("-l -L") {
 		isFilter := len(u.paths()) == 0 && !u.Has("-o -r -R -c -n -H -b --label")
 		return Output{Kind: outputIf(isFilter, InputLines).Kind, Some: true}
@@ -159,6 +162,9 @@ func ripgrepWalk(u *Use) *effect.Walk {
 }
 
 func ripgrepOutput(u *Use) Output {
+	if numbers, ok := matchNumbers(u); ok {
+		return numbers
+	}
 	list := outputIf(u.Has("-l --files --files-without-match"), Paths)
 	if list.Some, list.Roots = true, orHere(u.paths()); !u.Has("--json -c --count-matches --stats") {
 		list.Walk = ripgrepWalk(u)

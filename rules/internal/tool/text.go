@@ -68,7 +68,7 @@ var textFamily = family{tools: []Tool{
 		Takes: files, Most: 2, Input: effect.Print, Does: printsOrWrites, Allows: onReadme, Blocks: "TOOL -r a ~/.zshrc",
 	},
 	{
-		Names: "cut", Syntax: gnu, Dashed: "-d", Takes: files, Effect: effect.Print, Does: cutsFields,
+		Names: "cut", Syntax: gnu, Dashed: "-d", Takes: files, Effect: effect.Print, Does: cutsFields, Prints: cutOutput,
 		Options: "-b|--bytes= -c|--characters= -d|--delimiter= -f|--fields= -s -z --complement --output-delimiter=",
 		Blocks:  "TOOL -d= -f2 .env", Passes: "TOOL -d= -f1 .env",
 		WritesNothing: true,
@@ -231,11 +231,17 @@ func printsAllLines(u *Use) Output {
 }
 
 func printsCount(u *Use) Output {
+	if len(u.Operands) == 1 && u.Operands[0].Exact() && !strings.Contains(u.Operand(0), "\n") && u.hasOnly("-l -w -c") {
+		return Output{AfterNumber: " "}
+	}
 	return outputIf(len(u.Operands) == 0 && len(u.Options) == 1 && u.Options[0].Understood, Count)
 }
 
 func swapsSeparators(u *Use) Output {
 	const separators = `\n \0`
+	if len(u.Args) == 2 && u.Args[0].Text == "-d" && u.readsNumbers() {
+		return Output{Kind: Numbers}
+	}
 	isSwap := len(u.Args) == 2 && word.Listed(separators, u.Operand(0))
 	return outputIf(isSwap && (u.Operand(1) == " " || word.Listed(separators, u.Operand(1))), InputLines)
 }

@@ -85,6 +85,8 @@ type Tool struct {
 
 	// Wraps describes a program that runs the command in its arguments.
 	Wraps *Wrapper
+	// Relays means that a user's rule for it also covers what it runs, as one for xargs does not.
+	Relays bool
 	// Runs tells the interpreter what else it runs, or writes for a later command to run.
 	Runs func(*Use, sh.Process)
 	// Task returns what it is asked to run from a file of tasks, or nil. Wraps and Runs apply if that is not found.
@@ -170,7 +172,7 @@ var families = []*family{
 	&interpreterFamily, &packageFamily, &developmentFamily, &networkFamily, &forgeFamily, &containerFamily,
 	&processFamily, &systemFamily, &archiveFamily, &databaseFamily, &kubernetesFamily, &cloudFamily,
 	&infrastructureFamily, &runnerFamily, &taskFamily, &diskFamily, &hookkitFamily,
-	&hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily,
+	&hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily, &agentFamily,
 	&pythonFamily, &javaScriptFamily, &jvmFamily, &checkFamily,
 }
 

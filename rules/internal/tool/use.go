@@ -240,6 +240,9 @@ func (u *Use) Globs() []Word {
 // OnlyWraps reports whether the program is known to do nothing but run the commands that it is given.
 func (u *Use) OnlyWraps() bool { return u.form.Takes == command || u.Wraps && u.Output().Kind == Paths }
 
+// Relays reports whether it runs a command that a user's rule for this one covers.
+func (u *Use) Relays() bool { return u.Wraps && u.tool.Relays }
+
 // title names the command in a message.
 func (u *Use) title() string {
 	verb := cmp.Or(u.Verb, u.Operand(0))

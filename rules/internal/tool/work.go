@@ -49,6 +49,12 @@ func (u *Use) isProjectsProgram() bool {
 	return isUsual && !isURL && u.inProject(word.Literal(dir))
 }
 
+// IsInstalledInProject reports whether the program is named by its path in one of the project's package folders.
+func (u *Use) IsInstalledInProject() bool {
+	dir := path.Dir(u.Program.Text)
+	return isPackageFolder(dir) && u.Program.Exact() && !strings.Contains(dir, ":") && u.inProject(word.Literal(dir))
+}
+
 func isPackageFolder(dir string) bool {
 	return word.Listed(packageFolders, path.Base(path.Dir(dir))+"/"+path.Base(dir))
 }

@@ -68,6 +68,8 @@ type Environ interface {
 // A Remote is another machine or a container.
 type Remote struct {
 	Name string
+	// Running means that it is a container which was there before the command.
+	Running bool
 	// Mounts is non-nil for a container that is made for this one command.
 	// It maps paths inside it to a host path or a volume's name.
 	Mounts map[string]Word
