@@ -123,8 +123,8 @@ var packageFamily = family{tools: []Tool{
 				Verbs: []string{"exec|dlx|x"}, Opaque: "-p|--package=", Wraps: &atCwd, Runs: runsPackage,
 				Work: effect.Launch, Beyond: "--package", Does: namesNodeTool,
 			},
-			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch},
-			{Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch},
+			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch, Does: namesNoCode},
+			{Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch, Does: namesNoCode},
 		},
 		Allows: "TOOL pm ls", Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
 	},
@@ -235,7 +235,7 @@ var packageFamily = family{tools: []Tool{
 		Names: "dotnet", Inert: dryRun, Queries: usual, Blocks: "TOOL ef database drop -f", Passes: "TOOL ef database update",
 		Subcommands: []Tool{{
 			Verbs: []string{"build|test|format"}, Opaque: "-o|--output=", Values: []Value{{"-o", effect.MakeDir}},
-			Work: effect.Check, Beyond: "-t:* --t:* -target* --target* *Deploy* *Publish* *BuildEvent* -e --environment",
+			Work: effect.Check, Beyond: "-t:* --t:* /t:* *-target* /target* *Deploy* *deploy* *Publish* *BuildEvent* -e",
 		}},
 		Works: "TOOL test --no-build", Exceeds: "TOOL build -t:Publish",
 		Dangers: []Danger{
