@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/arbiter/permission"
@@ -109,7 +108,7 @@ func (x *Examination) arguments(use *tool.Use) error {
 			}
 			continue
 		}
-		if slices.ContainsFunc(arg.Holes, func(hole *word.Hole) bool { return hole.Kind != word.Number }) {
+		if !onlyLacksNumbers(arg) {
 			return fmt.Errorf("the argument %s of %s is unknown", arg, use.Name)
 		}
 		// To make and its like, NAME=value is a variable.
@@ -172,8 +171,12 @@ func (x *Examination) ordinary(name string) error {
 		return fmt.Errorf("%s lies outside this worktree and the temp folders", shown)
 	case secret.IsFile(name, x.places.Home):
 		return fmt.Errorf("%s is a secret", shown)
-	case permission.Protected(machine.Relative(x.places.Checkout(name), name)):
+	case x.isProtected(name):
 		return fmt.Errorf("%s is protected", shown)
 	}
 	return nil
+}
+
+func (x *Examination) isProtected(name string) bool {
+	return permission.Protected(machine.Relative(x.places.Checkout(name), name))
 }

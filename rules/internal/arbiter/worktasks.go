@@ -62,6 +62,14 @@ func namesChecks(use *tool.Use, work effect.Work) error {
 
 // recipes objects to a task whose commands, as far as they can be read, reach beyond the project.
 func (x *Examination) recipes() error {
+	edited := map[string]bool{}
+	for _, e := range x.effects() {
+		if e.Kind == effect.Edit || e.Kind == effect.Replace || e.Kind == effect.Append {
+			for _, target := range x.Likely.Targets(e) {
+				edited[target.Path] = true
+			}
+		}
+	}
 	for _, cmd := range x.Likely.Commands {
 		task := taskOf(cmd)
 		if task == "" || !x.Likely.Possible(cmd) {
@@ -69,6 +77,9 @@ func (x *Examination) recipes() error {
 		}
 		if file := cmd.Origin.File; cmd.Origin.Task != "" && !x.inWorktree(file) {
 			return fmt.Errorf("the task %s is from %s, outside this worktree", task, x.places.Show(file))
+		}
+		if edited[cmd.Origin.File] {
+			return fmt.Errorf("it changes %s, so the task %s cannot be read yet", x.places.Show(cmd.Origin.File), task)
 		}
 		for _, use := range x.Likely.Uses(cmd) {
 			if reachesOut(use) || x.writesOutside(use) {
@@ -113,7 +124,10 @@ func (x *Examination) writesOutside(use *tool.Use) bool {
 		if t.Remote {
 			return use.Remote == nil // a container's own files do not count
 		}
-		return t.Zone != place.Unknown && t.Zone != place.Device && t.Zone != place.Free && x.ordinary(t.Path) != nil
+		if x.inWorktree(t.Path) {
+			return x.isProtected(t.Path)
+		}
+		return t.Zone != place.Unknown && t.Zone != place.Device && t.Zone != place.Free && !x.places.IsTemp(t.Path)
 	}
 	return slices.ContainsFunc(use.Effects().Files, func(e effect.Effect) bool {
 		return e.Kind.Writes() && slices.ContainsFunc(x.Likely.Targets(e), isOutside)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/loss"
@@ -23,7 +24,8 @@ func (x *Examination) write(e effect.Effect) error {
 		return fmt.Errorf("the link %s could lead a later write elsewhere", e.File)
 	}
 	targets := x.Exact.Targets(e)
-	if len(targets) == 0 || !e.Command.Path(e.File).Known() && x.Exact.PathLister(e.File) == nil {
+	isKnown := e.Command.Path(e.File).Known() || x.Exact.PathLister(e.File) != nil || x.isNumberedTemp(e)
+	if len(targets) == 0 || !isKnown {
 		return fmt.Errorf("the path %s is unknown", e.File)
 	}
 	for _, target := range targets {
@@ -38,6 +40,17 @@ func (x *Examination) write(e effect.Effect) error {
 		}
 	}
 	return x.arrivals(e)
+}
+
+// isNumberedTemp reports whether output goes to a file such as /tmp/test-$$.log.
+func (x *Examination) isNumberedTemp(e effect.Effect) bool {
+	dir, _ := path.Split(e.File.Text)
+	isTemp := path.IsAbs(dir) && !strings.Contains(dir, word.HoleMark) && x.places.IsTemp(machine.RealPath(x.places.Facts, dir))
+	return isTemp && e.Kind <= effect.Overwrite && onlyLacksNumbers(e.File)
+}
+
+func onlyLacksNumbers(w word.Word) bool {
+	return !slices.ContainsFunc(w.Holes, func(hole *word.Hole) bool { return hole.Kind != word.Number })
 }
 
 // redirectsAreWork reports whether work mode accepts all of a command's redirects.
@@ -70,6 +83,8 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 	switch {
 	case e.Kind <= effect.Create && target.Extent == place.Itself:
 		return nil
+	case e.Kind == effect.Permissions && (!e.Command.Is("chmod") || machine.IsDir(x.places.Facts, name)):
+		return fmt.Errorf("undo does not restore owners or a folder's mode, as of %s", x.places.Show(name))
 	case work != effect.NoWork && !isRedirect && x.inWorktree(name):
 		return nil // what a check makes or formats, and what git moves, is under the checkpoint before it
 	case x.places.IsTempRoot(name), x.inWorktree(name) && target.Zone == place.Free:

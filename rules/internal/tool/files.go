@@ -133,6 +133,9 @@ func inventsTemp(u *Use, p sh.Process) (Word, bool) {
 		name = word.Join("/", word.Literal("/tmp"), name)
 	}
 	p.MarkDirectory(name, true)
+	if len(u.Operands) == 0 && !u.Has("-p --tmpdir") {
+		return asLine(name), true // whatever its name, it is new and in a temp folder
+	}
 	return asLine(p.Likely(name)), true
 }
 
