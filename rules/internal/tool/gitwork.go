@@ -36,9 +36,9 @@ var losslessVerbs = []losslessVerb{
 	{"reset restore", "-S|--staged", localGit.unstages},
 	{
 		"merge", "-m|--message= --ff --no-ff --ff-only --no-edit --no-commit --squash --stat --no-stat --continue",
-		localGit.hasKnownOperands,
+		localGit.sparesIgnored,
 	},
-	{"cherry-pick", "-x -s|--signoff --ff --no-edit --no-commit --continue", localGit.hasKnownOperands},
+	{"cherry-pick", "-x -s|--signoff --ff --no-edit --no-commit --continue", localGit.sparesIgnored},
 	{"fetch", "--all -t|--tags --no-tags -v|--verbose --unshallow", localGit.fetches},
 }
 
@@ -121,6 +121,25 @@ func (g localGit) followsNewIgnores() bool {
 
 func (g localGit) makesRef() bool { return len(g.Operands) > 0 && g.hasKnownOperands() }
 
+// sparesIgnored looks for a file that a named commit tracks and this one does not. If it is ignored, git overwrites it.
+func (g localGit) sparesIgnored() bool {
+	return g.hasKnownOperands() && !slices.ContainsFunc(g.Operands, func(operand Word) bool {
+		commit := operand.Text
+		if commit == "-" {
+			commit = "@{-1}"
+		}
+		if !g.repo.IsCommit(commit) {
+			if commit = "origin/" + commit; !g.repo.IsCommit(commit) {
+				return false
+			}
+		}
+		added, _, err := g.repo.Differences(commit, g.repo.Root)
+		return err != nil || slices.ContainsFunc(added, func(name string) bool {
+			return machine.Exists(g.use.Script.Places.Facts, path.Join(g.repo.Root, name))
+		})
+	})
+}
+
 func (g localGit) switches() bool {
 	makesBranch := g.Has("-b -c")
 	switch {
@@ -129,6 +148,8 @@ func (g localGit) switches() bool {
 	case len(g.Operands) == 0:
 		return makesBranch
 	case !g.Operands[0].Exact() || g.repo.Branch() == "": // a detached HEAD may be all that holds some commits
+		return false
+	case !g.sparesIgnored():
 		return false
 	case makesBranch || g.use.Verb == "switch" || g.Operand(0) == "-" || g.repo.IsCommit(g.Operand(0)):
 		return true
