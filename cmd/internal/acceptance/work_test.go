@@ -87,7 +87,8 @@ func TestApprovedWorkStaysInsideAndCanBeUndone(t *testing.T) {
 		random, ran := rand.New(rand.NewPCG(seed, 14)), 0
 		pick := func(list []string) string { return list[random.IntN(len(list))] }
 		for range 70 {
-			command := strings.NewReplacer(" -A", " -A", "A", pick(workPaths), "B", pick(workPaths)).Replace(pick(workForms))
+			paths := strings.NewReplacer(" -A", " -A", "A", pick(workPaths), "B", pick(workPaths))
+			command := paths.Replace(pick(workForms))
 			if !s.Approves(command, "--arbiter", "work") {
 				continue
 			}

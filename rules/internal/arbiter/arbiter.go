@@ -1,7 +1,7 @@
 // Package arbiter decides whether a call can run without a dialog.
 //
-// It relies only on complete effects and on the user's own rules, and it
-// never approves what those rules, read as the client reads them, would hold.
+// It relies only on complete effects, on the user's own rules and, in work mode, on the kind of work
+// that a description claims. It never approves what those rules, read as the client reads them, would hold.
 package arbiter
 
 import (

@@ -43,7 +43,7 @@ func isCheckName(name string) bool {
 	return word.Listed(checkNames, stem) && !soundsOutward(strings.TrimSuffix(name, ":release"))
 }
 
-// namesChecks objects to a launcher that starts neither a command, which is judged by itself, nor tasks that are checks.
+// namesChecks objects to a launcher that starts neither a command, which is judged by itself, nor checks.
 func namesChecks(use *tool.Use, work effect.Work) error {
 	tasks := use.Tasks()
 	if work != effect.Launch || use.Wraps {
@@ -113,9 +113,9 @@ func reachesOut(use *tool.Use) bool {
 	// An option's value may stand before the verb, and a script's name may say what it does.
 	return slices.ContainsFunc(use.Args, func(arg word.Word) bool {
 		installs := use.Is(packageManagers) && word.Listed("i ci add get sync update upgrade link dlx", arg.Text)
-		isScript := word.Listed(".sh .js .mjs .cjs .ts .py .rb", path.Ext(arg.Text))
+		ships := word.Listed(".sh .js .mjs .cjs .ts .py .rb", path.Ext(arg.Text)) && soundsOutward(path.Base(arg.Text))
 		verb, _, _ := strings.Cut(arg.Text, ":")
-		return installs || word.Listed(outwardVerbs+" apply --push", verb) || isScript && soundsOutward(path.Base(arg.Text))
+		return installs || word.Listed(outwardVerbs+" apply --push", verb) || ships
 	}) || use.Is("yarn bundle") && len(use.Args) == 0
 }
 

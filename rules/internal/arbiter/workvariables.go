@@ -15,21 +15,21 @@ const (
 		HUSKY* LEFTHOOK* OVERCOMMIT* PRE_COMMIT* SKIP *HOOK* *INSECURE* *TLS* *SSL* PIP_* *SYSTEM* XDG_*
 		*CMD* *COMMAND* *RUNNER* *WRAPPER* *EXEC*`
 	// settingVariables take a word, a path or an address, and never a program.
-	settingVariables = `*_ENV *_ENVIRONMENT *_LOG *_LEVEL *_MODE *_FORMAT *_COLOR *_SEED *DEBUG TEST_* *_TEST_* *DATABASE_URL
-		REDIS_URL *BASE_URL DJANGO_SETTINGS_MODULE PYTHONPATH MYPYPATH PYTHONWARNINGS PYTHONIOENCODING MPLBACKEND
+	settingVariables = `*_ENV *_ENVIRONMENT *_LOG *_LEVEL *_MODE *_FORMAT *_COLOR *_SEED *DEBUG TEST_* *_TEST_*
+		*DATABASE_URL REDIS_URL *BASE_URL DJANGO_SETTINGS_MODULE PYTHONPATH MYPYPATH PYTHONWARNINGS
 		QT_QPA_PLATFORM GOCACHE GOTMPDIR GOEXPERIMENT GOWORK CARGO_TARGET_DIR *_CACHE_DIR TMPDIR COVERAGE_FILE
-		TEST TESTS PKG PKGS FILE FILES FILTER`
+		PYTHONIOENCODING MPLBACKEND TEST TESTS PKG PKGS FILE FILES FILTER`
 	// flagVariables hold options, of which only plainFlags are harmless.
 	flagVariables = "NODE_OPTIONS GOFLAGS RUSTFLAGS RUSTDOCFLAGS CFLAGS CXXFLAGS"
-	plainFlags    = `--max-old-space-size=* --experimental-vm-modules --no-warnings -count=* -tags=* -mod=* -buildvcs=* -race
-		-trimpath -D -Dwarnings -Awarnings warnings -O? -g -Wall -Wextra -Werror`
+	plainFlags    = `--max-old-space-size=* --experimental-vm-modules --no-warnings -count=* -tags=* -mod=*
+		-buildvcs=* -race -trimpath -D -Dwarnings -Awarnings warnings -O? -g -Wall -Wextra -Werror`
 )
 
 func matchesAny(patterns, text string) bool {
-	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool { return word.MatchText(pattern, text) })
+	return slices.ContainsFunc(strings.Fields(patterns), func(p string) bool { return word.MatchText(p, text) })
 }
 
-// tunesWork reports whether work mode accepts a variable: a switch or a number under nearly any name, or a known setting.
+// tunesWork reports whether work mode accepts a variable: a switch, a number, or a known setting.
 func (x *Examination) tunesWork(set sh.Assignment) bool {
 	name, value := set.Name, set.Value.Text
 	switch {
@@ -40,9 +40,10 @@ func (x *Examination) tunesWork(set sh.Assignment) bool {
 	case strings.ContainsAny(value, ";&|`$<>()'\"\\\n"):
 		return false // a recipe may paste it into shell source
 	case word.Listed(flagVariables, name):
-		return !slices.ContainsFunc(strings.Fields(value), func(flag string) bool { return !matchesAny(plainFlags, flag) })
+		return !slices.ContainsFunc(strings.Fields(value), func(f string) bool { return !matchesAny(plainFlags, f) })
 	case strings.Trim(value, "0123456789") == "", word.Listed("true false yes no on off", strings.ToLower(value)):
 		return true
 	}
-	return matchesAny(settingVariables, name) && !strings.Contains(value, " ") && x.staysLocal(x.places.Dir, value) == nil
+	isSetting := matchesAny(settingVariables, name) && !strings.Contains(value, " ")
+	return isSetting && x.staysLocal(x.places.Dir, value) == nil
 }

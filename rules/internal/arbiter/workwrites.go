@@ -45,7 +45,8 @@ func (x *Examination) write(e effect.Effect) error {
 // isNumberedTemp reports whether output goes to a file such as /tmp/test-$$.log.
 func (x *Examination) isNumberedTemp(e effect.Effect) bool {
 	dir, _ := path.Split(e.File.Text)
-	isTemp := path.IsAbs(dir) && !strings.Contains(dir, word.HoleMark) && x.places.IsTemp(machine.RealPath(x.places.Facts, dir))
+	isKnown := path.IsAbs(dir) && !strings.Contains(dir, word.HoleMark)
+	isTemp := isKnown && x.places.IsTemp(machine.RealPath(x.places.Facts, dir))
 	return isTemp && e.Kind <= effect.Overwrite && onlyLacksNumbers(e.File)
 }
 
@@ -112,7 +113,8 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 // writesOwnText reports whether a command prints what the agent wrote. Any other output that
 // lands on a source file is more likely a slip than an edit: the file is emptied even if the program fails.
 func writesOwnText(cmd *word.Command) bool {
-	return cmd.Is("echo printf") || cmd.Is("cat") && len(cmd.Args) == 0 && cmd.Stdin.Text != "" && cmd.Stdin.Only() == nil
+	hasDocument := len(cmd.Args) == 0 && cmd.Stdin.Text != "" && cmd.Stdin.Only() == nil
+	return cmd.Is("echo printf") || cmd.Is("cat") && hasDocument
 }
 
 func (x *Examination) isTracked(name string) bool {

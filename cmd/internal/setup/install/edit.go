@@ -64,7 +64,7 @@ func removeHooks(root *hujson.Value, addedDeny []string, original *hujson.Value)
 	handlers.RemoveMembers(root, func(name string, _ *hujson.Value) bool { return emptied[name] && original.Find("/"+name) == nil })
 }
 
-// keptArguments returns the flags that the user has added to installed handlers, but no mode that the template replaces.
+// keptArguments returns the flags that the user has added to installed handlers, less a mode that is replaced.
 func keptArguments(present handlers.Settings, template *handlers.Settings) map[string][]string {
 	args := map[string][]string{}
 	present.Each(func(event string, _ *handlers.Group, handler *handlers.Handler) {
