@@ -80,6 +80,7 @@ func (x *Examination) access(e effect.Effect) error {
 func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 	name := target.Path
 	isRedirect := slices.ContainsFunc(e.Command.Redirects, func(r word.Redirect) bool { return r.File.Equal(e.File) })
+	truncates := x.Exact.Call.Source != "" && (e.Kind == effect.Overwrite || e.Kind == effect.Empty)
 	work := x.Exact.Use(e.Command).Effects().Work
 	switch {
 	case e.Kind <= effect.Create && target.Extent == place.Itself:
@@ -90,7 +91,7 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 		return nil // what a check makes or formats, and what git moves, is under the checkpoint before it
 	case x.places.IsTempRoot(name), x.inWorktree(name) && target.Zone == place.Free:
 		return fmt.Errorf("no rescue covers %s", x.places.Show(name))
-	case isRedirect && e.Kind != effect.Append && !writesOwnText(e.Command) && x.isTracked(name):
+	case truncates && !writesOwnText(e.Command) && x.isTracked(name):
 		return fmt.Errorf("it replaces the tracked file %s with a program's output", x.places.Show(name))
 	}
 	return x.below(name, func(name string, info fs.FileInfo) error {
@@ -113,8 +114,8 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 // writesOwnText reports whether a command prints what the agent wrote. Any other output that
 // lands on a source file is more likely a slip than an edit: the file is emptied even if the program fails.
 func writesOwnText(cmd *word.Command) bool {
-	hasDocument := len(cmd.Args) == 0 && cmd.Stdin.Text != "" && cmd.Stdin.Only() == nil
-	return cmd.Is("echo printf") || cmd.Is("cat") && hasDocument
+	hasDocument := cmd.Stdin.Text != "" && cmd.Stdin.Only() == nil
+	return cmd.Is("echo printf") || hasDocument && (cmd.Is("tee") || cmd.Is("cat") && len(cmd.Args) == 0)
 }
 
 func (x *Examination) isTracked(name string) bool {
