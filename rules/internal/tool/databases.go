@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"cmp"
 	"strings"
 
 	"example.com/hookkit/rules/internal/getopt"
@@ -99,7 +98,7 @@ var databaseFamily = family{tools: []Tool{
 	{
 		Names: "rails rake", Opaque: "-t|--trace=? -e|--environment= -s|--sandbox", Runs: runsRails,
 		Inert:  "-h -T|--tasks -D|--describe -n|--dry-run",
-		Does:   func(u *Use) error { return cmp.Or(queriesProject(u), startsProject(u), railsWorks(u)) },
+		Does:   railsWorks,
 		Beyond: "-e -E --execute*", Works: "bin/TOOL test", Exceeds: "bin/TOOL db:migrate",
 		Dangers: []Danger{{reset, []string{
 			"... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:migrate:reset",

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func railsWorks(u *Use) error {
 	const checks = "test test:* spec rubocop lint routes zeitwerk:check db:migrate:status"
 	isTest := u.Is("rails") && u.Operand(0) == "test"
 	u.claimIf(isTest || checksGoals(checks, taskTexts(u.Operands)) == nil, effect.Check)
-	return nil
+	return cmp.Or(queriesProject(u), startsProject(u))
 }
 
 func djangoWorks(u *Use) error {

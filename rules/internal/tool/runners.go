@@ -107,7 +107,7 @@ var runnerFamily = family{tools: []Tool{
 			{Verbs: []string{"develop|shell"}, Runs: runsAfterDashes, Work: effect.Launch, Does: namesOwnFlake},
 			{
 				Verbs: []string{"build|fmt", "flake check|show"}, Work: effect.Check, Does: namesOwnFlake,
-				Beyond: "--expr --option --profile --commit-lock-file --*-hook --*builders --*store --*substituters --*sandbox*",
+				Beyond: "--expr --option --profile --commit-lock-file --*-hook --*builders --*store --*substitut* --*sandbox*",
 			},
 		},
 		Works: "TOOL develop -c cargo test", Exceeds: "TOOL build github:a/b",
