@@ -96,7 +96,7 @@ func (x *Examination) Safe() (reason string, err error) {
 		}
 		// What a launcher starts is judged by itself, unless the rule names the launcher.
 		covers[cmd] = !use.OnlyWraps() && x.ownRule(cmd) != ""
-		reason = "every part is read-only or allowed, as by "+allowedBy
+		reason = "every part is read-only or allowed, as by " + allowedBy
 	}
 	return reason, nil
 }

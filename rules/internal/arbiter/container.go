@@ -12,9 +12,9 @@ import (
 	"example.com/hookkit/rules/internal/word"
 )
 
-// elsewhere objects to a command that runs neither here nor, with words that are all known, in a running container.
+// elsewhere objects to a command that runs neither here nor, using none of its variables, in a running container.
 func elsewhere(cmd *word.Command) error {
-	isVariable := func(hole *word.Hole) bool { return hole.Kind != word.Number && hole.Kind != word.Output }
+	isVariable := func(hole *word.Hole) bool { return hole.Kind != word.Number && len(hole.From) == 0 }
 	switch {
 	case cmd.Remote == nil:
 		return nil

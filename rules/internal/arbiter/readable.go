@@ -8,6 +8,7 @@ import (
 	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // dependencyFolders hold what package managers fetched. Each stops below the folder that has the manager's credentials.
@@ -23,11 +24,15 @@ const dependencyFolders = `~/go/pkg/mod $GOMODCACHE $GOPATH/pkg/mod $GOROOT ~/sd
 	~/.local/share/mise/installs ~/.asdf/installs ~/.nuget/packages $NUGET_PACKAGES ~/.pub-cache/{hosted,git}
 	$PUB_CACHE/{hosted,git} ~/.hex/packages /nix/store /usr/include /usr/local/include`
 
+// machineFacts tell what kind of machine this is, and nothing about its users.
+const machineFacts = "/etc/os-release /usr/lib/os-release /proc/cpuinfo /proc/meminfo /proc/loadavg /proc/version"
+
 // mayRead reports whether a real path lies where the agent may read whatever is no secret.
 func (x *Examination) mayRead(name string) bool {
 	isOpened := func(glob string) bool { return x.places.Pattern(glob).Covers(name) }
 	return x.isWorkingPath(name) || x.places.IsTemp(name) || x.allowedReads.Covering(name) != "" ||
-		slices.ContainsFunc(x.Policy.Readable, isOpened) || x.isClientsFolder(name) || x.isDependency(name)
+		slices.ContainsFunc(x.Policy.Readable, isOpened) || x.isClientsFolder(name) ||
+		word.Listed(machineFacts, name) || x.isDependency(name)
 }
 
 // isClientsFolder reports whether a real path lies among this project's transcripts, memory and saved tool results.

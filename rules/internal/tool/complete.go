@@ -134,7 +134,10 @@ func (u *Use) checkOperands() error {
 		}
 	}
 	paths, most := u.paths(), u.form.Most
-	several := slices.ContainsFunc(paths, func(w Word) bool { return w.Wild() || w.Splits })
+	several := slices.ContainsFunc(paths, func(w Word) bool {
+		isNameWithID := u.form.Takes == names && strings.Contains(w.Text, "/") && u.Script.isPlain(w)
+		return w.Wild() || w.Splits && !isNameWithID
+	})
 	tooMany := most > 0 && (len(paths) > most || several)
 	if tooMany || u.form.Takes == nothing && len(paths) > 0 {
 		return errors.New(u.title() + " with these operands is not known to be read-only")

@@ -67,7 +67,7 @@ var processFamily = family{tools: []Tool{
 	},
 	{
 		Names: "lsof", Options: "-i=? -n -P -t -a -w -l -U -p= -u= -c= -s=? -d= -F=?", Takes: names,
-		Does: checkPlusOptions, Prints: printsProcesses, Allows: "TOOL -i :80", Blocks: "TOOL -ti | xargs kill",
+		Does: checkPlusOptions, Prints: listsOpeners, Allows: "TOOL -i :80", Blocks: "TOOL -ti | xargs kill",
 		WritesNothing: true,
 	},
 	{
@@ -75,7 +75,11 @@ var processFamily = family{tools: []Tool{
 		Options: `-t|--tcp -u|--udp -l|--listening -n|--numeric -p|--processes -a|--all -s|--summary -x|--unix -e -i -m
 			-o -r -4 -6 -H|--no-header -O|--oneline -v -w`,
 	},
-	{Names: "sockstat tasklist jps nvidia-smi wmic", Prints: printsProcesses, Blocks: killingFound},
+	{
+		Names: "nvidia-smi", Options: "-L -q --query-gpu= --query-compute-apps= --format=", Takes: nothing,
+		Prints: printsProcesses, Allows: "TOOL -L", Asks: "TOOL -r", Blocks: killingFound,
+	},
+	{Names: "sockstat tasklist jps wmic", Prints: printsProcesses, Blocks: killingFound},
 	{
 		Names: "tmux", Opaque: "-L= -S= -f= -c= -T= -2 -u -v", Syntax: getopt.InOrder, Runs: runsPanes,
 		Dangers: []Danger{{Rule: "process.tmux-kill-server", When: killsDefaultServer}}, Queries: usual + " -V",
@@ -214,6 +218,10 @@ func namesImage(u *Use) bool {
 }
 
 func printsProcesses(*Use) Output { return Output{Processes: true} }
+
+func listsOpeners(u *Use) Output {
+	return Output{Kind: outputIf(u.Has("-t") && !u.Has("-F"), IDs).Kind, Processes: true}
+}
 
 func listsProcesses(u *Use) Output {
 	namesPID := len(u.Operands) == 1 && strings.Trim(u.Operand(0), "0123456789"+word.HoleMark) == ""

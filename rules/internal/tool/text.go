@@ -177,6 +177,15 @@ var textFamily = family{tools: []Tool{
 		Names: "realpath readlink", Options: "-f -e -m -n -s --relative-to=", Syntax: gnu, Takes: files, Effect: effect.Look,
 		Values: []Value{{"--relative-to", effect.Look}}, Computes: resolves, Blocks: "rm -rf $(TOOL -f ~)",
 	},
+	{
+		Names: "nm readelf objdump", Takes: files, Effect: effect.Print, Does: noResponseFile,
+		Options: "-a -C|--demangle -d -D -g -h -l -n -p -r -s -S -t -T -u -W --defined-only --no-show-raw-insn",
+		Allows:  "TOOL -C build/app", Asks: "TOOL --plugin a.so build/app",
+	},
+	{
+		Names: "eza exa", Takes: files, Effect: effect.Look, Allows: "TOOL -la src", Asks: "TOOL ~",
+		Options: "-1 -a|--all -l|--long -h -d -D -R -T|--tree -L|--level= -I|--ignore-glob= --git --git-ignore --icons=?",
+	},
 	{Names: "cloc tokei scc", Options: "--exclude-dir= --by-file --quiet", Takes: files, Effect: effect.Look, Allows: "TOOL"},
 }}
 
