@@ -29,8 +29,8 @@ var interpreterFamily = family{tools: []Tool{
 	},
 	{
 		Names: "python python2 python3 pypy py", Variants: true, Options: "-m=", Opaque: "-e|-c= -W= -X= -u -B -I -s -S -E -O -q",
-		Inert: "-V", Syntax: getopt.InOrder, Rewrite: endAtModule, Takes: names, Needs: "-m", Does: pythonWorks, Runs: runsPython,
-		Beyond: "-e", Works: ".venv/bin/TOOL -m pytest", Exceeds: "TOOL -m http.server",
+		Inert: "-V", Syntax: getopt.InOrder, Rewrite: endAtModule, Takes: names, Needs: "-m", Does: pythonWorks,
+		Runs: runsPython, Beyond: "-e", Works: ".venv/bin/TOOL -m pytest", Exceeds: "TOOL -m http.server",
 		Queries: usual + " -V", Blocks: `TOOL -c "import os; os.system('rm -rf ~')"`, Passes: `TOOL -c "print('rm -rf ~')"`,
 	},
 	{
@@ -41,7 +41,8 @@ var interpreterFamily = family{tools: []Tool{
 	{
 		Names: "node nodejs tsx ts-node", Opaque: javaScriptOptions + " --run= --test", Inert: "-c|--check -v",
 		Syntax: getopt.InOrder, Runs: runsJavaScript, Task: nodeJob, Queries: usual + " -v",
-		Does: nodeWorks, Beyond: "--watch --run --inspect* " + addingCode, Works: "TOOL --test", Exceeds: "TOOL src/a.js --test",
+		Does: nodeWorks, Beyond: "--watch --run --inspect* " + addingCode,
+		Works: "TOOL --test", Exceeds: "TOOL src/a.js --test",
 		Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
 	},
 	{
@@ -50,8 +51,9 @@ var interpreterFamily = family{tools: []Tool{
 		Blocks: "TOOL -pe 1 .env", Beyond: "-e -i", Works: "TOOL -Itest test/a_test.rb", Exceeds: "TOOL -e 1 a_test.rb",
 	},
 	{
-		Names: "perl", Variants: true, Opaque: "-e|-E= -M=? -m=? -I= -i=? -F=? -n -p -l -a -w -0 -7", Inert: "-c",
-		Syntax: getopt.InOrder, Program: true, ProgramOptions: "-e", InPlace: "-i", Does: loopsOverLines, Runs: runsPerl,
+		Names: "perl", Variants: true, Options: "-e|-E= -i=? -p -l -w -0 -7", Opaque: "-M=? -m=? -I= -F=? -n -a",
+		Inert: "-c", Takes: files, Needs: "-i",
+		Syntax: getopt.InOrder, Program: true, ProgramOptions: "-e", InPlace: "-i", Does: substitutes, Runs: runsPerl,
 		Queries: usual, Blocks: "TOOL -pi -e s/a/b/ .env", Passes: "TOOL -pi -e s/a/b/ go.mod",
 	},
 	{
