@@ -53,5 +53,6 @@ func maySearchSecrets(walk *effect.Walk) bool {
 		return true
 	}
 	samples := []string{".env", ".env.local", "environ", "token", "id_rsa", "tls.key", "key.pem", "credentials.json"}
-	return !walk.Skips("app", true) && slices.ContainsFunc(samples, func(name string) bool { return !walk.Skips(name, false) })
+	isRead := func(name string) bool { return !walk.Skips(name, false) }
+	return !walk.Skips("app", true) && slices.ContainsFunc(samples, isRead)
 }

@@ -23,7 +23,10 @@ var agentFamily = family{tools: []Tool{
 			{Verbs: []string{"gain"}, Options: "--history --graph --daily --weekly --monthly --all --format=", Takes: nothing},
 			{Verbs: []string{"env|init|config|run|hook|trust"}},
 			{Verbs: []string{"proxy"}, Takes: names, Wraps: &plain, Does: runsSomething},
-			{Verbs: []string{"test|err|summary"}, Takes: names, Wraps: &Wrapper{Joins: true}, Runs: runsShortened, Does: runsSomething},
+			{
+				Verbs: []string{"test|err|summary"}, Takes: names, Wraps: &Wrapper{Joins: true},
+				Runs: runsShortened, Does: runsSomething,
+			},
 			{Syntax: getopt.InOrder, Takes: names, Wraps: &plain, Runs: runsShortened, Does: runsSomething},
 		},
 	},

@@ -114,7 +114,8 @@ func queriesSQLite(u *Use) error {
 	u.add(effect.Load, u.Operands[0])
 	file := u.Path(u.Operands[0])
 	exists := file.Exact() && u.Remote == nil && machine.Exists(u.Script.Places.Facts, file.Text)
-	return doubtIf(strings.HasPrefix(u.Operand(0), "file:") || !exists && !u.Has("-readonly"), "the database is not a file that exists")
+	isURI := strings.HasPrefix(u.Operand(0), "file:")
+	return doubtIf(isURI || !exists && !u.Has("-readonly"), "the database is not a file that exists")
 }
 
 // send judges what a client is given as text, in files and on stdin.
