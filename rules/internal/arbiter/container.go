@@ -12,9 +12,9 @@ import (
 	"example.com/hookkit/rules/internal/word"
 )
 
-// elsewhere objects to a command that runs neither here nor, with words that are all known, in a running container.
+// elsewhere objects to a command that runs neither here nor, using none of its variables, in a running container.
 func elsewhere(cmd *word.Command) error {
-	isVariable := func(hole *word.Hole) bool { return hole.Kind != word.Number && hole.Kind != word.Output }
+	isVariable := func(hole *word.Hole) bool { return hole.Kind != word.Number && len(hole.From) == 0 }
 	switch {
 	case cmd.Remote == nil:
 		return nil
@@ -53,5 +53,6 @@ func maySearchSecrets(walk *effect.Walk) bool {
 		return true
 	}
 	samples := []string{".env", ".env.local", "environ", "token", "id_rsa", "tls.key", "key.pem", "credentials.json"}
-	return !walk.Skips("app", true) && slices.ContainsFunc(samples, func(name string) bool { return !walk.Skips(name, false) })
+	isRead := func(name string) bool { return !walk.Skips(name, false) }
+	return !walk.Skips("app", true) && slices.ContainsFunc(samples, isRead)
 }
