@@ -114,7 +114,7 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 // writesOwnText reports whether a command prints what the agent wrote. Any other output that
 // lands on a source file is more likely a slip than an edit: the file is emptied even if the program fails.
 func writesOwnText(cmd *word.Command) bool {
-	hasDocument := cmd.Stdin.Text != "" && cmd.Stdin.Only() == nil
+	hasDocument := strings.Trim(cmd.Stdin.Text, word.HoleMark+"\n") != ""
 	return cmd.Is("echo printf") || hasDocument && (cmd.Is("tee") || cmd.Is("cat") && len(cmd.Args) == 0)
 }
 
