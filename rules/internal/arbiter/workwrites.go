@@ -81,17 +81,19 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 	name := target.Path
 	isRedirect := slices.ContainsFunc(e.Command.Redirects, func(r word.Redirect) bool { return r.File.Equal(e.File) })
 	truncates := x.Exact.Call.Source != "" && (e.Kind == effect.Overwrite || e.Kind == effect.Empty)
-	work := x.Exact.Use(e.Command).Effects().Work
+	effects := x.Exact.Use(e.Command).Effects()
+	readsIt := func(other effect.Effect) bool { return !other.Kind.Writes() && other.File.Equal(e.File) }
+	editsInPlace := !isRedirect && slices.ContainsFunc(effects.Files, readsIt) // as sort -o does
 	switch {
 	case e.Kind <= effect.Create && target.Extent == place.Itself:
 		return nil
 	case e.Kind == effect.Permissions && (!e.Command.Is("chmod") || machine.IsDir(x.places.Facts, name)):
 		return fmt.Errorf("undo does not restore owners or a folder's mode, as of %s", x.places.Show(name))
-	case work != effect.NoWork && !isRedirect && x.inWorktree(name):
+	case effects.Work != effect.NoWork && !isRedirect && x.inWorktree(name):
 		return nil // what a check makes or formats, and what git moves, is under the checkpoint before it
 	case x.places.IsTempRoot(name), x.inWorktree(name) && target.Zone == place.Free:
 		return fmt.Errorf("no rescue covers %s", x.places.Show(name))
-	case truncates && !writesOwnText(e.Command) && x.isTracked(name):
+	case truncates && !editsInPlace && !writesOwnText(e.Command) && x.isTracked(name):
 		return fmt.Errorf("it replaces the tracked file %s with a program's output", x.places.Show(name))
 	}
 	return x.below(name, func(name string, info fs.FileInfo) error {
