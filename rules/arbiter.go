@@ -17,6 +17,12 @@ type Decision struct {
 	// Allow approves the call. Otherwise it is left to a person.
 	Allow  bool
 	Reason string
+	// Shape names the part that is left to a person by its launcher, program and verbs, as in "uv run pytest".
+	// It is empty when no one part is the cause.
+	Shape string
+	// NarrowestRule is an allow rule for that part, and WidestRule the most that it may be widened to.
+	// Both are empty where a rule would run arbitrary code.
+	NarrowestRule, WidestRule string
 }
 
 // ArbiterOptions is what the arbiter knows beside the policy and Claude Code's settings files.
@@ -48,7 +54,7 @@ func (p *Policy) Arbitrate(event *hookkit.Event, options ArbiterOptions) Decisio
 		err = a.Exception()
 	}
 	if err != nil {
-		return Decision{Reason: oneLine(err.Error(), 300)}
+		return abstention(a, err)
 	}
 	reason, err := a.Safe()
 	if inWorkMode := !options.Safe && (options.Work || p.settings.ArbiterWork); err != nil && inWorkMode && !a.Planning {
@@ -65,7 +71,17 @@ func (p *Policy) Arbitrate(event *hookkit.Event, options ArbiterOptions) Decisio
 	default:
 		return Decision{Allow: true, Reason: "auto mode, until " + options.AutoUntil.UTC().Format(time.RFC3339)}
 	}
-	return Decision{Reason: oneLine(err.Error(), 300)}
+	return abstention(a, err)
+}
+
+// abstention leaves a call to a person. The examination is nil when it did not get that far.
+func abstention(a *arbiter.Examination, why error) Decision {
+	decision := Decision{Reason: oneLine(why.Error(), 300)}
+	if a != nil {
+		cause := a.Cause()
+		decision.Shape, decision.NarrowestRule, decision.WidestRule = oneLine(cause.Shape, 100), cause.Narrowest, cause.Widest
+	}
+	return decision
 }
 
 func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter.Examination, error) {

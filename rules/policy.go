@@ -167,7 +167,7 @@ func (p *Policy) RoleErr() error {
 
 // Withheld describes each way in which the project's policy would loosen the guard or the arbiter if it were trusted.
 func (p *Policy) Withheld() []string {
-	i := slices.IndexFunc(p.stack.Layers, func(layer policy.Layer) bool { return layer.Untrusted })
+	i := slices.IndexFunc(p.stack.Layers, func(layer policy.Layer) bool { return layer.Untrusted && layer.MayLoosen() })
 	if i < 0 {
 		return nil
 	}

@@ -66,7 +66,7 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 		a.Track(event, a.Event(session.Approved, event))
 		return hookkit.Allow(decision.Reason), nil
 	}
-	a.Record(event, journal.Record{Kind: journal.Abstain, Reason: decision.Reason})
+	a.Record(event, journal.Record{Kind: journal.Abstain, Reason: decision.Reason, Shape: decision.Shape})
 	// On PreToolUse, no decision does not yet mean a dialog or a denial.
 	if event.Name == hookkit.PermissionRequest {
 		abstention := a.Event(session.Abstained, event)
@@ -74,6 +74,10 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 			abstention.Request = session.NewRequest(event.Tool, hookenv.Subject(event.Tool), decision.Reason)
 		}
 		a.Track(event, abstention)
+	}
+	if notice := consent.UntoldLapse(a.Dir(), policy, event.SessionID); notice != "" {
+		a.Record(event, journal.Record{Kind: journal.Warn, Reason: notice})
+		return hookkit.Reply{}.WithWarning(notice), nil
 	}
 	return hookkit.Reply{}, nil
 }

@@ -39,6 +39,13 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 		first, _, _ := strings.Cut(err.Error(), "\n")
 		reply = reply.WithWarning("Hookkit's policy is broken, so only what tightens the built-in rules applies. " + first)
 	}
+	// The client shows no warning beside a block, so the notice waits for the next call.
+	if verdict.Action != rules.Block && event.SessionID != hookenv.TrialSession {
+		if notice := consent.UntoldLapse(g.Dir(), policy, event.SessionID); notice != "" {
+			g.Record(event, journal.Record{Kind: journal.Warn, Reason: notice})
+			reply = reply.WithWarning(notice)
+		}
+	}
 	return reply, nil
 }
 

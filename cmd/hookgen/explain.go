@@ -41,6 +41,7 @@ type explanation struct {
 	Checkpoint    *checkpoint       `json:"checkpoint,omitempty"`
 	Arbiter       string            `json:"arbiter"`
 	ArbiterReason string            `json:"arbiter_reason"`
+	Trust         string            `json:"trust,omitempty"`
 }
 
 type checkpoint struct {
@@ -76,6 +77,7 @@ func explain(c *cli.Context) error {
 	if decision.Allow {
 		e.Arbiter = "allow"
 	}
+	e.Trust = consent.Lapse(stateDir(c), policy)
 	commands, gaps, _ := policy.Resolve(event)
 	e.Commands, e.Gaps, e.Exceptions = append([]rules.Command{}, commands...), gaps, verdict.Excepted
 	for _, file := range verdict.Rescue {
@@ -122,5 +124,6 @@ func (e explanation) rows() [][]string {
 		add("checkpoint:", strings.Join(e.Checkpoint.Worktrees, ", ")+": "+terminal.Clip(e.Checkpoint.Reason, 200))
 	}
 	add("arbiter:", strings.Replace(e.Arbiter, "no-allow", "no decision", 1)+": "+e.ArbiterReason)
+	add("trust:", e.Trust)
 	return rows
 }

@@ -13,7 +13,9 @@ import (
 
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/history/store"
+	"example.com/hookkit/cmd/internal/history/suggest"
 	"example.com/hookkit/cmd/internal/terminal"
+	"example.com/hookkit/rules"
 )
 
 func logCommand() *cli.Command {
@@ -81,11 +83,9 @@ func showLog(c *cli.Context) error {
 
 func showStats(c *cli.Context, records []journal.Record) error {
 	const shown = 10
-	kinds, byRule, left := map[journal.Kind]int{}, map[string]int{}, map[string]int{}
+	kinds, byRule, left := map[journal.Kind]int{}, map[string]int{}, leftByShape(c, records)
 	for _, r := range records {
 		switch {
-		case r.Kind == journal.Abstain:
-			left[r.Command] += r.Count
 		case r.Rule != "" && r.Kind == journal.Allow:
 			continue // an allow-once saves no dialog
 		case r.Rule != "":
@@ -105,4 +105,32 @@ func showStats(c *cli.Context, records []journal.Record) error {
 	}
 	fmt.Printf("%d dialogs saved, %d left to a person, %d blocks\n", stats.DialogsSaved, stats.LeftToPerson, stats.Blocks)
 	return cmp.Or(printTallies("Noisiest rules", stats.Rules), printTallies("Most often left to a person", stats.Commands))
+}
+
+// leftByShape counts the dialogs by the shape of their cause. A shape with only one command goes by that command.
+func leftByShape(c *cli.Context, records []journal.Record) map[string]int {
+	j, _ := newJudge(c, rules.Options{}) // under a broken policy an older record stays by itself
+	byShape := map[string]map[string]int{}
+	for _, r := range records {
+		if r.Kind != journal.Abstain {
+			continue
+		}
+		if r.Shape == "" {
+			r.Shape = cmp.Or(j.policy(r.CWD).Arbitrate(suggest.Event(r), rules.ArbiterOptions{}).Shape, r.Command)
+		}
+		if byShape[r.Shape] == nil {
+			byShape[r.Shape] = map[string]int{}
+		}
+		byShape[r.Shape][r.Command] += r.Count
+	}
+	left := map[string]int{}
+	for name, commands := range byShape {
+		for command, count := range commands {
+			if len(commands) == 1 {
+				name = command
+			}
+			left[name] += count
+		}
+	}
+	return left
 }

@@ -53,19 +53,25 @@ func yesFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask", DisableDefaultText: true}
 }
 
-// confirm returns nil when a person agrees, here or with --yes.
-func confirm(c *cli.Context, question string) error {
+// agrees reports whether a person agrees, here or with --yes.
+func agrees(c *cli.Context, question string) (bool, error) {
 	if c.Bool("yes") {
-		return nil
+		return true, nil
 	}
 	if !terminal.Is(os.Stdin) {
-		return usage(errors.New("there is no terminal to ask on, so nothing was changed; pass --yes"))
+		return false, usage(errors.New("there is no terminal to ask on, so nothing was changed; pass --yes"))
 	}
 	fmt.Fprint(os.Stderr, question+" [y/N] ")
 	reply, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if reply = strings.ToLower(strings.TrimSpace(reply)); reply != "y" && reply != "yes" {
-		warn("nothing was changed")
-		return exitCode(exitCheckFailed)
+	reply = strings.ToLower(strings.TrimSpace(reply))
+	return reply == "y" || reply == "yes", nil
+}
+
+// confirm returns nil when a person agrees.
+func confirm(c *cli.Context, question string) error {
+	if agreed, err := agrees(c, question); agreed || err != nil {
+		return err
 	}
-	return nil
+	warn("nothing was changed")
+	return exitCode(exitCheckFailed)
 }

@@ -96,14 +96,6 @@ type replayChange struct {
 }
 
 func replay(c *cli.Context) error {
-	paths := c.Args().Slice()
-	if len(paths) == 0 {
-		paths = []string{transcript.Root()}
-	}
-	files, err := transcript.Find(paths...)
-	if err != nil {
-		return usage(err)
-	}
 	options := ruleOptions(c)
 	current, err := newJudge(c, options)
 	var old *judge
@@ -115,28 +107,16 @@ func replay(c *cli.Context) error {
 		return err
 	}
 
-	summary, seen, lastReport := replaySummary{Transcripts: len(files), Rules: map[string]int{}}, map[string]bool{}, time.Now()
-	changes := 0
-	for i, file := range files {
-		project := "" // where the session started
-		err := transcript.ToolCalls(file, func(event *hookkit.Event) {
-			// A resumed session repeats its earlier calls.
-			if id := event.Tool.UseID + "\x00" + fmt.Sprint(crc32.ChecksumIEEE([]byte(event.Tool.Input))); event.Tool.UseID == "" || !seen[id] {
-				seen[id], project = true, cmp.Or(project, event.CWD)
-				now := current.answer(project, event)
-				summary.add(now)
-				if old != nil && printChange(c, replayChange{file, redact.Text(hookenv.Subject(event.Tool), 2000), old.answer(project, event), now}) {
-					changes++
-				}
-			}
-			if time.Since(lastReport) > time.Second {
-				lastReport = time.Now()
-				warn(fmt.Sprintf("transcript %d of %d, %d calls so far", i+1, len(files), summary.Calls))
-			}
-		})
-		if err != nil {
-			return usage(err)
+	summary, changes := replaySummary{Rules: map[string]int{}}, 0
+	summary.Transcripts, err = eachPastCall(c.Args().Slice(), func(file, project string, event *hookkit.Event) {
+		now := current.answer(project, event)
+		summary.add(now)
+		if old != nil && printChange(c, replayChange{file, redact.Text(hookenv.Subject(event.Tool), 2000), old.answer(project, event), now}) {
+			changes++
 		}
+	})
+	if err != nil {
+		return err
 	}
 	if old != nil {
 		warn(fmt.Sprintf("%d of %d verdicts change", changes, summary.Calls))
@@ -146,6 +126,37 @@ func replay(c *cli.Context) error {
 		return printJSON(summary)
 	}
 	return summary.print()
+}
+
+// eachPastCall visits each tool call once, in the transcripts under paths or else in all of Claude Code's.
+func eachPastCall(paths []string, visit func(file, project string, event *hookkit.Event)) (transcripts int, err error) {
+	if len(paths) == 0 {
+		paths = []string{transcript.Root()}
+	}
+	files, err := transcript.Find(paths...)
+	if err != nil {
+		return 0, usage(err)
+	}
+	seen, calls, lastReport := map[string]bool{}, 0, time.Now()
+	for i, file := range files {
+		project := "" // where the session started
+		err := transcript.ToolCalls(file, func(event *hookkit.Event) {
+			// A resumed session repeats its earlier calls.
+			if id := event.Tool.UseID + "\x00" + fmt.Sprint(crc32.ChecksumIEEE([]byte(event.Tool.Input))); event.Tool.UseID == "" || !seen[id] {
+				seen[id], project = true, cmp.Or(project, event.CWD)
+				calls++
+				visit(file, project, event)
+			}
+			if time.Since(lastReport) > time.Second {
+				lastReport = time.Now()
+				warn(fmt.Sprintf("transcript %d of %d, %d calls so far", i+1, len(files), calls))
+			}
+		})
+		if err != nil {
+			return 0, usage(err)
+		}
+	}
+	return len(files), nil
 }
 
 func printChange(c *cli.Context, change replayChange) (changed bool) {

@@ -37,7 +37,9 @@ type Examination struct {
 	Request
 	places                  *place.Map
 	heldReads, allowedReads permission.PathRules
-	inWorkMode              bool
+	// judged is the part that was looked at last, and so the one that an objection is about.
+	judged     *word.Command
+	inWorkMode bool
 	// These count what a rescue would have to keep.
 	keptFiles int
 	keptBytes int64
@@ -71,6 +73,7 @@ func (x *Examination) Safe() (reason string, err error) {
 		if !script.Possible(cmd) {
 			continue
 		}
+		x.judged = cmd
 		use := script.Use(cmd)
 		if err := x.redirects(cmd); err != nil && !x.redirectsAreWork(use) {
 			return "", err

@@ -10,10 +10,10 @@ import (
 // hookkitFamily has Hookkit's own command line.
 var hookkitFamily = family{
 	tools: []Tool{{
-		Names: "hookgen", Opaque: "--template= --scope= --state-dir= -o|--output|--outcome= --yes --json", Inert: "--dry-run -h",
+		Names: "hookgen", Opaque: "--template= --scope= --state-dir= -o|--output|--outcome= --yes --json --write|-write", Inert: "--dry-run -h",
 		Values: []Value{{"-o", effect.Overwrite}}, Queries: usual, HelpAfter: []string{"*"},
 		Dangers: []Danger{
-			{Rule: "self.command", Lines: []string{"trust|grant|allow-once|uninstall"}},
+			{Rule: "self.command", Lines: []string{"trust|grant|allow-once|uninstall", "suggest --write"}},
 			{Rule: "self.command", When: mayRemoveHooks},
 		},
 		Blocks: "TOOL install --template none", Allows: "TOOL status --help",
@@ -25,8 +25,9 @@ var hookkitFamily = family{
 		Instead: "hookgen explain 'git push --force'",
 		Block: []string{
 			"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c", "hookgen grant --for 8h", "hookgen uninstall --yes",
+			"hookgen suggest --write --yes", "hookgen suggest --replay -write", "hookgen suggest --write=true",
 		},
-		Pass: []string{"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help"},
+		Pass: []string{"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help", "hookgen suggest --json"},
 	}},
 }
 

@@ -52,6 +52,8 @@ type Record struct {
 	Rule      string    `json:"rule,omitempty"`
 	Status    string    `json:"status,omitempty"`
 	Reason    string    `json:"reason,omitempty"`
+	// Shape names the part of a request that was left to a person. Older records lack it.
+	Shape string `json:"shape,omitempty"`
 	// Count is how often it happened in the hour of Time, which is the last of them.
 	Count int `json:"count,omitempty"`
 }
@@ -69,6 +71,7 @@ const (
 func Append(dir state.Dir, record Record) error {
 	record.Version, record.Time = Version, time.Now().UTC()
 	record.Command, record.Reason = redact.Text(record.Command, maxText), redact.Text(record.Reason, maxText)
+	record.Shape = redact.Text(record.Shape, maxText)
 	line := jsonline.Encode(&record)
 	size, err := appendlog.Append(dir.Path(activeName), line)
 	// Only the writer that crosses the limit rotates, unless that one died first.

@@ -177,7 +177,7 @@ func (rs PathRules) Below(facts machine.Facts, dir string) string {
 func (rs Rules) ForTool(tool hookkit.Tool, loosely bool) string {
 	return rs.first(func(r Rule) bool {
 		if domain, ok := strings.CutPrefix(r.content, "domain:"); ok && r.tool == tool.Name {
-			return r.matchesHost(strings.ToLower(domain), host(tool.URL))
+			return r.matchesHost(strings.ToLower(domain), Host(tool.URL))
 		}
 		if r.holds && r.isAbout(tool.Name) && r.matchesParameter(tool.Input) {
 			return true
@@ -209,7 +209,8 @@ func (r Rule) matchesHost(pattern, host string) bool {
 	return extra == 0 && word.MatchText(pattern, host)
 }
 
-func host(url string) string {
+// Host returns the host that a WebFetch rule sees in a URL.
+func Host(url string) string {
 	_, rest, _ := strings.Cut(strings.ToLower(url), "://")
 	authority := rest[:strings.IndexAny(rest+"/", `/\?#`)]
 	name, _, _ := strings.Cut(authority[strings.LastIndexByte(authority, '@')+1:], ":")
