@@ -79,8 +79,9 @@ func (u *Use) ownShape(program string) Shape {
 		return slices.ContainsFunc(verbs, func(verb string) bool { return word.Listed(list, verb) })
 	}
 	isBare := len(verbs) == 0 && (u.tool.Subcommands != nil || u.tool.Task != nil)
-	runsArguments := u.Wraps || u.form.Wraps != nil || u.form.Runs != nil || hasVerb(codeVerbs)
 	effects := u.Effects()
+	mayRun := u.form.Runs != nil && u.form.Takes != files // such a tool only writes what a later command may run
+	runsArguments := u.Wraps || u.form.Wraps != nil || mayRun || hasVerb(codeVerbs)
 	isKnownJob := task != "" && !word.Listed(codeVerbs, task) || effects.Work == effect.LocalGit
 	shape.RunsAnything = u.Is(codePrograms) || isBare || runsArguments && !isKnownJob
 
