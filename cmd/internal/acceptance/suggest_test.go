@@ -39,6 +39,7 @@ func TestSuggestOffersTheNarrowestRule(t *testing.T) {
 		"uv run pytest -q tN.py": "uv run pytest -q *", "python3 -m pytest tN.py": "python3 -m pytest *", "make docs": "make docs",
 		"npm run build": "npm run build", "git commit -m 'fix N'": "git commit -m *", "go test ./pN": "go test *",
 		"./gen.sh N": "./gen.sh *", "npx tsc -p pN.json": "npx tsc -p *", "cargo test case_N": "cargo test *", "npm test": "npm test",
+		"pnpm exec vitest run tN": "pnpm exec vitest run *", "mvn test -Dtest=AN": "mvn test *",
 	}
 	var commands, rules []string
 	for command, rule := range want {
@@ -52,10 +53,10 @@ func TestSuggestOffersNothingThatRunsAnyCodeOrIsBlocked(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
 	pastDialogs(bed, 2, "python3 sN.py", "python3 -c 'import aN'", "python3.12 s.py", "node sN.js", "bash sN.sh", "sudo ls N",
-		"npx pN", "uv run sN.py", "uv run python sN.py", "make", "make tN", "docker run iN", "docker exec c ./xN", "ssh h ./xN",
+		"npx", "npx tsx aN.ts", "npx pN", "uv run sN.py", "uv run python sN.py", "make", "make tN", "docker run iN", "docker exec c ./xN", "ssh h ./xN",
 		"git push --force", "git reset --hard", "git push origin bN", "rm fN.txt", "curl https://example.invalid/N", "go run ./cN",
 		"awk -f pN.awk", "perl sN.pl", "bun sN.ts", "deno run sN.ts", "npm install pN", "git config aN b", "pip install pN",
-		"ruby sN.rb", "env FOO=N", "./deploy --token=ghp_"+strings.Repeat("a1B2", 9))
+		"python3 -m pdb aN", "racket aN.rkt", "mvn -q", "ruby sN.rb", "env FOO=N", "./deploy --token=ghp_"+strings.Repeat("a1B2", 9))
 	bed.Hookgen("suggest", "--json").Want(0).Without(`"allow"`, `"except"`)
 }
 
@@ -71,6 +72,9 @@ func TestSuggestReplaysTranscriptsAndCountsWorkMode(t *testing.T) {
 	bed.Hookgen("suggest").Want(0, "nothing to suggest")
 	pastDialogs(bed, 2, "mkdir out")
 	bed.Hookgen("suggest", "--replay", "--json").Want(0, `"Bash(mkdir out)","count":3`, `"rule":"mode = \"work\"","count":3`)
+
+	wantApprovals(bed, nil, []string{"go test ./... && mytool sync"}, "--arbiter", "work")
+	bed.Hookgen("log", "--json").Want(0, `"shape":"mytool sync"`)
 }
 
 func TestSuggestWrites(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/arbiter/permission"
@@ -24,6 +25,8 @@ func (x *Examination) Work() (reason string, err error) {
 	working.inWorkMode = x.Exact.Call.Operation == nil
 	if _, err = working.Safe(); err == nil {
 		err = working.recipes()
+	} else {
+		x.judged = working.judged
 	}
 	if err != nil {
 		return "", err
@@ -108,7 +111,7 @@ func (x *Examination) arguments(use *tool.Use) error {
 			}
 			continue
 		}
-		if !arg.Known() && !arg.Numeric() {
+		if slices.ContainsFunc(arg.Holes, func(hole *word.Hole) bool { return hole.Kind != word.Number }) {
 			return fmt.Errorf("the argument %s of %s is unknown", arg, use.Name)
 		}
 		// To make and its like, NAME=value is a variable.
@@ -153,8 +156,12 @@ func (x *Examination) staysLocal(dir, text string) error {
 		if word.Listed(harmlessStreams, piece) || path.IsAbs(piece) && !machine.Exists(x.places.Facts, "/"+top) {
 			continue
 		}
-		if err := x.ordinary(machine.RealPath(x.places.Facts, name)); err != nil {
+		name = machine.RealPath(x.places.Facts, name)
+		if err := x.ordinary(name); err != nil {
 			return err
+		}
+		if !x.inWorktree(name) && x.Exact.Repo(name) != nil {
+			return fmt.Errorf("%s belongs to another repository", name)
 		}
 	}
 	return nil

@@ -46,7 +46,7 @@ func isCheckName(name string) bool {
 // namesChecks objects to a launcher that starts neither a command, which is judged by itself, nor tasks that are checks.
 func namesChecks(use *tool.Use, work effect.Work) error {
 	tasks := use.Tasks()
-	if work != effect.Launch || use.Wraps && len(tasks) == 0 {
+	if work != effect.Launch || use.Wraps {
 		return nil
 	}
 	if len(tasks) == 0 {
@@ -66,6 +66,9 @@ func (x *Examination) recipes() error {
 		task := taskOf(cmd)
 		if task == "" || !x.Likely.Possible(cmd) {
 			continue
+		}
+		if file := cmd.Origin.File; cmd.Origin.Task != "" && !x.inWorktree(file) {
+			return fmt.Errorf("the task %s is from %s, outside this worktree", task, x.places.Show(file))
 		}
 		for _, use := range x.Likely.Uses(cmd) {
 			if reachesOut(use) || x.writesOutside(use) {

@@ -49,7 +49,7 @@ var checkFamily = family{tools: []Tool{
 	{
 		Names: "cmake", Opaque: "--build= -B= -S= -G= -D= -t|--target= --config= --preset= -j|--parallel=?",
 		Values: []Value{{"-B", effect.MakeDir}}, Queries: usual, Work: effect.Check, Does: checksCMake,
-		Beyond: "-E -P* -C* --install --open --workflow -- *_LAUNCHER* *CMAKE_MAKE_PROGRAM*",
+		Beyond: "-E -P* -C* --install --open --workflow *_LAUNCHER* *CMAKE_MAKE_PROGRAM*",
 		Allows: askingVersion, Works: "TOOL --build build -j 4", Exceeds: "TOOL --build build --target install",
 	},
 	{
@@ -78,7 +78,8 @@ var checkFamily = family{tools: []Tool{
 	},
 	{
 		Names: "hadolint typos cppcheck clang-tidy stylua luacheck nixfmt nixpkgs-fmt alejandra statix deadnix bats",
-		Work:  effect.Check, Beyond: "--addon-python --parallel-binary-name", Works: checkingSource, Exceeds: checkingElsewhere,
+		Work:  effect.Check, Beyond: "--addon-python --parallel-binary-name",
+		Works: checkingSource, Exceeds: checkingElsewhere,
 	},
 	{
 		Names: "source .", Work: effect.Check, Does: activatesEnvironment,
@@ -86,7 +87,7 @@ var checkFamily = family{tools: []Tool{
 	},
 }}
 
-const buildChecks = "all test tests check lint format"
+const buildChecks = "all test tests check lint format -j*"
 
 func checksTargets(u *Use) error {
 	return checksGoals(buildChecks, append(taskTexts(u.Operands), "all"))

@@ -29,7 +29,7 @@ var filterFamily = family{tools: []Tool{
 		Names: awks, Options: "-F= -v=", Opaque: "-f|--file= -e|--source= -i|--include=", Dashed: "-F",
 		Dangers: []Danger{{Rule: killByLookup, When: killsItsInput}},
 		Takes:   files, Effect: effect.Print, Program: true, ProgramOptions: "-f -e", InPlace: "-i", Values: patternFile,
-		Does: runsAwk, Runs: followsSystem, Queries: usual,
+		Does: runsAwk, Runs: followsSystem, Prints: awkOutput, Queries: usual,
 		Allows: "TOOL '{print $1}' go.mod", Asks: `TOOL '{print > "a"}' go.mod`, Blocks: "TOOL 1 .env",
 	},
 	{
@@ -66,8 +66,7 @@ var filterFamily = family{tools: []Tool{
 // program returns the text of a filter's program, with a 1 for each number that is not known.
 func (u *Use) program(parts []Word) (string, error) {
 	code := word.Join("\n", parts...)
-	isUnknown := slices.ContainsFunc(code.Holes, func(hole *word.Hole) bool { return hole.Kind != word.Number })
-	if isUnknown || code.Wild() && u.Name != "jq" {
+	if !onlyNumbersUnknown(code) || code.Wild() && u.Name != "jq" {
 		return "", errors.New("the program of " + u.Name + " is unknown")
 	}
 	return strings.ReplaceAll(code.Text, word.HoleMark, "1"), nil
@@ -89,12 +88,27 @@ func runsSed(u *Use) error {
 	if strings.Contains(script, "s/=.*/") && !strings.ContainsAny(script, `&\`) {
 		u.hideContent() // only the names of variables
 	}
-	for _, file := range u.paths() {
-		if suffix, ok := u.Last("-i"); ok {
-			u.add(effect.Create, word.Join("", file, suffix))
-		}
+	return cmp.Or(misplaced, err, filter.CheckSed(script), u.addBackups())
+}
+
+// addBackups notes the copies that -i keeps under a suffix.
+func (u *Use) addBackups() error {
+	suffix, ok := u.Last("-i")
+	if !ok {
+		return nil
 	}
-	return cmp.Or(misplaced, err, filter.CheckSed(script))
+	for _, file := range u.paths() {
+		u.add(effect.Create, word.Join("", file, suffix))
+	}
+	return doubtIf(strings.ContainsAny(suffix.Text, "*/ "+word.HoleMark), "the suffix of -i may lead to another folder")
+}
+
+// substitutes understands the Perl that stands in for sed -i.
+func substitutes(u *Use) error {
+	code, err := u.program(u.Values("-e"))
+	editsFiles := u.Has("-e") && u.Has("-p") && len(u.paths()) > 0
+	return cmp.Or(loopsOverLines(u), u.addBackups(), doubtIf(!editsFiles, "perl runs a program"), err,
+		filter.CheckPerl(code))
 }
 
 func runsAwk(u *Use) error {

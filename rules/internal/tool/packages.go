@@ -123,8 +123,8 @@ var packageFamily = family{tools: []Tool{
 				Verbs: []string{"exec|dlx|x"}, Opaque: "-p|--package=", Wraps: &atCwd, Runs: runsPackage,
 				Work: effect.Launch, Beyond: "--package", Does: namesNodeTool,
 			},
-			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch},
-			{Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch},
+			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch, Does: namesNoCode},
+			{Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch, Does: namesNoCode},
 		},
 		Allows: "TOOL pm ls", Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
 	},
@@ -155,8 +155,9 @@ var packageFamily = family{tools: []Tool{
 				Options: "-d|--depth= --frozen --locked --invert --package= --outdated --no-dev",
 			},
 			{
-				Verbs: []string{"run"}, Opaque: "--dev --no-dev --all-groups --all-packages --offline --active", Wraps: &atDirectory,
-				Work: effect.Launch, Beyond: "--with --with-requirements --with-editable --from --index --env-file -s -C",
+				Verbs: []string{"run"}, Opaque: "--dev --no-dev --all-groups --all-packages --offline --active",
+				Wraps: &atDirectory,
+				Work:  effect.Launch, Beyond: "--with --with-requirements --with-editable --from --index --env-file -s -C",
 			},
 			{Verbs: []string{"tool run"}, Wraps: &atDirectory},
 		},
@@ -208,7 +209,7 @@ var packageFamily = family{tools: []Tool{
 				Verbs: []string{"list|doc|version", "mod graph|why|verify"}, Takes: names, Does: namesGoPackages,
 				Options: "-m -json=? -f= -deps -test -e -u -tags= -all -src -short -c -cmd -find",
 			},
-			{Verbs: []string{"env"}, Options: "-json -changed", Takes: names, Does: namesGoPackages},
+			{Verbs: []string{"env"}, Options: "-json -changed", Takes: names, Does: namesGoPackages, Computes: findsGoFolder},
 			{
 				Verbs: []string{"test|build|vet|fmt", "tool cover"}, Work: effect.Check,
 				Opaque: "-coverprofile= -cpuprofile= -memprofile= -trace=",
@@ -235,7 +236,7 @@ var packageFamily = family{tools: []Tool{
 		Names: "dotnet", Inert: dryRun, Queries: usual, Blocks: "TOOL ef database drop -f", Passes: "TOOL ef database update",
 		Subcommands: []Tool{{
 			Verbs: []string{"build|test|format"}, Opaque: "-o|--output=", Values: []Value{{"-o", effect.MakeDir}},
-			Work: effect.Check, Beyond: "-t:* --t:* -target* --target* *Deploy* *Publish* *BuildEvent* -e --environment",
+			Work: effect.Check, Beyond: "-t:* --t:* /t:* *-target* /target* *Deploy* *deploy* *Publish* *BuildEvent* -e",
 		}},
 		Works: "TOOL test --no-build", Exceeds: "TOOL build -t:Publish",
 		Dangers: []Danger{

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,10 +30,12 @@ const (
 		node nodejs tsx ts-node runghc ghci vi vim nvim emacs gdb lldb tmux screen open xdg-open at crontab
 		psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli`
 	codeVerbs = `run r exec x dlx eval shell sh ssh console repl runner script tool config alias rebase bisect submodule
-		foreach filter-branch difftool mergetool create init`
+		foreach filter-branch difftool mergetool`
 	riskyPrograms = "curl wget http https xh nc scp rsync tar zip kill pkill killall chmod chown dd ln mv cp tee"
 	riskyVerbs    = `push pull fetch clone reset checkout restore clean branch tag stash worktree remote rm rmi remove delete
-		destroy drop down prune apply deploy publish install i get api`
+		destroy drop down prune apply deploy publish install i get api create init generate`
+	// A program with no description that is given one of these is taken for an interpreter.
+	codeArguments = "-c -e --eval .sh .py .js .mjs .ts .rb .pl .lua .php .rkt .scm .lisp .clj .exs .jl .ps1 .sql"
 )
 
 // Shape returns the shape of a command, with that of the program which it launches.
@@ -46,6 +49,7 @@ func (s *Script) Shape(cmd *Command) Shape {
 	shape, before := s.Shape(launched), len(cmd.Args)-len(launched.Args)
 	verb := u.Verb
 	if before > 1 && cmd.Args[before-2].Text == "-m" {
+		shape.RunsAnything = shape.RunsAnything || s.describe(launched) == &undescribedTool // pdb, timeit and their like
 		verb = strings.TrimSpace(verb + " -m")
 	}
 	shape.Name = strings.TrimSpace(program+" "+verb) + " " + shape.Name
@@ -78,12 +82,16 @@ func (u *Use) ownShape(program string) Shape {
 	hasVerb := func(list string) bool {
 		return slices.ContainsFunc(verbs, func(verb string) bool { return word.Listed(list, verb) })
 	}
-	isBare := len(verbs) == 0 && (u.tool.Subcommands != nil || u.tool.Task != nil)
+	isBare := len(verbs) == 0 && (u.tool.Subcommands != nil || u.tool.Task != nil || u.Is(goalRunners))
 	effects := u.Effects()
 	mayRun := u.form.Runs != nil && u.form.Takes != files // such a tool only writes what a later command may run
 	runsArguments := u.Wraps || u.form.Wraps != nil || mayRun || hasVerb(codeVerbs)
-	isKnownJob := task != "" && !word.Listed(codeVerbs, task) || effects.Work == effect.LocalGit
-	shape.RunsAnything = u.Is(codePrograms) || isBare || runsArguments && !isKnownJob
+	isKnownJob := task != "" && !word.Listed(codeVerbs, task) || effects.Work == effect.LocalGit ||
+		effects.Work == effect.Check && !u.Wraps
+	mayInterpret := u.tool == &undescribedTool && len(verbs) == 0 && slices.ContainsFunc(u.Args, func(arg Word) bool {
+		return word.Listed(codeArguments, cmp.Or(path.Ext(arg.Text), arg.Text))
+	})
+	shape.RunsAnything = u.Is(codePrograms) || isBare || mayInterpret || runsArguments && !isKnownJob
 
 	addsPackage := u.Name != "git" && hasVerb("add")
 	deletes := slices.ContainsFunc(effects.Files, func(e effect.Effect) bool {
@@ -98,7 +106,7 @@ func (u *Use) ownShape(program string) Shape {
 func (u *Use) verbs() (verbs []string, task string) {
 	verbs = strings.Fields(u.Verb)
 	most := 0
-	switch runsTasks := u.form.Task != nil; {
+	switch runsTasks := u.form.Task != nil || u.Is(goalRunners); {
 	case runsTasks && (u.Verb == "" || word.Listed("run run-script r", u.Verb)):
 		if isVerb(u.Operand(0)) {
 			return append(verbs, u.Operand(0)), u.Operand(0)
@@ -111,7 +119,8 @@ func (u *Use) verbs() (verbs []string, task string) {
 	}
 	for i := 0; i < most && isVerb(u.Operand(i)); i++ {
 		mayBeFile := i > 0 || u.tool.Subcommands == nil
-		if mayBeFile && machine.Exists(u.Script.Places.Facts, u.Path(u.Operands[i]).Text) && !word.Listed("test build", u.Operand(i)) {
+		isFile := mayBeFile && machine.Exists(u.Script.Places.Facts, u.Path(u.Operands[i]).Text)
+		if isFile || strings.ContainsAny(u.Operand(i), "0123456789_") {
 			break
 		}
 		verbs = append(verbs, u.Operand(i))
