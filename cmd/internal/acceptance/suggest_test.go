@@ -55,7 +55,8 @@ func TestSuggestOffersNothingThatRunsAnyCodeOrIsBlocked(t *testing.T) {
 	pastDialogs(bed, 2, "python3 sN.py", "python3 -c 'import aN'", "python3.12 s.py", "node sN.js", "bash sN.sh", "sudo ls N",
 		"npx", "npx tsx aN.ts", "npx pN", "uv run sN.py", "uv run python sN.py", "make", "make tN", "docker run iN", "docker exec c ./xN", "ssh h ./xN",
 		"git push --force", "git reset --hard", "git push origin bN", "rm fN.txt", "curl https://example.invalid/N", "go run ./cN",
-		"awk -f pN.awk", "perl sN.pl", "bun sN.ts", "deno run sN.ts", "npm install pN", "git config aN b", "pip install pN",
+		"awk -f pN.awk", "perl sN.pl", "perl -pi -e s/a/N/ go.mod", "node --test aN",
+		"bun sN.ts", "deno run sN.ts", "npm install pN", "git config aN b", "pip install pN",
 		"python3 -m pdb aN", "racket aN.rkt", "mvn -q", "ruby sN.rb", "env FOO=N", "./deploy --token=ghp_"+strings.Repeat("a1B2", 9))
 	bed.Hookgen("suggest", "--json").Want(0).Without(`"allow"`, `"except"`)
 }

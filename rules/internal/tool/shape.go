@@ -27,7 +27,7 @@ type Shape struct {
 const (
 	codePrograms = `sudo doas su env xargs parallel eval exec source . ssh find fd awk gawk mawk sed deno lua luajit r rscript
 		julia java jshell groovy scala kotlin elixir iex erl irb ipython pwsh powershell cmd osascript tclsh expect nu
-		node nodejs tsx ts-node runghc ghci vi vim nvim emacs gdb lldb tmux screen open xdg-open at crontab
+		runghc ghci vi vim nvim emacs gdb lldb tmux screen open xdg-open at crontab
 		psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli`
 	codeVerbs = `run r exec x dlx eval shell sh ssh console repl runner script tool config alias rebase bisect submodule
 		foreach filter-branch difftool mergetool`
@@ -84,14 +84,16 @@ func (u *Use) ownShape(program string) Shape {
 	}
 	isBare := len(verbs) == 0 && (u.tool.Subcommands != nil || u.tool.Task != nil || u.Is(goalRunners))
 	effects := u.Effects()
-	mayRun := u.form.Runs != nil && u.form.Takes != files // such a tool only writes what a later command may run
+	// A tool whose effects are all known only writes what a later command may run.
+	mayRun := u.form.Runs != nil && effects.Incomplete != nil
+	interprets := u.Is(codePrograms) || slices.Contains(slices.Collect(toolsOf([]*family{&interpreterFamily})), u.tool)
 	runsArguments := u.Wraps || u.form.Wraps != nil || mayRun || hasVerb(codeVerbs)
 	isKnownJob := task != "" && !word.Listed(codeVerbs, task) || effects.Work == effect.LocalGit ||
 		effects.Work == effect.Check && !u.Wraps
 	mayInterpret := u.tool == &undescribedTool && len(verbs) == 0 && slices.ContainsFunc(u.Args, func(arg Word) bool {
 		return word.Listed(codeArguments, cmp.Or(path.Ext(arg.Text), arg.Text))
 	})
-	shape.RunsAnything = u.Is(codePrograms) || isBare || mayInterpret || runsArguments && !isKnownJob
+	shape.RunsAnything = interprets || isBare || mayInterpret || runsArguments && !isKnownJob
 
 	addsPackage := u.Name != "git" && hasVerb("add")
 	deletes := slices.ContainsFunc(effects.Files, func(e effect.Effect) bool {
