@@ -39,6 +39,8 @@ type Examination struct {
 	heldReads, allowedReads permission.PathRules
 	dependencies            []place.Pattern // resolved when a read first leaves the project
 	inWorkMode              bool
+	// judged is the part that was looked at last, and so the one that an objection is about.
+	judged *word.Command
 	// These count what a rescue would have to keep.
 	keptFiles int
 	keptBytes int64
@@ -72,6 +74,7 @@ func (x *Examination) Safe() (reason string, err error) {
 		if !script.Possible(cmd) {
 			continue
 		}
+		x.judged = cmd
 		use := script.Use(cmd)
 		if err := x.redirects(cmd); err != nil && !x.redirectsAreWork(use) {
 			return "", err

@@ -24,6 +24,8 @@ func (x *Examination) Work() (reason string, err error) {
 	working.inWorkMode = x.Exact.Call.Operation == nil
 	if _, err = working.Safe(); err == nil {
 		err = working.recipes()
+	} else {
+		x.judged = working.judged
 	}
 	if err != nil {
 		return "", err
