@@ -40,7 +40,7 @@ func fixtureCommands(t *testing.T, want string) (commands []string) {
 		t.Fatal(err)
 	}
 	for _, c := range cases {
-		if c.Want == want && c.Cmd != "" && c.World == nil && c.Env == nil {
+		if c.Want == want && c.Cmd != "" && c.World == nil && c.Env == nil && c.Arbiter != "work" {
 			commands = append(commands, c.Cmd)
 		}
 	}
