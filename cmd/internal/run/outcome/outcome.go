@@ -27,6 +27,7 @@ const (
 type Outcome struct {
 	Version        int       `json:"version"`
 	Status         Status    `json:"status"`
+	Reason         Reason    `json:"reason,omitempty"`
 	Event          string    `json:"event"`
 	Error          string    `json:"error,omitempty"`
 	Message        string    `json:"message"`
@@ -37,6 +38,7 @@ type Outcome struct {
 	CWD            string    `json:"cwd"`
 	TranscriptPath string    `json:"transcript_path"`
 	Denied         int       `json:"denied"`
+	Attempts       int       `json:"attempts,omitempty"`
 	RecordedAt     time.Time `json:"recorded_at"`
 }
 

@@ -18,6 +18,21 @@ const (
 	EnvDirty    Status = "env_dirty"
 	NotStarted  Status = "not_started"
 	Timeout     Status = "timeout"
+	Unverified  Status = "unverified"
+	NoWork      Status = "no_work"
+)
+
+// A Reason says what cut a run short.
+type Reason string
+
+// The reasons.
+const (
+	MaxTurns  Reason = "max_turns"
+	MaxBudget Reason = "max_budget"
+	Signal    Reason = "signal"
+	Stopped   Reason = "stopped"
+	Stalled   Reason = "stalled"
+	Deadline  Reason = "deadline"
 )
 
 type statusRow struct {
@@ -28,7 +43,7 @@ type statusRow struct {
 // table runs from the best status to the worst.
 var table = []statusRow{
 	{Completed, 0}, {Background, 5}, {Running, 5}, {Retryable, 3}, {RateLimited, 2}, {Waiting, 10},
-	{Interrupted, 4}, {Timeout, 124}, {NotStarted, 21}, {Failed, 1}, {EnvDirty, 20},
+	{NoWork, 23}, {Unverified, 22}, {Interrupted, 4}, {Timeout, 124}, {NotStarted, 21}, {Failed, 1}, {EnvDirty, 20},
 }
 
 func (s Status) rank() int {
