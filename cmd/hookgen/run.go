@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -19,7 +18,6 @@ import (
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/compose"
-	"example.com/hookkit/cmd/internal/state/atomicfile"
 	"example.com/hookkit/cmd/internal/terminal"
 )
 
@@ -100,52 +98,42 @@ func runClient(c *cli.Context, sources sourceList) error {
 	if err := cmp.Or(lineErr, limitsErr, requestErr); err != nil {
 		return usage(err)
 	}
-	record := launch.NewRecord(session.Log{Dir: stateDir(c), Instance: request.Instance}, session.Run{Print: line.Print, ChecksEnv: c.Bool("env-clean")})
+	record := launch.NewRecord(session.Log{Dir: stateDir(c), Instance: request.Instance}, session.Run{})
 	// The launcher and the hooks must agree on the folder, whatever a wrapper or a project's env changes.
 	request.Run, request.StateDir = record.Run.ID, string(record.Log.Dir)
-	argv := line.With(record.SettingsPath())
 	if c.Bool("dry-run") {
-		return showRun(c, request, argv)
+		return showRun(c, request, line.With(record.SettingsPath()))
 	}
-
-	signals := make(chan os.Signal, len(launch.Signals))
-	signal.Notify(signals, launch.Signals...)
-	if err := record.Open(); err != nil {
-		return usage(err)
+	job := launch.Job{Record: record, Line: line, Limits: limits, OutcomeFile: request.Outcome, Warn: warn}
+	job.Settings = func() ([]byte, error) { return runSettings(line.Program, request) }
+	if c.Bool("env-clean") {
+		job.Checks = append(job.Checks, envCheck(record.Log, request.Outcome))
 	}
-	final, err := supervise(record, request, argv, limits, signals)
-	if err != nil {
-		final = outcome.Outcome{Status: outcome.NotStarted, Message: err.Error()}
-	} else if final.Status != outcome.Completed {
-		warn(fmt.Sprintf("%s: %s", final.Status, terminal.Clip(terminal.Safe(final.Message), 400)))
-	}
-	if closeErr := record.Close(final, request.Outcome); closeErr != nil {
-		warn(closeErr.Error())
-	}
+	final, err := job.Run()
 	return cmp.Or[error](usage(err), exitCode(final.Status.ExitCode()))
 }
 
-func supervise(record *launch.Record, request compose.Request, argv []string, limits launch.Limits, signals <-chan os.Signal) (outcome.Outcome, error) {
-	if _, err := exec.LookPath(argv[0]); err != nil {
-		return outcome.Outcome{}, err
+// runSettings removes the old outcome only once nothing stands in the way of the run.
+func runSettings(program string, request compose.Request) ([]byte, error) {
+	if _, err := exec.LookPath(program); err != nil {
+		return nil, err
 	}
 	merged, err := build(request)
-	if err == nil {
-		err = cmp.Or(removeOutcome(request.Outcome), atomicfile.Write(record.SettingsPath(), merged))
-	}
 	if err != nil {
-		return outcome.Outcome{}, err
+		return nil, err
 	}
-	if !record.Run.ChecksEnv {
-		return record.Supervise(argv, limits, signals)
-	}
+	return merged, removeOutcome(request.Outcome)
+}
+
+func envCheck(log session.Log, outcomeFile string) launch.Check {
 	baseline := envcheck.Take()
-	final, err := record.Supervise(argv, limits, signals)
-	check := envcheck.Check{Dir: record.Log.Dir, Instance: record.Log.Instance, OwnFiles: []string{request.Outcome}}
-	if report := check.Against(baseline); !report.Clean {
-		final.Status, final.Message = outcome.EnvDirty, fmt.Sprintf("%s. The run itself ended as %s.", report, final.Status)
+	return func(final outcome.Outcome) outcome.Outcome {
+		check := envcheck.Check{Dir: log.Dir, Instance: log.Instance, OwnFiles: []string{outcomeFile}}
+		if report := check.Against(baseline); !report.Clean {
+			final.Status, final.Message = outcome.EnvDirty, fmt.Sprintf("%s. The run itself ended as %s.", report, final.Status)
+		}
+		return final
 	}
-	return final, err
 }
 
 func showRun(c *cli.Context, request compose.Request, argv []string) error {

@@ -81,7 +81,7 @@ func (s *supervisor) look() {
 		return
 	}
 	state, _ := s.record.Log.Read()
-	state.Run.ChecksEnv = false // that check comes after the child's end
+	state.Run.Provisional = false // that check comes after the child's end
 	view, elapsed := state.View(time.Now()), time.Since(s.started)
 	if !state.Ended && !s.signalled && !state.Client.Dead() {
 		s.wasWorking = view.Status.Unfinished()

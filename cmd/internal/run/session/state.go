@@ -36,9 +36,9 @@ type Run struct {
 	Launcher process.ID `json:"launcher"`
 	// Print means -p, where nobody can answer a dialog.
 	Print bool `json:"print,omitempty"`
-	// ChecksEnv means that the status can still change after the client's end.
-	ChecksEnv bool `json:"checks_env,omitempty"`
-	Closed    bool `json:"closed,omitempty"`
+	// Provisional means that the launcher can still change the status after the client's end.
+	Provisional bool `json:"checks_env,omitempty"`
+	Closed      bool `json:"closed,omitempty"`
 }
 
 func (r Run) open() bool { return r.ID != "" && !r.Closed }

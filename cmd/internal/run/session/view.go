@@ -70,7 +70,7 @@ func (s *State) View(now time.Time) View {
 	if v.Event == string(hookkit.Stop) && client.Status == "busy" && !s.turnHasEnded() {
 		v.Status = outcome.Running
 	}
-	v.Final = !v.Status.Unfinished() && (!launcherLives || !s.Run.ChecksEnv)
+	v.Final = !v.Status.Unfinished() && (!launcherLives || !s.Run.Provisional)
 	return v
 }
 
