@@ -1,30 +1,17 @@
 #!/bin/sh
-# Starts one worker for each line of a task file, each in its own git worktree
-# and tmux session, and waits for them all. It exits with the worst status.
+# Starts one worker for each line of a task file, each in its own git worktree, and exits with the worst status.
+# Watch them with hookgen status --watch, and end them with hookgen stop --all.
 #
-#   scripts/fleet.sh tasks.txt
-#
-# The workers get a tmux server of their own: tmux -L hookkit-fleet attach.
+#   VERIFY='make test' scripts/fleet.sh tasks.txt
 set -eu
 [ $# -eq 1 ] || { echo "usage: $0 TASK-FILE" >&2; exit 64; }
-tasks=$1
-repository=$(git rev-parse --show-toplevel)
-started=$(date +%s)
-
+tasks=$1 root=$(git rev-parse --show-toplevel) started=$(date +%s)
 set --
 while IFS= read -r task || [ -n "$task" ]; do
 	[ -n "$task" ] || continue
-	name=w$(($# + 1))
-	worktree=$repository-$name
-	[ -d "$worktree" ] || git worktree add --quiet -b "agents/$name" "$worktree"
-	# The task travels as a variable, so that no shell or tmux reads it as code.
-	# shellcheck disable=SC2016
-	tmux -L "${FLEET_SOCKET:-hookkit-fleet}" new-session -d -s "$name" -c "$worktree" -e "NAME=$name" -e "TASK=$task " \
-		'hookgen run --instance "$NAME" --template unattended --auto-yes 8h --timeout 8h -- claude -p -- "$TASK"' </dev/null
-	set -- "$@" "$name"
+	name=w$(($# + 1)) && set -- "$@" "$name"
+	[ -d "$root-$name" ] || git worktree add --quiet -b "agents/$name" "$root-$name"
+	(cd "$root-$name" && exec hookgen run --instance "$name" --template unattended --auto-yes 8h --timeout 8h \
+		--retries 5 --verify "${VERIFY:-true}" --verify-retries 2 -- claude -p -- "$task") </dev/null &
 done <"$tasks"
-
-code=0
-hookgen wait --since "$started" --timeout 9h "$@" || code=$?
-hookgen status "$@" || true
-exit "$code"
+hookgen wait --since "$started" --timeout 9h "$@"

@@ -1,26 +1,12 @@
 #!/bin/sh
-# Runs one task unattended, and tries again after a rate limit (exit 2) or a
-# server error (exit 3). It exits with the last run's code.
+# Runs one task unattended, and resumes it after a rate limit or a server error.
 #
-#   scripts/run-with-retry.sh 'Fix the failing test' [more flags for claude]
+#   VERIFY='make test' scripts/run-with-retry.sh 'Fix the failing test' [more flags for claude]
 #
-# TRIES (5) is the most runs, and PAUSE (60) the first wait in seconds, which doubles.
-set -u
+# TRIES (5) is one more than the retries, and PAUSE (60) the first wait in seconds. VERIFY must pass at the end.
+set -eu
 [ $# -gt 0 ] || { echo "usage: $0 PROMPT [CLAUDE FLAGS...]" >&2; exit 64; }
 prompt=$1
 shift
-tries=${TRIES:-5}
-pause=${PAUSE:-60}
-
-while :; do
-	hookgen run --template unattended --auto-yes 2h --timeout 2h -- claude -p "$@" -- "$prompt" </dev/null
-	code=$?
-	tries=$((tries - 1))
-	case $code in
-	2 | 3) [ "$tries" -gt 0 ] || exit "$code" ;;
-	*) exit "$code" ;;
-	esac
-	echo "trying again in $pause s" >&2
-	sleep "$pause"
-	pause=$((pause * 2))
-done
+exec hookgen run --template unattended --auto-yes 8h --timeout 8h --retries $((${TRIES:-5} - 1)) --retry-delay "${PAUSE:-60}s" \
+	--verify "${VERIFY:-true}" --verify-retries 2 -- claude -p "$@" -- "$prompt" </dev/null

@@ -66,6 +66,10 @@ func pathFlag(c *cli.Context, name string) string {
 	if c.String(name) == "" {
 		return ""
 	}
-	path, _ := filepath.Abs(compose.ExpandHome(c.String(name)))
+	return absolute(c.String(name))
+}
+
+func absolute(path string) string {
+	path, _ = filepath.Abs(compose.ExpandHome(path))
 	return path
 }

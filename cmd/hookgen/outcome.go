@@ -39,7 +39,8 @@ func outcomeCommand() *cli.Command {
 }
 
 const exitCodeHelp = `Exit codes: 0 completed, 1 failed, 2 rate_limited, 3 retryable, 4 interrupted,
-5 running or background, 10 waiting, 20 env_dirty, 21 not_started, 124 timeout.`
+5 running or background, 10 waiting, 20 env_dirty, 21 not_started,
+22 unverified, 23 no_work, 124 timeout.`
 
 func readOutcome(path string) (outcome.Outcome, error) {
 	if path != "-" {

@@ -31,17 +31,31 @@ func runCommand() *cli.Command {
 		ArgsUsage: "-- claude [ARGS...]",
 		Description: example("It merges a private settings file, folding in any --settings of the client's\ncommand line. The program may be a wrapper of your own.\n\n"+exitCodeHelp,
 			"hookgen run --dry-run --template unattended --timeout 30m -- claude -p 'Fix the build'"),
-		Flags: append(mergeFlags(&sources),
-			textFlag("timeout", "end the client after a `DURATION`"),
-			textFlag("start-timeout", "end the client if no hook fires within a `DURATION` (default: 60s with -p or --exit-on-stop, else none)"),
-			switchFlag("exit-on-stop", "close an interactive client once its outcome is final"),
-			backgroundFlag(),
-			switchFlag("env-clean", "exit 20 if the run changed TCP listeners, tmux sessions or the top level of home"),
-			switchFlag("dry-run", "print the command line and the settings, and run nothing"),
-			switchFlag("json", "with --dry-run, print JSON"),
-		),
-		Action: func(c *cli.Context) error { return runClient(c, sources) },
+		Flags: runFlags(&sources),
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 1, -1); err != nil {
+				return err
+			}
+			line, lineErr := launch.ParseCommandLine(c.Args().Slice())
+			request, requestErr := runRequest(c, sources, line)
+			if err := cmp.Or(lineErr, requestErr); err != nil {
+				return usage(err)
+			}
+			return runClient(c, line, request)
+		},
 	}
+}
+
+func runFlags(sources *sourceList) []cli.Flag {
+	return append(append(mergeFlags(sources), retryFlags()...),
+		textFlag("timeout", "end the client after a `DURATION`"),
+		textFlag("start-timeout", "end the client if no hook fires within a `DURATION` (default: 60s with -p or --exit-on-stop, else none)"),
+		switchFlag("exit-on-stop", "close an interactive client once its outcome is final"),
+		backgroundFlag(),
+		switchFlag("env-clean", "exit 20 if the run changed TCP listeners, tmux sessions or the top level of home"),
+		switchFlag("dry-run", "print the command line and the settings, and run nothing"),
+		switchFlag("json", "with --dry-run, print JSON"),
+	)
 }
 
 func backgroundFlag() cli.Flag {
@@ -88,14 +102,10 @@ func runRequest(c *cli.Context, sources sourceList, line launch.CommandLine) (co
 	return request, err
 }
 
-func runClient(c *cli.Context, sources sourceList) error {
-	if err := wantArgs(c, 1, -1); err != nil {
-		return err
-	}
-	line, lineErr := launch.ParseCommandLine(c.Args().Slice())
+func runClient(c *cli.Context, line launch.CommandLine, request compose.Request) error {
 	limits, limitsErr := runLimits(c, line)
-	request, requestErr := runRequest(c, sources, line)
-	if err := cmp.Or(lineErr, limitsErr, requestErr); err != nil {
+	job := launch.Job{Line: line, Limits: limits, OutcomeFile: request.Outcome, Warn: warn}
+	if err := cmp.Or(limitsErr, setRetries(c, &job)); err != nil {
 		return usage(err)
 	}
 	record := launch.NewRecord(session.Log{Dir: stateDir(c), Instance: request.Instance}, session.Run{})
@@ -104,10 +114,10 @@ func runClient(c *cli.Context, sources sourceList) error {
 	if c.Bool("dry-run") {
 		return showRun(c, request, line.With(record.SettingsPath()))
 	}
-	job := launch.Job{Record: record, Line: line, Limits: limits, OutcomeFile: request.Outcome, Warn: warn}
+	job.Record, job.Recipe = record, launch.Recipe{Flags: repeatedFlags(c), AutoUntil: request.AutoUntil}
 	job.Settings = func() ([]byte, error) { return runSettings(line.Program, request) }
 	if c.Bool("env-clean") {
-		job.Checks = append(job.Checks, envCheck(record.Log, request.Outcome))
+		job.Audit = envCheck(record.Log, request.Outcome)
 	}
 	final, err := job.Run()
 	return cmp.Or[error](usage(err), exitCode(final.Status.ExitCode()))

@@ -17,7 +17,7 @@ func waitCommand() *cli.Command {
 		Name:      "wait",
 		Usage:     "wait until instances have a final status, and exit with the worst",
 		ArgsUsage: "NAME...",
-		Description: example("From worst to best: env_dirty, failed, not_started, timeout, interrupted,\nwaiting, rate_limited, retryable, completed.\n\n"+exitCodeHelp,
+		Description: example("From worst to best: env_dirty, failed, not_started, timeout, interrupted,\nunverified, no_work, waiting, rate_limited, retryable, completed.\n\n"+exitCodeHelp,
 			"hookgen wait w1 w2 --timeout 2h"),
 		Flags: []cli.Flag{
 			textFlag("timeout", "give up after a `DURATION`, with 124"),

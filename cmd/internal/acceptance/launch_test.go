@@ -62,8 +62,8 @@ func TestRunOutcomes(t *testing.T) {
 			bed.Hookgen(append(args, "--", fakeClient(bed, test.script))...).Want(test.want.ExitCode())
 			bed.Hookgen("outcome", "out.json").Want(test.want.ExitCode(), string(test.want))
 			bed.Hookgen("status", "w").Want(test.want.ExitCode())
-			if left, _ := filepath.Glob(bed.State("launch/*")); len(left) > 0 {
-				t.Errorf("left behind: %v", left)
+			if left, _ := filepath.Glob(bed.State("launch/*")); len(left) > 0 && test.want == outcome.NotStarted {
+				t.Errorf("left behind with no session to resume: %v", left)
 			}
 		})
 	}

@@ -24,6 +24,8 @@ type CommandLine struct {
 	Args     []string
 	Settings []string // the values of --settings: files or JSON
 	Print    bool
+	// Continues is the session that Resume has chosen.
+	Continues string
 	// SkippedScopes are those that --setting-sources leaves out.
 	SkippedScopes []string
 }

@@ -1,9 +1,11 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/signal"
+	"time"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
@@ -13,52 +15,161 @@ import (
 // A Check judges a run once its client has ended, and returns the outcome that stands.
 type Check func(outcome.Outcome) outcome.Outcome
 
-// A Job is one run, from taking its name to storing its outcome.
+// A Job is one run, from taking its name, through each attempt, to storing its outcome.
 type Job struct {
 	Record      *Record
 	Line        CommandLine
 	Limits      Limits
+	Retries     Retries
+	Verifier    Verifier
 	OutcomeFile string
 	// Settings is called once the run holds its name.
 	Settings func() ([]byte, error)
-	// Checks have the last word, in order. Until they have spoken, the run does not show as completed.
+	// Recipe is kept for a later resume. The job adds what it knows itself.
+	Recipe Recipe
+	// Checks judge each attempt, ahead of the verifier. Until they have passed, the run does not show as completed.
 	Checks []Check
-	Warn   func(string)
+	// Audit, if set, judges the whole run, however it ended.
+	Audit Check
+	Warn  func(string)
 
-	signals chan os.Signal
+	signals          chan os.Signal
+	started          time.Time
+	last             outcome.Outcome // of the latest attempt, with the counts of all
+	retried, amended int
 }
 
 // Run returns the final outcome, which it has stored. An error means that the client could not be started.
 func (j *Job) Run() (outcome.Outcome, error) {
 	j.signals = make(chan os.Signal, len(Signals))
 	signal.Notify(j.signals, Signals...)
-	j.Record.Run.Print, j.Record.Run.Provisional = j.Line.Print, len(j.Checks) > 0
+	j.started, j.last.SessionID = time.Now(), j.Line.Continues
+	j.Record.Run.Print, j.Record.Run.Provisional, j.Record.Run.Withheld = j.Line.Print, j.Audit != nil, j.withheld()
 	if err := j.Record.Open(); err != nil {
 		return outcome.Outcome{}, err
 	}
-	final, err := j.work()
+	err := j.prepare()
+	if err == nil {
+		err = j.attemptUntilDone()
+	}
+	final := j.last
 	if err != nil {
-		final = outcome.Outcome{Status: outcome.NotStarted, Message: err.Error()}
-	} else if final.Status != outcome.Completed {
-		j.Warn(fmt.Sprintf("%s: %s", final.Status, terminal.Clip(terminal.Safe(final.Message), 400)))
+		final = restate(final, outcome.NotStarted, err.Error())
+	} else {
+		if j.Audit != nil {
+			final = j.Audit(final)
+		}
+		j.report(final)
 	}
-	if closeErr := j.Record.Close(final, j.OutcomeFile); closeErr != nil {
-		j.Warn(closeErr.Error())
-	}
+	j.warnOf(j.Record.Close(final, j.OutcomeFile))
 	return final, err
 }
 
-func (j *Job) work() (outcome.Outcome, error) {
+func (j *Job) prepare() error {
 	settings, err := j.Settings()
-	if err == nil {
-		err = atomicfile.Write(j.Record.SettingsPath(), settings)
-	}
 	if err != nil {
-		return outcome.Outcome{}, err
+		return err
 	}
-	final, err := j.Record.Supervise(j.Line.With(j.Record.SettingsPath()), j.Limits, j.signals)
+	j.warnOf(j.Recipe.save(j.Record, j.Line))
+	return atomicfile.Write(j.Record.SettingsPath(), settings)
+}
+
+func (j *Job) attemptUntilDone() error {
+	line := j.Line
+	for next := (&turn{}); next != nil; next = j.nextTurn() {
+		if !j.pause(*next) {
+			return nil
+		}
+		if next.prompt != "" {
+			line = j.Line.Resume(j.last.SessionID, next.prompt)
+			spendStdin()
+		}
+		if err := j.attempt(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spendStdin keeps what is left of a piped prompt from the next client, which would also wait for its end.
+func spendStdin() {
+	if !terminal.Is(os.Stdin) {
+		os.Stdin, _ = os.Open(os.DevNull)
+	}
+}
+
+func (j *Job) attempt(line CommandLine) error {
+	limits := j.Limits
+	limits.Spent, limits.ExitOnError = time.Since(j.started), j.retried < j.Retries.Most
+	// An interactive client that stayed open would never be checked.
+	limits.ExitOnStop = limits.ExitOnStop || j.checksWork() && !line.Print
+	ended, err := j.Record.Supervise(line.With(j.Record.SettingsPath()), limits, j.signals)
+	if err != nil {
+		return err
+	}
+	ended.SessionID = cmp.Or(ended.SessionID, j.last.SessionID)
+	ended.Attempts, ended.Denied = j.last.Attempts+1, j.last.Denied+ended.Denied
 	for _, check := range j.Checks {
-		final = check(final)
+		ended = check(ended)
 	}
-	return final, err
+	if j.last = ended; ended.Status == outcome.Completed && j.Verifier.Command != "" {
+		j.verify()
+	}
+	return nil
+}
+
+func (j *Job) checksWork() bool { return len(j.Checks) > 0 || j.Verifier.Command != "" }
+
+// withheld returns the statuses that the job may still overturn.
+func (j *Job) withheld() (statuses []outcome.Status) {
+	if j.checksWork() {
+		statuses = append(statuses, outcome.Completed, outcome.Background)
+	}
+	if j.retried < j.Retries.Most {
+		statuses = append(statuses, outcome.Retryable, outcome.RateLimited)
+		if j.Line.Print {
+			// That is how an API error looks until its hook has reported, which may be after SessionEnd.
+			statuses = append(statuses, outcome.Interrupted)
+		}
+	}
+	return statuses
+}
+
+// await waits for done, and returns false if a signal or the timeout ends the run first.
+func (j *Job) await(done <-chan struct{}, during string) bool {
+	var expired <-chan time.Time
+	if j.Limits.Timeout > 0 {
+		expired = time.After(j.Limits.Timeout - time.Since(j.started))
+	}
+	select {
+	case <-done:
+		return true
+	case <-expired:
+		j.last = restate(j.last, outcome.Timeout, fmt.Sprintf("The run was still %s after %v.", during, j.Limits.Timeout))
+		j.last.Reason = outcome.Deadline
+	case <-j.signals:
+		j.last = restate(j.last, outcome.Interrupted, fmt.Sprintf("The run was ended while it was %s.", during))
+		j.last.Reason = outcome.Signal
+	}
+	return false
+}
+
+func (j *Job) report(final outcome.Outcome) {
+	if final.Denied > 0 {
+		j.Warn(fmt.Sprintf("warning: %d of the agent's tool calls were refused, so work may be missing; see %s",
+			final.Denied, terminal.Quote("hookgen", "log", "--instance", j.Record.Log.Instance)))
+	}
+	switch final.Status {
+	case outcome.Completed:
+	case outcome.Unverified:
+		j.Warn(fmt.Sprintf("%s: %s", final.Status, final.Message))
+	default:
+		j.Warn(fmt.Sprintf("%s: %s", final.Status, terminal.Clip(terminal.Safe(final.Message), 400)))
+	}
+}
+
+func (j *Job) warnOf(err error) {
+	if err != nil {
+		j.Warn(err.Error())
+	}
 }

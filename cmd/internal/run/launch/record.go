@@ -24,7 +24,7 @@ import (
 type Record struct {
 	Log session.Log
 	Run session.Run
-	// Dir is private to the run, and is removed with it.
+	// Dir is private to the run, and outlives it if there is a session to resume.
 	Dir string
 }
 
@@ -62,18 +62,40 @@ func (r *Record) Open() error {
 	return r.Log.Append(session.Event{Kind: session.Launched, Time: time.Now().UTC(), Run: r.Run, Report: outcome.Outcome{CWD: cwd}})
 }
 
-func (r *Record) view() session.View {
+// relaunch clears the record for another attempt, and shows pending until that has begun.
+func (r *Record) relaunch(pending outcome.Outcome, file string) error {
+	err := r.publish(&pending, file)
+	return errors.Join(err, r.Log.Append(session.Event{Kind: session.Launched, Time: time.Now().UTC(), Run: r.Run, Report: pending}))
+}
+
+func (r *Record) publish(o *outcome.Outcome, file string) (err error) {
+	o.Version, o.Instance, o.RecordedAt = outcome.Version, r.Log.Instance, time.Now().UTC().Truncate(time.Millisecond)
+	if file != "" {
+		err = o.Write(file)
+	}
+	return errors.Join(err, o.Write(r.Log.OutcomePath()))
+}
+
+// state includes what the launcher withholds from others.
+func (r *Record) state() session.State {
 	state, _ := r.Log.Read()
+	state.Run.Provisional, state.Run.Withheld = false, nil
+	return state
+}
+
+func (r *Record) view() session.View {
+	state := r.state()
 	return state.View(time.Now())
 }
 
-// Close stores the final outcome, also in file if that is not empty, and removes the run's folder.
+// Close stores the final outcome, also in file if that is not empty.
 func (r *Record) Close(final outcome.Outcome, file string) error {
-	before := r.view()
-	final.Version, final.Instance, final.RecordedAt = outcome.Version, r.Log.Instance, time.Now().UTC().Truncate(time.Millisecond)
-	errs := []error{os.RemoveAll(r.Dir), final.Write(r.Log.OutcomePath())}
-	if file != "" {
-		errs = append(errs, final.Write(file))
+	shown, _ := r.Log.Read()
+	before := shown.View(time.Now())
+	errs := []error{r.publish(&final, file)}
+	// The resume command that the client prints names the settings file.
+	if final.SessionID == "" {
+		errs = append(errs, os.RemoveAll(r.Dir))
 	}
 	// The log comes last, so that whoever waits on it finds the files in place.
 	errs = append(errs, r.Log.Append(session.Event{Kind: session.Closed, Time: time.Now().UTC(), Run: r.Run, Report: final}))

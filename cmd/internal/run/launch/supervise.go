@@ -27,6 +27,10 @@ var Signals = []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, sysca
 type Limits struct {
 	Timeout, StartTimeout        time.Duration
 	ExitOnStop, IgnoreBackground bool
+	// ExitOnError closes an interactive client after an error that a retry may get past.
+	ExitOnError bool
+	// Spent is how much of Timeout went by before this attempt.
+	Spent time.Duration
 }
 
 type supervisor struct {
@@ -80,8 +84,7 @@ func (s *supervisor) look() {
 		}
 		return
 	}
-	state, _ := s.record.Log.Read()
-	state.Run.Provisional = false // that check comes after the child's end
+	state := s.record.state()
 	view, elapsed := state.View(time.Now()), time.Since(s.started)
 	if !state.Ended && !s.signalled && !state.Client.Dead() {
 		s.wasWorking = view.Status.Unfinished()
@@ -91,9 +94,11 @@ func (s *supervisor) look() {
 	case s.ExitOnStop && settled && (!s.record.Run.Print || view.Status == outcome.Background):
 		// Under -p the client ends by itself, once it has printed its answer.
 		s.end(final.Outcome)
+	case s.ExitOnError && settled && !s.record.Run.Print && view.Status.Transient():
+		s.end(final.Outcome)
 	case s.StartTimeout > 0 && elapsed > s.StartTimeout && view.Status == outcome.NotStarted:
 		s.end(restate(view.Outcome, outcome.NotStarted, fmt.Sprintf("No hook fired within %v. A dialog may have been in the way; try hookgen doctor.", s.StartTimeout)))
-	case s.Timeout > 0 && elapsed > s.Timeout:
+	case s.Timeout > 0 && s.Spent+elapsed > s.Timeout:
 		s.end(restate(view.Outcome, outcome.Timeout, fmt.Sprintf("The run was still going after %v.", s.Timeout)))
 	}
 }

@@ -64,6 +64,9 @@ func (s Status) ExitCode() int {
 // Unfinished reports whether the turn may still go on.
 func (s Status) Unfinished() bool { return s == Running || s == Background || s == Waiting }
 
+// Transient reports whether another attempt may end better.
+func (s Status) Transient() bool { return s == Retryable || s == RateLimited }
+
 // Worst returns the status that decides for two runs.
 func Worst(a, b Status) Status {
 	if b.rank() > a.rank() {

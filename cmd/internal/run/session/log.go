@@ -42,6 +42,9 @@ func (l Log) path() string { return l.Dir.Path("runs", fileName(l.Instance)+".js
 // OutcomePath returns where the instance's latest outcome is kept.
 func (l Log) OutcomePath() string { return l.Dir.Path("outcomes", fileName(l.Instance)+".json") }
 
+// RecipePath returns where it is kept how to resume the instance's latest run.
+func (l Log) RecipePath() string { return l.Dir.Path("recipes", fileName(l.Instance)+".json") }
+
 // BaselinePath returns where the instance's snapshot of the environment is kept.
 func (l Log) BaselinePath() string { return l.Dir.Path("baselines", fileName(l.Instance)+".json") }
 

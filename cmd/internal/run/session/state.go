@@ -38,13 +38,22 @@ type Run struct {
 	Print bool `json:"print,omitempty"`
 	// Provisional means that the launcher can still change the status after the client's end.
 	Provisional bool `json:"checks_env,omitempty"`
-	Closed      bool `json:"closed,omitempty"`
+	// Withheld are the statuses that show as running, since a retry or a check may overturn them.
+	Withheld []outcome.Status `json:"withheld,omitempty"`
+	Closed   bool             `json:"closed,omitempty"`
 }
 
 func (r Run) open() bool { return r.ID != "" && !r.Closed }
 
+func (r Run) withholds(status outcome.Status) bool {
+	return r.open() && slices.Contains(r.Withheld, status)
+}
+
 // Apply adds one event. It is the one place where events become statuses.
 func (s *State) Apply(e Event) {
+	if resumedByHand := s.Run.Closed && e.Run.ID == s.Run.ID && e.Kind == hookkit.SessionStart && e.Detail == "resume"; resumedByHand {
+		s.reset()
+	}
 	if s.isForeign(e) || s.isStale(e) {
 		return
 	}
@@ -52,6 +61,7 @@ func (s *State) Apply(e Event) {
 	switch e.Kind {
 	case Launched:
 		s.Run, s.Outcome.CWD = e.Run, e.Report.CWD
+		s.Outcome.SessionID, s.Outcome.Message, s.Outcome.ResetsAt = e.Report.SessionID, e.Report.Message, e.Report.ResetsAt
 	case Closed:
 		s.Outcome, s.Run.Closed, s.Waits = e.Report, true, nil
 	case hookkit.SessionStart:
@@ -120,13 +130,15 @@ func (s *State) isStale(e Event) bool {
 func (s *State) adopt(e Event) {
 	restarted := e.Kind == hookkit.SessionStart && e.Detail == "startup" && len(s.Sessions) > 0
 	if e.Kind == Launched || e.Run.ID != s.Run.ID && s.Run.ID != "" || e.fromAnother(s.Client) || restarted {
-		run := s.Run
-		if *s = (State{Outcome: outcome.Outcome{Instance: s.Outcome.Instance}}); e.Run.ID == run.ID {
-			s.Run = run
+		before := *s
+		if s.reset(); e.Run.ID == before.Run.ID && e.Run.ID != "" {
+			s.Run, s.Blocks, s.Approvals = before.Run, before.Blocks, before.Approvals
 		}
 	}
 	s.Client, s.UpdatedAt = cmp.Or(s.Client, e.Client), e.Time
 }
+
+func (s *State) reset() { *s = State{Outcome: outcome.Outcome{Instance: s.Outcome.Instance}} }
 
 // report sets the turn's status, which ends every wait.
 func (s *State) report(e Event, status outcome.Status, message string) {

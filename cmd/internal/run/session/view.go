@@ -36,6 +36,9 @@ type View struct {
 // Recorded returns the outcome as far as the events alone tell, for the outcome file.
 func (s *State) Recorded() outcome.Outcome {
 	recorded := s.Outcome
+	if s.Run.withholds(recorded.Status) {
+		recorded.Status = outcome.Running
+	}
 	if i := slices.IndexFunc(s.Waits, func(wait Request) bool { return wait.Confirmed }); i >= 0 {
 		recorded.Status, recorded.Message = outcome.Waiting, s.Waits[i].Summary()
 	}
@@ -44,6 +47,18 @@ func (s *State) Recorded() outcome.Outcome {
 
 // View adds what no event tells: the time, whether the processes live, and whether the client is busy.
 func (s *State) View(now time.Time) View {
+	v := s.clientView(now)
+	switch {
+	case !s.Run.withholds(v.Status):
+	case !s.Run.Launcher.Dead():
+		v.Status, v.Final = outcome.Running, false
+	case !v.Status.Transient():
+		v.Status, v.Message, v.Final = outcome.Interrupted, "hookgen run ended before it had the outcome.", true
+	}
+	return v
+}
+
+func (s *State) clientView(now time.Time) View {
 	v := View{Outcome: s.Outcome, Blocks: s.Blocks, Approvals: s.Approvals, UpdatedAt: s.UpdatedAt}
 	v.Version, v.Status = outcome.Version, cmp.Or(v.Status, outcome.NotStarted)
 	launcherLives := s.Run.open() && !s.Run.Launcher.Dead()

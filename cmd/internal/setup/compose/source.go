@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hookkit/cmd/internal/run/procgroup"
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/hookkit/settings"
@@ -71,7 +72,7 @@ func Command(name, dir string, limit time.Duration, argv ...string) Loader {
 		stdout := &cappedBuffer{}
 		program := exec.CommandContext(ctx, argv[0], argv[1:]...)
 		program.Dir, program.Stdout, program.Stderr, program.WaitDelay = dir, stdout, relay{}, time.Second
-		endWithChildren(program)
+		procgroup.EndWithChildren(program)
 		switch err := program.Run(); {
 		case ctx.Err() != nil:
 			return nil, fmt.Errorf("%s did not finish within %v", name, limit)

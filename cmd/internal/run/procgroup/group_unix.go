@@ -1,14 +1,15 @@
 //go:build unix
 
-package compose
+// Package procgroup ends a command together with what it has started.
+package procgroup
 
 import (
 	"os/exec"
 	"syscall"
 )
 
-// endWithChildren makes a time-out end the program's own children too.
-func endWithChildren(program *exec.Cmd) {
+// EndWithChildren makes a time-out end the program's own children too.
+func EndWithChildren(program *exec.Cmd) {
 	program.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	program.Cancel = func() error { return syscall.Kill(-program.Process.Pid, syscall.SIGKILL) }
 }

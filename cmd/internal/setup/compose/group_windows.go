@@ -1,6 +1,0 @@
-package compose
-
-import "os/exec"
-
-// endWithChildren leaves the default, which ends the program alone.
-func endWithChildren(*exec.Cmd) {}
