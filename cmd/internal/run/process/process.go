@@ -1,7 +1,12 @@
-// Package process identifies processes by pid and start time, since pids are reused.
+// Package process identifies processes by pid and start time, since pids are reused,
+// and finds those that belong to a run.
 package process
 
-import "time"
+import (
+	"fmt"
+	"os"
+	"time"
+)
 
 // An ID names one process for good. The zero value names none.
 type ID struct {
@@ -30,6 +35,33 @@ func (id ID) Dead() bool {
 	}
 	info, alive := Find(id.PID)
 	return !alive || id.Start != "" && info.Start != id.Start
+}
+
+// Signal signals this very process, and never a later one with its pid.
+func (id ID) Signal(signal os.Signal) error {
+	// Where the system has handles, the one taken here keeps the check true until the signal.
+	handle, err := os.FindProcess(id.PID)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = handle.Release() }()
+	if id.Start == "" {
+		return fmt.Errorf("process %d cannot be told from a later one with its pid", id.PID)
+	}
+	if id.Dead() {
+		return os.ErrProcessDone
+	}
+	return handle.Signal(signal)
+}
+
+func all() []Info {
+	var live []Info
+	for _, pid := range pids() {
+		if info, alive := Find(pid); alive {
+			live = append(live, info)
+		}
+	}
+	return live
 }
 
 // Ancestors returns the process with a pid and those above it, nearest first.
