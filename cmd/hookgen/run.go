@@ -34,6 +34,8 @@ func runCommand() *cli.Command {
 		Flags: append(mergeFlags(&sources),
 			textFlag("timeout", "end the client after a `DURATION`"),
 			textFlag("start-timeout", "end the client if no hook fires within a `DURATION` (default: 60s with -p or --exit-on-stop, else none)"),
+			textFlag("stall-timeout", "end the client once nothing has happened for a `DURATION`"),
+			switchFlag("reap", "end the processes that the run leaves behind"),
 			switchFlag("exit-on-stop", "close an interactive client once its outcome is final"),
 			backgroundFlag(),
 			switchFlag("env-clean", "exit 20 if the run changed TCP listeners, tmux sessions or the top level of home"),
@@ -58,14 +60,15 @@ func choiceFlag(c *cli.Context, name, first, second string) (bool, error) {
 
 func runLimits(c *cli.Context, line launch.CommandLine) (launch.Limits, error) {
 	limits := launch.Limits{ExitOnStop: c.Bool("exit-on-stop")}
-	var timeoutErr, startErr, backgroundErr error
+	var timeoutErr, startErr, stallErr, backgroundErr error
 	limits.Timeout, timeoutErr = durationFlag(c, "timeout")
 	limits.StartTimeout, startErr = durationFlag(c, "start-timeout")
+	limits.StallTimeout, stallErr = durationFlag(c, "stall-timeout")
 	limits.IgnoreBackground, backgroundErr = choiceFlag(c, "background", "wait", "ignore")
 	if !c.IsSet("start-timeout") && (line.Print || limits.ExitOnStop || !terminal.Is(os.Stdin)) {
 		limits.StartTimeout = defaultStartTimeout
 	}
-	return limits, cmp.Or(timeoutErr, startErr, backgroundErr)
+	return limits, cmp.Or(timeoutErr, startErr, stallErr, backgroundErr)
 }
 
 func runRequest(c *cli.Context, sources sourceList, line launch.CommandLine) (compose.Request, error) {
@@ -82,7 +85,7 @@ func runRequest(c *cli.Context, sources sourceList, line launch.CommandLine) (co
 			request.Sources = append(request.Sources, compose.File(value))
 		}
 	}
-	request.SkippedScopes = line.SkippedScopes
+	request.SkippedScopes, request.RecordCalls = line.SkippedScopes, c.IsSet("stall-timeout")
 	cwd, _ := os.Getwd()
 	request.Instance = cmp.Or(request.Instance, session.Name(cwd, strconv.Itoa(os.Getpid())))
 	return request, err
@@ -104,7 +107,7 @@ func runClient(c *cli.Context, sources sourceList) error {
 	if c.Bool("dry-run") {
 		return showRun(c, request, line.With(record.SettingsPath()))
 	}
-	job := launch.Job{Record: record, Line: line, Limits: limits, OutcomeFile: request.Outcome, Warn: warn}
+	job := launch.Job{Record: record, Line: line, Limits: limits, OutcomeFile: request.Outcome, Reap: c.Bool("reap"), Warn: warn}
 	job.Settings = func() ([]byte, error) { return runSettings(line.Program, request) }
 	if c.Bool("env-clean") {
 		job.Checks = append(job.Checks, envCheck(record.Log, request.Outcome))
@@ -147,7 +150,7 @@ func showRun(c *cli.Context, request compose.Request, argv []string) error {
 			Settings json.RawMessage `json:"settings"`
 		}{argv, merged})
 	}
-	say(terminal.Quote(argv...))
+	say(terminal.QuoteSafe(argv...))
 	_, err = os.Stdout.Write(merged)
 	return err
 }

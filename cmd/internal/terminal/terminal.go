@@ -93,3 +93,28 @@ func Quote(words ...string) string {
 	}
 	return strings.Join(quoted, " ")
 }
+
+// QuoteSafe is Quote on one line that is safe to print. A word with control characters is written as $'…'.
+func QuoteSafe(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = Quote(word); Safe(word) == word {
+			continue
+		}
+		escaped := []byte("$'")
+		for _, c := range []byte(word) {
+			switch {
+			case c == '\n':
+				escaped = append(escaped, `\n`...)
+			case c == '\\' || c == '\'':
+				escaped = append(escaped, '\\', c)
+			case c < ' ' || c > '~' || c == '!':
+				escaped = fmt.Appendf(escaped, `\%03o`, c)
+			default:
+				escaped = append(escaped, c)
+			}
+		}
+		quoted[i] = string(escaped) + "'"
+	}
+	return strings.Join(quoted, " ")
+}

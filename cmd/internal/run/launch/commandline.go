@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/terminal"
 )
 
 var (
@@ -55,8 +56,12 @@ func ParseCommandLine(argv []string) (CommandLine, error) {
 			line.SkippedScopes = slices.DeleteFunc([]string{"user", "project", "local"}, named)
 		case slices.Contains(hooksOffFlags, name):
 			return line, fmt.Errorf("%s turns every hook off, so the run would be neither guarded nor recorded", name)
+		case name == "--bg" || name == "--background":
+			return line, fmt.Errorf("%s makes the session outlive the run and its settings file; put hookgen run itself in the background", name)
 		case slices.Contains(printOnlyFlags, name):
 			printOnly = name
+			// With no terminal to draw on, the client is in print mode without -p.
+			line.Print = line.Print || name == "--output-format" && !terminal.Is(os.Stdout)
 		case name == "--print", strings.HasPrefix(name, "-") && strings.Contains(name, "p") && strings.Trim(name[1:], "cpd") == "":
 			line.Print = true
 		}

@@ -3,7 +3,6 @@ package launch
 import (
 	"fmt"
 	"os"
-	"os/signal"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
@@ -19,6 +18,8 @@ type Job struct {
 	Line        CommandLine
 	Limits      Limits
 	OutcomeFile string
+	// Reap ends the processes that the run leaves behind.
+	Reap bool
 	// Settings is called once the run holds its name.
 	Settings func() ([]byte, error)
 	// Checks have the last word, in order. Until they have spoken, the run does not show as completed.
@@ -30,13 +31,15 @@ type Job struct {
 
 // Run returns the final outcome, which it has stored. An error means that the client could not be started.
 func (j *Job) Run() (outcome.Outcome, error) {
-	j.signals = make(chan os.Signal, len(Signals))
-	signal.Notify(j.signals, Signals...)
+	j.signals = listen()
 	j.Record.Run.Print, j.Record.Run.Provisional = j.Line.Print, len(j.Checks) > 0
 	if err := j.Record.Open(); err != nil {
 		return outcome.Outcome{}, err
 	}
 	final, err := j.work()
+	if j.Record.toldToStop() {
+		final = stopped(final)
+	}
 	if err != nil {
 		final = outcome.Outcome{Status: outcome.NotStarted, Message: err.Error()}
 	} else if final.Status != outcome.Completed {
@@ -56,7 +59,13 @@ func (j *Job) work() (outcome.Outcome, error) {
 	if err != nil {
 		return outcome.Outcome{}, err
 	}
+	if j.Reap {
+		j.Record.family.AdoptOrphans()
+	}
 	final, err := j.Record.Supervise(j.Line.With(j.Record.SettingsPath()), j.Limits, j.signals)
+	if j.Reap {
+		j.reap()
+	}
 	for _, check := range j.Checks {
 		final = check(final)
 	}

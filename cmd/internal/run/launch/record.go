@@ -26,12 +26,19 @@ type Record struct {
 	Run session.Run
 	// Dir is private to the run, and is removed with it.
 	Dir string
+
+	family process.Family
 }
 
 // NewRecord prepares a record without writing anything.
 func NewRecord(log session.Log, run session.Run) *Record {
 	run.ID, run.Launcher = strings.ToLower(rand.Text()[:12]), process.Identify(os.Getpid())
-	return &Record{Log: log, Run: run, Dir: log.Dir.Path("launch", run.ID)}
+	return recordOf(log, run)
+}
+
+func recordOf(log session.Log, run session.Run) *Record {
+	dir := log.Dir.Path("launch", run.ID)
+	return &Record{Log: log, Run: run, Dir: dir, family: process.Family{Mark: session.RunVariable + "=" + dir}}
 }
 
 // SettingsPath returns where the run's settings file goes.
@@ -59,7 +66,11 @@ func (r *Record) Open() error {
 	}
 	cwd, _ := os.Getwd()
 	_ = os.Remove(r.Log.OutcomePath())
-	return r.Log.Append(session.Event{Kind: session.Launched, Time: time.Now().UTC(), Run: r.Run, Report: outcome.Outcome{CWD: cwd}})
+	report := outcome.Outcome{CWD: cwd}
+	if !r.Run.Print {
+		report.Message = trustNote(cwd) // it stands until a hook fires
+	}
+	return r.Log.Append(session.Event{Kind: session.Launched, Time: time.Now().UTC(), Run: r.Run, Report: report})
 }
 
 func (r *Record) view() session.View {

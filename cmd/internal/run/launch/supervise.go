@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,12 +21,10 @@ const (
 	lateHook = 1500 * time.Millisecond
 )
 
-// Signals are passed on to the child.
-var Signals = []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT}
-
 // Limits say when to end the child. A zero duration is no limit.
 type Limits struct {
 	Timeout, StartTimeout        time.Duration
+	StallTimeout                 time.Duration
 	ExitOnStop, IgnoreBackground bool
 }
 
@@ -35,6 +34,7 @@ type supervisor struct {
 	child   *exec.Cmd
 	started time.Time
 	settler session.Settler
+	stall   stallWatch
 
 	decided   *outcome.Outcome // why the supervisor ended the child, if it did
 	endedAt   time.Time
@@ -48,10 +48,14 @@ func (r *Record) Supervise(argv []string, limits Limits, signals <-chan os.Signa
 	s := supervisor{Limits: limits, record: r, child: exec.Command(argv[0], argv[1:]...), started: time.Now()}
 	s.settler.IgnoreBackground = limits.IgnoreBackground
 	s.child.Stdin, s.child.Stdout, s.child.Stderr = os.Stdin, os.Stdout, os.Stderr
-	s.child.Env = append(os.Environ(), session.RunVariable+"="+r.Dir)
+	s.child.Env = append(os.Environ(), r.family.Mark)
+	shelter(s.child)
 	if err := s.child.Start(); err != nil {
 		return outcome.Outcome{}, err
 	}
+	relay := relay{client: s.child.Process}
+	relay.open()
+	defer relay.close()
 	exited := make(chan struct{})
 	go func() {
 		_ = s.child.Wait() // its ProcessState tells all
@@ -59,14 +63,22 @@ func (r *Record) Supervise(argv []string, limits Limits, signals <-chan os.Signa
 	}()
 	ticker := time.NewTicker(session.PollInterval)
 	defer ticker.Stop()
+	sweep := time.NewTicker(time.Second)
+	defer sweep.Stop()
 	for {
 		select {
 		case <-exited:
+			// A signal to the whole group may end the client before it is seen here.
+			s.signalled = relay.close() || s.signalled
 			return s.conclude(), nil
 		case received := <-signals:
 			s.look()
 			s.signalled = true
-			_ = s.child.Process.Signal(received)
+			if !r.toldToStop() { // look has ended the client then
+				relay.pass(received)
+			}
+		case <-sweep.C:
+			r.family.CollectOrphans(relay.children()...)
 		case <-ticker.C:
 			s.look()
 		}
@@ -80,6 +92,7 @@ func (s *supervisor) look() {
 		}
 		return
 	}
+	logSize := s.record.Log.Size() // first, so that the state is never the older of the two
 	state, _ := s.record.Log.Read()
 	state.Run.Provisional = false // that check comes after the child's end
 	view, elapsed := state.View(time.Now()), time.Since(s.started)
@@ -88,13 +101,18 @@ func (s *supervisor) look() {
 	}
 	final, settled := s.settler.Settle(view)
 	switch {
+	case s.record.toldToStop():
+		s.end(stopped(view.Outcome))
 	case s.ExitOnStop && settled && (!s.record.Run.Print || view.Status == outcome.Background):
 		// Under -p the client ends by itself, once it has printed its answer.
 		s.end(final.Outcome)
 	case s.StartTimeout > 0 && elapsed > s.StartTimeout && view.Status == outcome.NotStarted:
-		s.end(restate(view.Outcome, outcome.NotStarted, fmt.Sprintf("No hook fired within %v. A dialog may have been in the way; try hookgen doctor.", s.StartTimeout)))
+		why := cmp.Or(view.Message, "A dialog may have been in the way; try hookgen doctor.")
+		s.end(restate(view.Outcome, outcome.NotStarted, fmt.Sprintf("No hook fired within %v. %s", s.StartTimeout, why)))
 	case s.Timeout > 0 && elapsed > s.Timeout:
-		s.end(restate(view.Outcome, outcome.Timeout, fmt.Sprintf("The run was still going after %v.", s.Timeout)))
+		s.end(timedOut(view, outcome.Deadline, fmt.Sprintf("The run was still going after %v.", s.Timeout)))
+	case s.StallTimeout > 0 && s.stall.quietFor(state, view, logSize) > s.StallTimeout:
+		s.end(timedOut(view, outcome.Stalled, fmt.Sprintf("Nothing happened for %v.", s.StallTimeout)))
 	}
 }
 
@@ -114,13 +132,36 @@ func (s *supervisor) conclude() outcome.Outcome {
 	if s.decided != nil {
 		return *s.decided
 	}
-	const signalBase = 128
 	exit, last := s.child.ProcessState, s.record.view().Outcome
-	signalled := s.signalled || !exit.Exited() || exit.ExitCode() > signalBase
+	cause := endingSignal(exit)
+	// A client that could not print its answer has still done the work.
+	unread := cause == syscall.SIGPIPE && last.Status == outcome.Completed && last.Event == string(hookkit.Stop)
+	signalled := s.signalled || cause != 0 && !unread
 	if unexplained := last.Status == outcome.Interrupted || last.Status.Unfinished(); unexplained && exit.ExitCode() == 1 && !signalled {
 		last = s.awaitFailure()
+		reason, message := limitReached(s.child.Args, last.TranscriptPath, s.started)
+		if reason != "" && last.Event != string(hookkit.StopFailure) {
+			return cutShort(last, outcome.Interrupted, reason, message)
+		}
 	}
-	switch {
+	final := s.judge(last, signalled)
+	if signalled && (final.Status == outcome.Interrupted || final.Status == outcome.NotStarted) {
+		final.Reason = outcome.Signal
+	}
+	return final
+}
+
+// endingSignal returns the signal that a process died of, or that it reports as shells do, or 0.
+func endingSignal(exit *os.ProcessState) syscall.Signal {
+	const signalBase = 128
+	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return status.Signal()
+	}
+	return syscall.Signal(max(0, exit.ExitCode()-signalBase))
+}
+
+func (s *supervisor) judge(last outcome.Outcome, signalled bool) outcome.Outcome {
+	switch exit := s.child.ProcessState; {
 	case last.Status == outcome.NotStarted:
 		return restate(last, outcome.NotStarted, fmt.Sprintf("No hook fired, and the client ended with %v.", exit))
 	case last.Status.Unfinished():

@@ -40,6 +40,8 @@ type Event struct {
 	// Key is equal for two deliveries of one tool event, and Subject for a request and its tool's end.
 	Key     string `json:"key,omitempty"`
 	Subject string `json:"subject,omitempty"`
+	// Call names a tool call from its beginning to its end.
+	Call string `json:"call,omitempty"`
 	// Request is set on an abstention that a person can answer.
 	Request *Request `json:"request,omitempty"`
 	// Run is whole on Launched; on other events it has only the ID.
@@ -70,6 +72,7 @@ func NewEvent(kind Kind, payload *hookkit.Event) Event {
 		// The answers are added to a question's input, so its name alone must do.
 		event.Subject = digest(payload.PromptID, payload.AgentID, tool.Name, tool.Command, tool.Path, tool.URL)
 		event.Key = string(kind) + event.Subject + tool.UseID
+		event.Call = callID(tool)
 	}
 	return event
 }

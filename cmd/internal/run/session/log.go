@@ -45,6 +45,15 @@ func (l Log) OutcomePath() string { return l.Dir.Path("outcomes", fileName(l.Ins
 // BaselinePath returns where the instance's snapshot of the environment is kept.
 func (l Log) BaselinePath() string { return l.Dir.Path("baselines", fileName(l.Instance)+".json") }
 
+// Size changes with every event.
+func (l Log) Size() int64 {
+	info, err := os.Stat(l.path())
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
 // Append adds an event.
 func (l Log) Append(event Event) error {
 	size, err := appendlog.Append(l.path(), jsonline.Encode(&line{Version: version, Instance: l.Instance, Event: &event}))

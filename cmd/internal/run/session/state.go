@@ -21,6 +21,8 @@ type State struct {
 	Blocks    int             `json:"blocks,omitempty"`
 	Approvals int             `json:"approvals,omitempty"`
 	Waits     []Request       `json:"waits,omitempty"`
+	// OpenCalls are the tool calls that have begun and not ended.
+	OpenCalls []string `json:"open_calls,omitempty"`
 	// Arbitrated means that the arbiter has seen a request in this turn.
 	Arbitrated bool `json:"arbitrated,omitempty"`
 
@@ -49,9 +51,10 @@ func (s *State) Apply(e Event) {
 		return
 	}
 	s.adopt(e)
+	s.trackCall(e)
 	switch e.Kind {
 	case Launched:
-		s.Run, s.Outcome.CWD = e.Run, e.Report.CWD
+		s.Run, s.Outcome.CWD, s.Outcome.Message = e.Run, e.Report.CWD, e.Report.Message
 	case Closed:
 		s.Outcome, s.Run.Closed, s.Waits = e.Report, true, nil
 	case hookkit.SessionStart:

@@ -43,3 +43,14 @@ func LastError(path string, since time.Time) (kind, message string, found bool) 
 	line := lastLine(path, `"type":"assistant"`, since)
 	return line.Get("error").Str, line.Get("message.content.0.text").Str, line.Get("isApiErrorMessage").Bool()
 }
+
+// ReachedMaxTurns reports whether --max-turns has ended a turn since a time.
+func ReachedMaxTurns(path string, since time.Time) bool {
+	return lastLine(path, `"type":"max_turns_reached"`, since).Exists()
+}
+
+// Cost returns the dollars that the client counted when it last exited.
+func Cost(path string) (dollars float64, found bool) {
+	total := lastLine(path, `"type":"cost-state"`, time.Time{}).Get("totalCostUSD")
+	return total.Float(), total.Exists()
+}

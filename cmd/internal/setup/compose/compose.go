@@ -28,6 +28,8 @@ type Request struct {
 	// Run is the id of the hookgen run that the file is for, if any.
 	Run       string
 	AutoUntil time.Time
+	// RecordCalls also tells the recorder when a tool call begins.
+	RecordCalls bool
 	// SkippedScopes are those that the client is told not to load.
 	SkippedScopes []string
 }
@@ -63,6 +65,11 @@ func Build(request Request) (Result, error) {
 	}
 	if err := template.SetArbiterMode(request.ArbiterMode); err != nil {
 		return result, err
+	}
+	if request.RecordCalls && len(template.Hooks["PostToolUse"]) > 0 {
+		template.Hooks["PreToolUse"] = append(template.Hooks["PreToolUse"], handlers.Group{
+			Hooks: slices.Clone(template.Hooks["PostToolUse"][0].Hooks),
+		})
 	}
 	sources, err := load(request.Sources)
 	if err != nil {
