@@ -50,6 +50,8 @@ func runFlags(sources *sourceList) []cli.Flag {
 	return append(append(mergeFlags(sources), retryFlags()...),
 		textFlag("timeout", "end the client after a `DURATION`"),
 		textFlag("start-timeout", "end the client if no hook fires within a `DURATION` (default: 60s with -p or --exit-on-stop, else none)"),
+		textFlag("stall-timeout", "end the client once nothing has happened for a `DURATION`"),
+		switchFlag("reap", "end the processes that the run leaves behind"),
 		switchFlag("exit-on-stop", "close an interactive client once its outcome is final"),
 		backgroundFlag(),
 		switchFlag("env-clean", "exit 20 if the run changed TCP listeners, tmux sessions or the top level of home"),
@@ -72,14 +74,15 @@ func choiceFlag(c *cli.Context, name, first, second string) (bool, error) {
 
 func runLimits(c *cli.Context, line launch.CommandLine) (launch.Limits, error) {
 	limits := launch.Limits{ExitOnStop: c.Bool("exit-on-stop")}
-	var timeoutErr, startErr, backgroundErr error
+	var timeoutErr, startErr, stallErr, backgroundErr error
 	limits.Timeout, timeoutErr = durationFlag(c, "timeout")
 	limits.StartTimeout, startErr = durationFlag(c, "start-timeout")
+	limits.StallTimeout, stallErr = durationFlag(c, "stall-timeout")
 	limits.IgnoreBackground, backgroundErr = choiceFlag(c, "background", "wait", "ignore")
 	if !c.IsSet("start-timeout") && (line.Print || limits.ExitOnStop || !terminal.Is(os.Stdin)) {
 		limits.StartTimeout = defaultStartTimeout
 	}
-	return limits, cmp.Or(timeoutErr, startErr, backgroundErr)
+	return limits, cmp.Or(timeoutErr, startErr, stallErr, backgroundErr)
 }
 
 func runRequest(c *cli.Context, sources sourceList, line launch.CommandLine) (compose.Request, error) {
@@ -96,7 +99,7 @@ func runRequest(c *cli.Context, sources sourceList, line launch.CommandLine) (co
 			request.Sources = append(request.Sources, compose.File(value))
 		}
 	}
-	request.SkippedScopes = line.SkippedScopes
+	request.SkippedScopes, request.RecordCalls = line.SkippedScopes, c.IsSet("stall-timeout")
 	cwd, _ := os.Getwd()
 	request.Instance = cmp.Or(request.Instance, session.Name(cwd, strconv.Itoa(os.Getpid())))
 	return request, err
@@ -104,7 +107,7 @@ func runRequest(c *cli.Context, sources sourceList, line launch.CommandLine) (co
 
 func runClient(c *cli.Context, line launch.CommandLine, request compose.Request) error {
 	limits, limitsErr := runLimits(c, line)
-	job := launch.Job{Line: line, Limits: limits, OutcomeFile: request.Outcome, Warn: warn}
+	job := launch.Job{Line: line, Limits: limits, OutcomeFile: request.Outcome, Reap: c.Bool("reap"), Warn: warn}
 	if err := cmp.Or(limitsErr, setRetries(c, &job)); err != nil {
 		return usage(err)
 	}
@@ -157,7 +160,7 @@ func showRun(c *cli.Context, request compose.Request, argv []string) error {
 			Settings json.RawMessage `json:"settings"`
 		}{argv, merged})
 	}
-	say(terminal.Quote(argv...))
+	say(terminal.QuoteSafe(argv...))
 	_, err = os.Stdout.Write(merged)
 	return err
 }

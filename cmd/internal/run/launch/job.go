@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"os/signal"
 	"time"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
@@ -23,6 +22,8 @@ type Job struct {
 	Retries     Retries
 	Verifier    Verifier
 	OutcomeFile string
+	// Reap ends the processes that the run leaves behind.
+	Reap bool
 	// Settings is called once the run holds its name.
 	Settings func() ([]byte, error)
 	// Recipe is kept for a later resume. The job adds what it knows itself.
@@ -41,8 +42,7 @@ type Job struct {
 
 // Run returns the final outcome, which it has stored. An error means that the client could not be started.
 func (j *Job) Run() (outcome.Outcome, error) {
-	j.signals = make(chan os.Signal, len(Signals))
-	signal.Notify(j.signals, Signals...)
+	j.signals = listen()
 	j.started, j.last.SessionID = time.Now(), j.Line.Continues
 	j.Record.Run.Print, j.Record.Run.Provisional, j.Record.Run.Withheld = j.Line.Print, j.Audit != nil, j.withheld()
 	if err := j.Record.Open(); err != nil {
@@ -53,6 +53,9 @@ func (j *Job) Run() (outcome.Outcome, error) {
 		err = j.attemptUntilDone()
 	}
 	final := j.last
+	if j.Record.toldToStop() {
+		final = stopped(final)
+	}
 	if err != nil {
 		final = restate(final, outcome.NotStarted, err.Error())
 	} else {
@@ -75,6 +78,10 @@ func (j *Job) prepare() error {
 }
 
 func (j *Job) attemptUntilDone() error {
+	if j.Reap {
+		j.Record.family.AdoptOrphans()
+		defer j.reap()
+	}
 	line := j.Line
 	for next := (&turn{}); next != nil; next = j.nextTurn() {
 		if !j.pause(*next) {
@@ -145,11 +152,9 @@ func (j *Job) await(done <-chan struct{}, during string) bool {
 	case <-done:
 		return true
 	case <-expired:
-		j.last = restate(j.last, outcome.Timeout, fmt.Sprintf("The run was still %s after %v.", during, j.Limits.Timeout))
-		j.last.Reason = outcome.Deadline
+		j.last = cutShort(j.last, outcome.Timeout, outcome.Deadline, fmt.Sprintf("The run was still %s after %v.", during, j.Limits.Timeout))
 	case <-j.signals:
-		j.last = restate(j.last, outcome.Interrupted, fmt.Sprintf("The run was ended while it was %s.", during))
-		j.last.Reason = outcome.Signal
+		j.last = cutShort(j.last, outcome.Interrupted, outcome.Signal, fmt.Sprintf("The run was ended while it was %s.", during))
 	}
 	return false
 }

@@ -41,7 +41,7 @@ func (j *Job) nextTurn() *turn {
 		j.warnOf(j.account().pauseUntil(last.ResetsAt))
 	}
 	switch {
-	case last.SessionID == "":
+	case last.SessionID == "" || j.Record.signalled:
 		return nil
 	case last.Status == outcome.Unverified && j.amended < j.Verifier.Retries:
 		j.amended++

@@ -21,6 +21,8 @@ type State struct {
 	Blocks    int             `json:"blocks,omitempty"`
 	Approvals int             `json:"approvals,omitempty"`
 	Waits     []Request       `json:"waits,omitempty"`
+	// OpenCalls are the tool calls that have begun and not ended.
+	OpenCalls []string `json:"open_calls,omitempty"`
 	// Arbitrated means that the arbiter has seen a request in this turn.
 	Arbitrated bool `json:"arbitrated,omitempty"`
 
@@ -58,6 +60,7 @@ func (s *State) Apply(e Event) {
 		return
 	}
 	s.adopt(e)
+	s.trackCall(e)
 	switch e.Kind {
 	case Launched:
 		s.Run, s.Outcome.CWD = e.Run, e.Report.CWD
