@@ -31,6 +31,9 @@ type ArbiterOptions struct {
 	Work, Safe bool
 	// AutoUntil is the end of a grant of auto mode.
 	AutoUntil time.Time
+	// Waived means that a person has let this very call past the guard. Neither the guard's rules
+	// nor the client's protected paths then hold it back; the user's own rules and patterns still do.
+	Waived bool
 	// These come from a --settings file, which a hook cannot find by itself.
 	Allow, Ask, Deny, AdditionalDirectories []string
 	// SkippedScopes are those of user, project and local that the client's --setting-sources leaves out.
@@ -99,7 +102,7 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 		return nil, errors.New("it asks to leave the sandbox")
 	}
 	// Hooks run side by side, so the guard's verdict is not known here.
-	j, err := p.judge(event, false)
+	j, err := p.judge(event, options.Waived)
 	if err != nil {
 		return nil, err
 	}
@@ -107,6 +110,7 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 		return nil, fmt.Errorf("the guard's rule %s stops it", j.verdict.Rule)
 	}
 	r := arbiter.Request{Likely: j.call.Script, Tool: tool, Policy: &p.settings, Planning: event.PermissionMode == "plan"}
+	r.Waived = options.Waived
 	const mostWords = 5000
 	words := 0
 	for _, cmd := range j.call.Commands {

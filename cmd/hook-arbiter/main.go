@@ -17,6 +17,7 @@ import (
 type arbiter struct {
 	hookenv.Flags
 	options rules.ArbiterOptions
+	autoID  string
 }
 
 func main() {
@@ -33,6 +34,7 @@ func main() {
 				a.options.AutoUntil, err = time.Parse(time.RFC3339, text)
 				return err
 			})
+			set.StringVar(&a.autoID, "auto-id", "", "the `ID` by which hookgen revoke ends that --auto-until")
 			list := func(name, usage string, values *[]string) {
 				set.Func(name, usage, func(text string) error {
 					*values = append(*values, text)
@@ -57,9 +59,10 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 		return hookkit.Reply{}, nil
 	}
 	policy := consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role})
-	if granted := consent.GrantedUntil(a.Dir(), policy.Project(), a.Log(event).Instance); granted.After(a.options.AutoUntil) {
-		a.options.AutoUntil = granted
-	}
+	agent := consent.GrantIn(policy)
+	agent.Instance, agent.AutoYes, agent.Until = a.Log(event).Instance, a.autoID, a.options.AutoUntil
+	a.options.AutoUntil = consent.GrantedUntil(a.Dir(), agent)
+	a.options.Waived = time.Now().Before(a.options.AutoUntil) && consent.FollowOnce(a.Dir(), event)
 	decision := policy.Arbitrate(event, a.options)
 	if decision.Allow {
 		a.Record(event, journal.Record{Kind: journal.Allow, Reason: decision.Reason})

@@ -25,7 +25,9 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 		return hookkit.Reply{}, err
 	}
 	if verdict.Action == rules.Block && consent.UseOnce(g.Dir(), event) {
-		g.Record(event, journal.Record{Kind: journal.Allow, Rule: verdict.Rule, Reason: "a person let it through once"})
+		g.Record(event, journal.Record{
+			Kind: journal.Allow, Rule: verdict.Rule, Reason: "a person let it through once", Code: consent.OnceCode(event),
+		})
 		verdict = policy.Waive(event)
 	}
 	if len(verdict.Rescue)+len(verdict.Changes)+len(verdict.Checkpoints) > 0 && event.SessionID != hookenv.TrialSession {
@@ -86,8 +88,15 @@ func (g *guard) answer(event *hookkit.Event, verdict rules.Verdict) hookkit.Repl
 	if verdict.Action == rules.Pass {
 		return hookkit.Reply{}
 	}
-	g.Record(event, journal.Record{Kind: journal.Kind(verdict.Action), Rule: verdict.Rule, Reason: verdict.Reason})
+	record := journal.Record{Kind: journal.Kind(verdict.Action), Rule: verdict.Rule, Reason: verdict.Reason}
 	message := verdict.Message()
+	if verdict.Action == rules.Block && !verdict.Denied && event.SessionID != hookenv.TrialSession {
+		if code, err := consent.OfferOnce(g.Dir(), event, verdict.Rule); err == nil {
+			record.Code = code
+			message += "\nA person can let it through once: hookgen allow-once " + code
+		}
+	}
+	g.Record(event, record)
 	switch verdict.Action {
 	case rules.Warn:
 		return hookkit.Reply{}.WithWarning(message)
@@ -96,10 +105,5 @@ func (g *guard) answer(event *hookkit.Event, verdict rules.Verdict) hookkit.Repl
 	default:
 	}
 	g.Track(event, g.Event(session.Blocked, event))
-	if !verdict.Denied && event.SessionID != hookenv.TrialSession {
-		if code, err := consent.OfferOnce(g.Dir(), event, verdict.Rule); err == nil {
-			message += "\nA person can let it through once: hookgen allow-once " + code
-		}
-	}
 	return hookkit.Block(message)
 }

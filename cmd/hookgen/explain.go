@@ -71,7 +71,7 @@ func explain(c *cli.Context) error {
 		verdict = rules.Verdict{Action: rules.Block, Reason: err.Error()}
 	}
 	options := arbiterOptions(c)
-	options.AutoUntil = consent.GrantedUntil(stateDir(c), policy.Project(), "")
+	options.AutoUntil = consent.GrantedUntil(stateDir(c), consent.GrantIn(policy))
 	decision := policy.Arbitrate(event, options)
 	e := explanation{Verdict: verdict.Action, Rule: verdict.Rule, Reason: verdict.Reason, Instead: verdict.Advice, Arbiter: "no-allow", ArbiterReason: decision.Reason}
 	if decision.Allow {

@@ -4,11 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/consent"
+	"example.com/hookkit/cmd/internal/run/process"
+	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/setup/compose"
+	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/rules"
 )
 
@@ -20,26 +27,91 @@ func grantCommand() *cli.Command {
 			"hookgen grant --for 30m"),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "for", Value: "1h", Usage: "how long, as a `DURATION` of at most 24h"},
-			textFlag("instance", "for the instance `NAME`, instead of every agent in this project"),
+			textFlag("instance", "for the instance `NAME`, instead of every agent in this project and its worktrees"),
+			switchFlag("list", "grant nothing, and list each grant and --auto-yes that is in force"),
 			stateDirFlag(), jsonFlag(),
 		},
 		Action: func(c *cli.Context) error {
-			until, err := grantFlag(c, "for")
-			if err != nil {
-				return err
+			if c.Bool("list") {
+				return listGrants(c)
 			}
-			grant := consent.Grant{Project: rules.Load(rules.Options{}).Project(), Instance: c.String("instance"), Until: until}
-			if grant.Project == "" && grant.Instance == "" {
-				return usage(errors.New("home and the root directory are no project; go to one, or pass --instance"))
-			}
-			if err := grant.Save(stateDir(c)); err != nil {
-				return err
-			}
-			if c.Bool("json") {
-				return printJSON(grant)
-			}
-			say(fmt.Sprintf("auto mode for %s until %s", cmp.Or(grant.Instance, grant.Project), until.Format(time.DateTime)))
-			return nil
+			return giveGrant(c)
 		},
+	}
+}
+
+func giveGrant(c *cli.Context) error {
+	until, err := grantFlag(c, "for")
+	if err != nil {
+		return err
+	}
+	grant := consent.GrantIn(rules.Load(rules.Options{}))
+	grant.Instance, grant.Until = c.String("instance"), until
+	if grant.Project == "" && grant.Instance == "" {
+		return usage(errors.New("home and the root directory are no project; go to one, or pass --instance"))
+	}
+	if err := grant.Save(stateDir(c)); err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(grant)
+	}
+	say(fmt.Sprintf("auto mode for %s until %s", grantee(grant), until.Format(time.DateTime)))
+	return nil
+}
+
+func listGrants(c *cli.Context) error {
+	if c.IsSet("for") {
+		return usage(errors.New("--list grants nothing, so it takes no --for"))
+	}
+	grants, err := consent.Grants(stateDir(c))
+	grants = slices.DeleteFunc(grants, func(g consent.Grant) bool {
+		return c.IsSet("instance") && g.Instance != c.String("instance") || runHasEnded(stateDir(c), g)
+	})
+	slices.SortFunc(grants, func(a, b consent.Grant) int { return a.Until.Compare(b.Until) })
+	if c.Bool("json") {
+		return cmp.Or(err, printJSON(grants...))
+	}
+	if len(grants) == 0 && err == nil {
+		warn("no grant is in force")
+	}
+	var rows [][]string
+	for _, g := range grants {
+		rows = append(rows, []string{grantee(g), "until " + g.Until.Local().Format(time.DateTime), "given in " + cmp.Or(g.Project, "no project")})
+	}
+	return cmp.Or(err, terminal.Table(os.Stdout, rows))
+}
+
+func grantee(g consent.Grant) string {
+	switch {
+	case g.Launcher.PID != 0:
+		return g.Instance + " (run --auto-yes)"
+	case g.AutoYes != "":
+		return cmp.Or(g.Instance, "a settings file") + " (merge --auto-yes)"
+	}
+	return cmp.Or(g.Instance, g.Project)
+}
+
+// runHasEnded allows for a client that has outlived its launcher.
+func runHasEnded(dir state.Dir, g consent.Grant) bool {
+	if !g.Launcher.Dead() {
+		return false
+	}
+	instance, _ := session.Log{Dir: dir, Instance: g.Instance}.Read()
+	return instance.Run.Launcher != g.Launcher || !instance.View(time.Now()).Live
+}
+
+// noteAutoYes puts a request's --auto-yes, if it has one, where grant --list and revoke find it.
+func noteAutoYes(request compose.Request) {
+	if request.AutoID == "" {
+		return
+	}
+	grant := consent.GrantIn(rules.Load(rules.Options{}))
+	grant.AutoYes, grant.Instance, grant.Until = request.AutoID, request.Instance, request.AutoUntil
+	if request.Run != "" {
+		grant.Launcher = process.Identify(os.Getpid())
+	}
+	if err := grant.Save(state.Find(request.StateDir)); err != nil {
+		warn("revoke will not reach this --auto-yes: " + err.Error())
 	}
 }

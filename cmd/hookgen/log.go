@@ -76,6 +76,9 @@ func showLog(c *cli.Context) error {
 		if r.Kind == journal.Outcome {
 			subject, why = r.Status, r.Reason
 		}
+		if r.Code != "" {
+			why += " (allow-once " + r.Code + ")"
+		}
 		rows = append(rows, []string{r.Time.Local().Format(time.DateTime), r.Instance, kind, terminal.Clip(subject, 70), terminal.Clip(why, 120)})
 	}
 	return terminal.Table(os.Stdout, rows)

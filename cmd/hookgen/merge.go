@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -34,6 +35,7 @@ func mergeCommand() *cli.Command {
 			if err := removeOutcome(request.Outcome); err != nil {
 				return err
 			}
+			noteAutoYes(request)
 			if output := c.String("output"); output != "" && output != "-" {
 				return usage(atomicfile.WriteDurable(pathFlag(c, "output"), merged, 0o600))
 			}
@@ -106,6 +108,9 @@ func mergeRequest(c *cli.Context, sources sourceList, client string) (compose.Re
 	}
 	var grantErr, clientErr error
 	request.AutoUntil, grantErr = grantFlag(c, "auto-yes")
+	if !request.AutoUntil.IsZero() {
+		request.AutoID = rand.Text()
+	}
 	request.Client, clientErr = clientVersion(c, client)
 	limit, limitErr := durationFlag(c, "command-timeout")
 	if err := cmp.Or(grantErr, clientErr, limitErr); err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/urfave/cli/v2"
 
@@ -11,32 +12,54 @@ import (
 
 func revokeCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "revoke",
-		Usage:       "end a grant of auto mode",
-		Description: example("By default it ends every grant that was made in this project.", "hookgen revoke"),
+		Name:  "revoke",
+		Usage: "end auto mode, whether grant or --auto-yes gave it",
+		Description: example("By default it ends all that was given in this project, in any of its worktrees.",
+			"hookgen revoke"),
 		Flags: []cli.Flag{
-			textFlag("instance", "end the grant for the instance `NAME`"),
-			switchFlag("all", "end every grant"),
+			textFlag("instance", "end what was given to the instance `NAME`"),
+			switchFlag("all", "end every grant and every --auto-yes"),
 			stateDirFlag(), jsonFlag(),
 		},
-		Action: func(c *cli.Context) error {
-			project := rules.Load(rules.Options{}).Project()
-			ended, err := consent.Revoke(stateDir(c), func(g consent.Grant) bool {
-				if c.IsSet("instance") {
-					return g.Instance == c.String("instance")
-				}
-				return c.Bool("all") || g.Project == project
-			})
-			if c.Bool("json") {
-				return cmp.Or(err, printJSON(ended...))
-			}
-			for _, grant := range ended {
-				say("ended auto mode for " + cmp.Or(grant.Instance, grant.Project))
-			}
-			if len(ended) == 0 {
-				warn("no grant was in force")
-			}
-			return err
-		},
+		Action: revoke,
 	}
+}
+
+func revoke(c *cli.Context) error {
+	here := repositoryOf("")
+	isMeant := func(g consent.Grant) bool {
+		if c.IsSet("instance") {
+			return g.Instance == c.String("instance")
+		}
+		if g.Repository == "" && g.Project != "" {
+			g.Repository = repositoryOf(g.Project)
+		}
+		return c.Bool("all") || g.Repository == here
+	}
+	grants, err := consent.Grants(stateDir(c))
+	var ended []consent.Grant
+	for _, grant := range grants {
+		if !isMeant(grant) {
+			continue
+		}
+		if failure := grant.Revoke(stateDir(c)); failure != nil {
+			err = errors.Join(err, failure)
+		} else if !runHasEnded(stateDir(c), grant) {
+			ended = append(ended, grant)
+		}
+	}
+	if c.Bool("json") {
+		return cmp.Or(err, printJSON(ended...))
+	}
+	for _, grant := range ended {
+		say("ended auto mode for " + grantee(grant))
+	}
+	if len(ended) == 0 && err == nil {
+		warn("no grant was in force")
+	}
+	return err
+}
+
+func repositoryOf(dir string) string {
+	return rules.Load(rules.Options{ProjectDir: dir}).ProjectPolicy().Repository
 }

@@ -113,6 +113,7 @@ func runClient(c *cli.Context, sources sourceList) error {
 	if err := record.Open(); err != nil {
 		return usage(err)
 	}
+	noteAutoYes(request)
 	final, err := supervise(record, request, argv, limits, signals)
 	if err != nil {
 		final = outcome.Outcome{Status: outcome.NotStarted, Message: err.Error()}

@@ -37,16 +37,20 @@ type waiter struct {
 	settler session.Settler
 	view    session.View
 	done    bool
+	// found is when the instance had last changed at the first look.
+	found *time.Time
 }
 
-// look counts a status only if it came about after since.
-func (w *waiter) look(since time.Time) error {
+// look counts a status only if it came about after since and, with onlyNew, after the first look.
+func (w *waiter) look(since time.Time, onlyNew bool) error {
 	if w.done {
 		return nil
 	}
 	state, err := w.log.Read()
 	w.view, w.done = w.settler.Settle(state.View(time.Now()))
-	w.done = w.done && !w.view.UpdatedAt.Before(since)
+	w.found = cmp.Or(w.found, &state.UpdatedAt)
+	isNew := !state.UpdatedAt.Equal(*w.found)
+	w.done = w.done && !state.UpdatedAt.Before(since) && (isNew || !onlyNew)
 	return err
 }
 
@@ -64,12 +68,11 @@ func wait(c *cli.Context) error {
 		waiters = append(waiters, &waiter{log: session.Log{Dir: stateDir(c), Instance: name}, settler: session.Settler{IgnoreBackground: ignoreBackground}})
 	}
 	for start := time.Now(); ; time.Sleep(session.PollInterval) {
-		expired, from := timeout > 0 && time.Since(start) >= timeout, since
-		if !c.IsSet("since") && time.Since(start) < grace && !expired {
-			from = start // what is there already may be the run before
-		}
+		expired := timeout > 0 && time.Since(start) >= timeout
+		// What is there already may be the run before.
+		inGrace := !c.IsSet("since") && time.Since(start) < grace && !expired
 		for _, w := range waiters {
-			if err := w.look(from); err != nil {
+			if err := w.look(since, inGrace); err != nil {
 				return err
 			}
 		}

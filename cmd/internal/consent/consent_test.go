@@ -1,6 +1,7 @@
 package consent_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -45,13 +46,25 @@ func TestAGrantCoversItsSubjectUntilItEnds(t *testing.T) {
 		project, instance string
 		want              time.Time
 	}{{"/a", "w2", later}, {"/b", "w1", later}, {"/b", "w2", time.Time{}}, {"/c", "w2", time.Time{}}} {
-		if got := consent.GrantedUntil(dir, c.project, c.instance); !got.Equal(c.want) {
+		if got := consent.GrantedUntil(dir, consent.Grant{Project: c.project, Instance: c.instance}); !got.Equal(c.want) {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
-	ended, err := consent.Revoke(dir, func(consent.Grant) bool { return true })
-	if len(ended) != 2 || err != nil || !consent.GrantedUntil(dir, "/a", "w1").IsZero() {
-		t.Errorf("ended %+v, %v", ended, err)
+	grants, err := consent.Grants(dir)
+	for _, grant := range grants {
+		err = errors.Join(err, grant.Revoke(dir))
+	}
+	if len(grants) != 2 || err != nil || !consent.GrantedUntil(dir, consent.Grant{Project: "/a", Instance: "w1"}).IsZero() {
+		t.Errorf("ended %+v, %v", grants, err)
+	}
+}
+
+func TestARepositorysGrantReplacesThatOfAWorktree(t *testing.T) {
+	dir, soon := state.Dir(t.TempDir()), time.Now().Add(time.Minute)
+	old, grant := consent.Grant{Project: "/a", Until: soon.Add(time.Hour)}, consent.Grant{Project: "/a", Repository: "/a/.git", Until: soon}
+	err := errors.Join(old.Save(dir), grant.Save(dir))
+	if got := consent.GrantedUntil(dir, consent.Grant{Project: "/a", Repository: "/a/.git"}); err != nil || !got.Equal(soon) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 

@@ -26,6 +26,7 @@ const (
 	onceVersion = 1
 	codeLength  = 8
 	maxShown    = 16 << 10
+	usedMark    = ".used-"
 )
 
 // A Once is a blocked call that a person may let through.
@@ -45,6 +46,9 @@ func digest(event *hookkit.Event) string {
 	sum := sha256.Sum256([]byte(event.CWD + "\x00" + call))
 	return hex.EncodeToString(sum[:])
 }
+
+// OnceCode returns the code under which a call is offered.
+func OnceCode(event *hookkit.Event) string { return digest(event)[:codeLength] }
 
 func offerPath(dir state.Dir, code string) string   { return dir.Path("offered", code+".json") }
 func allowedPath(dir state.Dir, code string) string { return dir.Path("allowed", code+".json") }
@@ -85,16 +89,48 @@ func AllowOnce(dir state.Dir, code string) (Once, error) {
 func UseOnce(dir state.Dir, event *hookkit.Event) bool {
 	want := digest(event)
 	path := allowedPath(dir, want[:codeLength])
-	forThisCall := path + ".used-" + fileKey(event.Tool.UseID) + "-"
+	forThisCall := path + usedMark + fileKey(event.Tool.UseID) + "-"
 	used := forThisCall + fileKey(strings.Join(os.Args, "\x00"))
 	if os.Rename(path, used) != nil {
-		entries, _ := os.ReadDir(filepath.Dir(path))
-		i := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), filepath.Base(forThisCall)) })
-		if i < 0 || event.Tool.UseID == "" || entries[i].Name() == filepath.Base(used) {
+		earlier := withPrefix(forThisCall)
+		if len(earlier) == 0 || event.Tool.UseID == "" || earlier[0] == used {
 			return false
 		}
-		used = filepath.Join(filepath.Dir(path), entries[i].Name())
+		used = earlier[0]
 	}
-	once, err := readOnce(used)
-	return err == nil && once.Digest == want && time.Now().Before(once.Until)
+	return allows(used, want)
+}
+
+// FollowOnce reports whether this is the call for which the guard uses up an allow-once.
+//
+// On PreToolUse the guard runs alongside, so it may not have done so yet. A
+// permission request comes after the guard and has no id: the first one takes the record away.
+func FollowOnce(dir state.Dir, event *hookkit.Event) bool {
+	want := digest(event)
+	path := allowedPath(dir, want[:codeLength])
+	besideGuard, prefix := event.Name == hookkit.PreToolUse, path+usedMark
+	if besideGuard {
+		if allows(path, want) {
+			return true
+		}
+		prefix += fileKey(event.Tool.UseID) + "-"
+	}
+	return slices.ContainsFunc(withPrefix(prefix), func(used string) bool {
+		return allows(used, want) && (besideGuard || os.Remove(used) == nil)
+	})
+}
+
+func allows(path, digest string) bool {
+	once, err := readOnce(path)
+	return err == nil && once.Digest == digest && time.Now().Before(once.Until)
+}
+
+func withPrefix(prefix string) (paths []string) {
+	entries, _ := os.ReadDir(filepath.Dir(prefix))
+	for _, entry := range entries {
+		if path := filepath.Join(filepath.Dir(prefix), entry.Name()); strings.HasPrefix(path, prefix) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }

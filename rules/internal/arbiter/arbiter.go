@@ -30,6 +30,8 @@ type Request struct {
 	Policy      *policy.Settings
 	// Planning means that nothing may change, whatever the user has allowed.
 	Planning bool
+	// Waived means that a person has let this very call through.
+	Waived bool
 }
 
 // An Examination answers questions about a request.

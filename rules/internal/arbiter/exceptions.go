@@ -59,7 +59,8 @@ func (x *Examination) protectedWrite() error {
 		for _, target := range x.Likely.Targets(e) {
 			// The project may itself lie in a folder such as .claude.
 			name := machine.Relative(places.Project, target.Path)
-			if !target.Remote && (permission.Protected(name) || permission.Protected(machine.Relative(places.Project, e.File.Text))) {
+			isProtected := permission.Protected(name) || permission.Protected(machine.Relative(places.Project, e.File.Text))
+			if isProtected && !target.Remote && !x.Waived {
 				return fmt.Errorf("it writes %s, which Claude Code protects", places.Show(target.Path))
 			}
 			if held := heldEdits.Covering(target.Path); held != "" {

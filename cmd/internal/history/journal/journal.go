@@ -54,6 +54,8 @@ type Record struct {
 	Reason    string    `json:"reason,omitempty"`
 	// Shape names the part of a request that was left to a person. Older records lack it.
 	Shape string `json:"shape,omitempty"`
+	// Code is what hookgen allow-once takes for a block, or took for a call that it let through.
+	Code string `json:"code,omitempty"`
 	// Count is how often it happened in the hour of Time, which is the last of them.
 	Count int `json:"count,omitempty"`
 }

@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -29,39 +30,72 @@ func resetTime(text string, now time.Time) time.Time {
 		}
 		return now.UTC().Truncate(time.Second)
 	}
-	if m := find(`resets? (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2}),? (?:at )?)?(\d{1,2})(?::(\d\d))? ?(am|pm)?(?: \(([\w/+-]+)\))?`); m != nil {
-		return nextClockTime(now, m[1], m[2], m[3], m[4], strings.ToLower(m[5]), m[6])
-	}
-	return time.Time{}
-}
-
-func nextClockTime(now time.Time, month, day, hourText, minuteText, half, zone string) time.Time {
-	location, err := time.LoadLocation(zone)
-	if zone == "" {
-		location = now.Location()
-	}
-	hour, _ := strconv.Atoi(hourText)
-	minute, _ := strconv.Atoi(minuteText)
-	if err != nil || half == "" && minuteText == "" || hour > 23 {
+	const (
+		weekday = `(?:(mon|tue|wed|thu|fri|sat|sun|tod|tom)[a-z]*[.,]* )?`
+		date    = `(?:([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? |(\d\d?) ([a-z]{3})[a-z]*,? )?(?:(\d{4}),? )?`
+		clock   = `(?:at )?(\d\d?)(?::(\d\d))? ?(am|pm)?`
+		zone    = ` ?(?:\(([\w/+:-]+)\)|((?:UTC|GMT)(?:[+-][\d:]*\d)?|(?-i:[A-Z]\w+/[\w/+-]+)))?`
+	)
+	m := find(`resets? (?:at |on )?` + weekday + date + clock + zone)
+	if m == nil {
 		return time.Time{}
 	}
-	if half != "" {
-		hour %= 12
+	return calendarTime{
+		weekday: strings.ToLower(m[1]), month: m[2] + m[5], day: m[3] + m[4], year: m[6],
+		hour: m[7], minute: m[8], half: strings.ToLower(m[9]), zone: m[10] + m[11],
+	}.next(now).UTC()
+}
+
+// A calendarTime holds the parts of a text such as "Mon, Jan 4 at 9:30am (Europe/Paris)". Most may be empty.
+type calendarTime struct{ weekday, month, day, year, hour, minute, half, zone string }
+
+// next returns the coming time that fits, or the zero time.
+func (c calendarTime) next(now time.Time) time.Time {
+	layout, text := "15:04", c.hour+":"+c.minute
+	if c.half != "" {
+		layout, text = "3:04pm", c.hour+":"+cmp.Or(c.minute, "00")+c.half
 	}
-	if half == "pm" {
-		hour += 12
+	clock, clockErr := time.Parse(layout, text)
+	location, zoneErr := c.location(now.Location())
+	date, dateErr := time.Parse("Jan 2", c.month+" "+c.day)
+	if clockErr != nil || zoneErr != nil || c.month != "" && dateErr != nil {
+		return time.Time{}
 	}
 	now = now.In(location)
-	date, dateErr := time.Parse("Jan 2", month+" "+day)
-	if dateErr != nil {
-		date = now
+	on := func(year int, month time.Month, day int) time.Time {
+		return time.Date(year, month, day, clock.Hour(), clock.Minute(), 0, 0, location)
 	}
-	at := time.Date(now.Year(), date.Month(), date.Day(), hour, minute, 0, 0, location)
-	switch {
-	case dateErr != nil && at.Before(now):
-		at = at.AddDate(0, 0, 1)
-	case dateErr == nil && at.Before(now.AddDate(0, -1, 0)):
-		at = at.AddDate(1, 0, 0)
+	inDays := func(days int) time.Time { return on(now.Year(), now.Month(), now.Day()+days) }
+	switch year, _ := strconv.Atoi(c.year); {
+	case c.month != "" && year != 0:
+		return on(year, date.Month(), date.Day())
+	case c.month != "":
+		// A date that has only just gone by is not next year's.
+		year = now.Year() - 1
+		for on(year, date.Month(), date.Day()).Before(now.AddDate(0, -1, 0)) {
+			year++
+		}
+		return on(year, date.Month(), date.Day())
+	case c.weekday == "tod":
+		return inDays(0)
+	case c.weekday == "tom":
+		return inDays(1)
 	}
-	return at.UTC()
+	for days := 0; ; days++ {
+		if at := inDays(days); !at.Before(now) && strings.HasPrefix(strings.ToLower(at.Weekday().String()), c.weekday) {
+			return at
+		}
+	}
+}
+
+func (c calendarTime) location(local *time.Location) (*time.Location, error) {
+	if c.zone == "" {
+		return local, nil
+	}
+	offset := strings.NewReplacer("UTC", "", "GMT", "").Replace(strings.ToUpper(c.zone))
+	hours, minutes, _ := strings.Cut(offset, ":")
+	if span, err := time.ParseDuration(cmp.Or(hours, "0") + "h" + cmp.Or(minutes, "0") + "m"); err == nil {
+		return time.FixedZone(c.zone, int(span.Seconds())), nil
+	}
+	return time.LoadLocation(c.zone)
 }

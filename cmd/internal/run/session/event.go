@@ -2,6 +2,7 @@
 //
 // Hooks only append events to the instance's log, so none waits for another.
 // Every reader gets the status by folding the log with [State.Apply].
+// Events are ordered by their [Tick], so setting the clock changes no status.
 package session
 
 import (
@@ -31,6 +32,7 @@ const (
 type Event struct {
 	Kind Kind      `json:"kind"`
 	Time time.Time `json:"time"`
+	Tick Tick      `json:"tick,omitzero"`
 	// Report holds the payload's common fields, and the status that it gives by itself.
 	Report   outcome.Outcome `json:"report"`
 	Client   process.ID      `json:"client,omitzero"`
@@ -49,13 +51,13 @@ type Event struct {
 }
 
 // started is when this hook began, which orders events better than when they are written.
-var started = time.Now()
+var started, startedUptime = time.Now(), uptime()
 
 // NewEvent describes the payload that this hook was started for.
 func NewEvent(kind Kind, payload *hookkit.Event) Event {
 	event := Event{
 		Kind: kind, Time: started.UTC(), Report: outcome.Of(payload, started), Subagent: payload.AgentID != "",
-		Detail: payload.Source + payload.NotificationType,
+		Detail: payload.Source + payload.NotificationType, Tick: tickAt(startedUptime),
 	}
 	if payload.Name == hookkit.SessionEnd || payload.Name == hookkit.Interrupt {
 		event.Detail = payload.Reason

@@ -45,8 +45,11 @@ func (l Log) OutcomePath() string { return l.Dir.Path("outcomes", fileName(l.Ins
 // BaselinePath returns where the instance's snapshot of the environment is kept.
 func (l Log) BaselinePath() string { return l.Dir.Path("baselines", fileName(l.Instance)+".json") }
 
-// Append adds an event.
+// Append adds an event. One with no tick happens now.
 func (l Log) Append(event Event) error {
+	if event.Tick == (Tick{}) {
+		event.Tick = tickAt(uptime())
+	}
 	size, err := appendlog.Append(l.path(), jsonline.Encode(&line{Version: version, Instance: l.Instance, Event: &event}))
 	atRest := event.Report.Status != "" || event.Kind == hookkit.SessionEnd
 	if err == nil && (size > compactAt || atRest && size > compactAtRest) {
@@ -116,7 +119,7 @@ func fold(path string, lines [][]byte) (State, error) {
 		}
 		state.Outcome.Instance = l.Instance
 	}
-	slices.SortStableFunc(events, func(a, b *Event) int { return a.Time.Compare(b.Time) })
+	putInOrder(events)
 	for _, event := range events {
 		state.Apply(*event)
 	}

@@ -74,7 +74,8 @@ func (s *State) applyToolEvent(e Event) {
 		return
 	}
 	// Work after a Stop means that another Stop hook has made the turn go on.
-	if s.Outcome.Status == "" || !e.Subagent && !s.Ended && s.Outcome.Event == string(hookkit.Stop) && e.Time.After(s.Outcome.RecordedAt) {
+	afterStop := s.Outcome.Event == string(hookkit.Stop) && e.follows(s.Reported, s.Outcome.RecordedAt)
+	if s.Outcome.Status == "" || !e.Subagent && !s.Ended && afterStop {
 		s.report(e, outcome.Running, "")
 	}
 	s.Waits = slices.DeleteFunc(slices.Clone(s.Waits), func(wait Request) bool { return wait.Subject == e.Subject || wait.Subject == "" })

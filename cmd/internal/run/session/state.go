@@ -23,6 +23,8 @@ type State struct {
 	Waits     []Request       `json:"waits,omitempty"`
 	// Arbitrated means that the arbiter has seen a request in this turn.
 	Arbitrated bool `json:"arbitrated,omitempty"`
+	// Reported is when the outcome came about.
+	Reported Tick `json:"reported,omitzero"`
 
 	// The latest ids, oldest first, tell a late or a repeated event from a new one.
 	Sessions []string `json:"sessions,omitempty"`
@@ -136,7 +138,7 @@ func (s *State) report(e Event, status outcome.Status, message string) {
 	if report.PromptID == s.Outcome.PromptID || s.Outcome.PromptID == "" {
 		report.Denied = s.Outcome.Denied
 	}
-	s.Outcome, s.Waits = report, nil
+	s.Outcome, s.Reported, s.Waits = report, e.Tick, nil
 }
 
 func (s *State) end(e Event) {

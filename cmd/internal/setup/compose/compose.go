@@ -28,6 +28,8 @@ type Request struct {
 	// Run is the id of the hookgen run that the file is for, if any.
 	Run       string
 	AutoUntil time.Time
+	// AutoID is the name under which that can be revoked.
+	AutoID string
 	// SkippedScopes are those that the client is told not to load.
 	SkippedScopes []string
 }
@@ -164,6 +166,7 @@ func (r Request) arguments(permissions handlers.Permissions, ownDeny []string) m
 	}
 	if !r.AutoUntil.IsZero() {
 		add("--auto-until", r.AutoUntil.UTC().Format(time.RFC3339), handlers.Arbiter)
+		add("--auto-id", r.AutoID, handlers.Arbiter)
 	}
 	return args
 }

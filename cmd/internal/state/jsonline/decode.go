@@ -25,7 +25,7 @@ func fill(value reflect.Value, source gjson.Result) {
 	switch value.Kind() {
 	case reflect.String:
 		value.SetString(source.Str)
-	case reflect.Int:
+	case reflect.Int, reflect.Int64:
 		value.SetInt(source.Int())
 	case reflect.Bool:
 		value.SetBool(source.Bool())

@@ -26,7 +26,7 @@ func appendValue(line []byte, value reflect.Value) []byte {
 	switch value.Kind() {
 	case reflect.String:
 		return gjson.AppendJSONString(line, value.String())
-	case reflect.Int:
+	case reflect.Int, reflect.Int64:
 		return strconv.AppendInt(line, value.Int(), 10)
 	case reflect.Bool:
 		return strconv.AppendBool(line, value.Bool())

@@ -1,0 +1,9 @@
+//go:build !linux && !darwin
+
+package session
+
+import "time"
+
+func uptime() time.Duration { return 0 }
+
+func bootID() string { return "" }
