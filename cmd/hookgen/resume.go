@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/run/launch"
 	"example.com/hookkit/cmd/internal/run/session"
 )
@@ -67,10 +68,12 @@ func resume(c *cli.Context, sources sourceList) error {
 		return usage(err)
 	}
 	request.Instance = name
-	if !c.IsSet("auto-yes") && recipe.AutoUntil.After(time.Now()) {
-		request.AutoUntil = recipe.AutoUntil
-	} else if !c.IsSet("auto-yes") && !recipe.AutoUntil.IsZero() {
-		warn("warning: the run's --auto-yes has expired; give it again to renew it")
+	if !c.IsSet("auto-yes") && !recipe.AutoUntil.IsZero() {
+		if consent.GrantedUntil(stateDir(c), consent.Grant{AutoYes: recipe.AutoID, Until: recipe.AutoUntil}).After(time.Now()) {
+			request.AutoUntil, request.AutoID = recipe.AutoUntil, recipe.AutoID
+		} else {
+			warn("warning: the run's --auto-yes has ended; give it again to renew it")
+		}
 	}
 	return runClient(c, line, request)
 }

@@ -117,7 +117,7 @@ func runClient(c *cli.Context, line launch.CommandLine, request compose.Request)
 	if c.Bool("dry-run") {
 		return showRun(c, request, line.With(record.SettingsPath()))
 	}
-	job.Record, job.Recipe = record, launch.Recipe{Flags: repeatedFlags(c), AutoUntil: request.AutoUntil}
+	job.Record, job.Recipe = record, launch.Recipe{Flags: repeatedFlags(c), AutoUntil: request.AutoUntil, AutoID: request.AutoID}
 	job.Settings = func() ([]byte, error) { return runSettings(line.Program, request) }
 	if c.Bool("env-clean") {
 		job.Audit = envCheck(record.Log, request.Outcome)
@@ -135,6 +135,7 @@ func runSettings(program string, request compose.Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	noteAutoYes(request)
 	return merged, removeOutcome(request.Outcome)
 }
 

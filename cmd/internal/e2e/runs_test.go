@@ -161,11 +161,9 @@ func TestRetryScript(t *testing.T) {
 
 func TestFleetScript(t *testing.T) {
 	s := newScene(t, say("Done."))
-	sockets, err := os.MkdirTemp("", "tmux")
-	s.Must(err)
-	defer os.RemoveAll(sockets)
 	tasks := s.Write("~/tasks.txt", "Fix the build; it's $(touch oops);\nWrite the docs\n")
-	s.With("TMUX_TMPDIR="+sockets).Run("", testbed.Root("scripts", "fleet.sh"), tasks).Want(0, "w1: completed", "w2: completed", "project-w2")
+	s.Run("", testbed.Root("scripts", "fleet.sh"), tasks).Want(0, "w1: completed", "w2: completed")
+	s.Hookgen("status", "w2").Want(0, "project-w2")
 	if _, err := os.Stat(s.Path("../project-w1/oops")); err == nil {
 		t.Error("a task's text ran as code")
 	}

@@ -27,6 +27,7 @@ type Recipe struct {
 	// Flags are those of hookgen run, by name.
 	Flags     map[string]string `json:"flags"`
 	AutoUntil time.Time         `json:"auto_until,omitzero"`
+	AutoID    string            `json:"auto_id,omitempty"`
 }
 
 func (r Recipe) save(record *Record, line CommandLine) (err error) {

@@ -30,6 +30,8 @@ type Request struct {
 	AutoUntil time.Time
 	// RecordCalls also tells the recorder when a tool call begins.
 	RecordCalls bool
+	// AutoID is the name under which that can be revoked.
+	AutoID string
 	// SkippedScopes are those that the client is told not to load.
 	SkippedScopes []string
 }
@@ -171,6 +173,7 @@ func (r Request) arguments(permissions handlers.Permissions, ownDeny []string) m
 	}
 	if !r.AutoUntil.IsZero() {
 		add("--auto-until", r.AutoUntil.UTC().Format(time.RFC3339), handlers.Arbiter)
+		add("--auto-id", r.AutoID, handlers.Arbiter)
 	}
 	return args
 }
