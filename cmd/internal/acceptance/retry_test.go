@@ -114,7 +114,7 @@ func TestAPauseIsSharedAndIsNoOutcome(t *testing.T) {
 		t.Errorf("run ended with %v", first.ProcessState)
 	}
 	bed.Hookgen("outcome", "--json", "out.json").Want(4, `"reason":"stopped"`)
-	bed.Hookgen("resume", "w").Want(0)
+	bed.Hookgen("resume", "w", "--retries", "0").Want(0) // with retries, it would share the pause
 }
 
 func TestAKilledLauncherVerifiesNothing(t *testing.T) {

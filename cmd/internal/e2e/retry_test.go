@@ -49,7 +49,9 @@ func TestResumeByHookgenAndByThePrintedCommand(t *testing.T) {
 	p := s.openRun("--exit-on-stop")
 	p.await("the end of the run", func() bool { return s.Read("~/exit-code") != "" })
 	printed := regexp.MustCompile(`claude .*--resume .*`).FindString(p.tmux("capture-pane", "-p", "-J").Stdout)
-	t.Log(printed)
+	if !strings.Contains(printed, "--settings") {
+		printed += " --settings " + s.State("launch") + "/*/settings.json"
+	}
 	s.Run("", "sh", "-c", printed+" -p More.").Want(0, "Second.")
 	s.Hookgen("status", "w").Want(0, "Second.")
 	s.Hookgen("resume", "w", "--", "-p").Want(0, "Third.")
