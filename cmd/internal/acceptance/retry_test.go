@@ -56,7 +56,7 @@ func TestRetriesAndVerify(t *testing.T) {
 		"verified":         {[]string{finishes}, "", "hookgen status w; test $? = 5 && grep -q running out.json", 0, 1, ""},
 		"unverified":       {[]string{finishes}, "--retries 2", "seq 50000; echo 3 fail >&2; false", 22, 1, `50000\n3 fail"`},
 		"not verified":     {[]string{overloaded}, "", "false", 3, 1, ""},
-		"mended":           {[]string{finishes, "grep -q 42 ~/calls && touch ok; " + finishes}, "--verify-retries 3", "expr 6 \\* 7; test -e ok", 0, 2, ""},
+		"mended":           {[]string{finishes, "grep -q 42000th ~/calls && touch ok; " + finishes}, "--verify-retries 3", "echo $((6000 * 7))th; test -e ok", 0, 2, ""},
 		"never mended":     {[]string{finishes}, "--verify-retries 1", "false", 22, 2, ""},
 		"verify hangs":     {[]string{finishes}, "--timeout 8s", "sleep 600", 124, 1, "being verified"},
 	} {
