@@ -41,7 +41,7 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 	if err != nil {
 		return nil, err
 	}
-	call := &rule.Call{Script: script, Policy: &p.settings, Sessions: p.options.Sessions}
+	call := &rule.Call{Script: script, Policy: &p.settings, Sessions: p.options.Sessions, Unattended: p.options.Unattended}
 	call.Own = sync.OnceValue(func() rule.OwnFiles { return p.ownFiles(script.Places.Facts) })
 	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived, tool: event.Tool}
 	j.nobodyToAsk = p.options.Unattended || word.Listed("bypassPermissions dontAsk", event.PermissionMode) ||

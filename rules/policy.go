@@ -27,7 +27,9 @@ type Options struct {
 	PolicyFile string
 	// Role fences the agent's writes.
 	Role string
-	// Unattended makes "ask" block.
+	// Instance is the agent's name, which {instance} stands for in a role.
+	Instance string
+	// Unattended makes "ask" block, and keeps the agent to its own worktree.
 	Unattended bool
 	// StateDir is a folder that the agent may not change.
 	StateDir string
@@ -73,7 +75,7 @@ type Policy struct {
 func Load(options Options) *Policy { return loadOn(machine.Local, options) }
 
 func loadOn(facts func() machine.Facts, options Options) *Policy {
-	p := &Policy{options: options, machine: facts, stack: policy.Stack{Role: options.Role}}
+	p := &Policy{options: options, machine: facts, stack: policy.Stack{Role: options.Role, Instance: options.Instance}}
 	p.places = place.NewMap(facts(), absolute(options.ProjectDir))
 	if !options.SkipUserPolicy {
 		p.addLayer(p.userPolicyPath(), false)
@@ -157,7 +159,7 @@ func (p *Policy) Retention() (bytes int64, age time.Duration) {
 	return p.settings.Retention.Bytes, p.settings.Retention.Age
 }
 
-// RoleErr says why the role is unknown, if it is. The guard then blocks all writes.
+// RoleErr says why the role is unknown or cannot be used, if so. The guard then blocks all writes.
 func (p *Policy) RoleErr() error {
 	if p.settings.RoleProblem == "" {
 		return nil

@@ -12,7 +12,7 @@ import (
 
 // leftToTheTeam are the rules that do not apply inside a committed script or task: they
 // are about no loss of data, or about one that the checkpoint before the call restores.
-const leftToTheTeam = `process.* secrets.* remote-exec.* role.* fs.unknown-target fs.uncommitted
+const leftToTheTeam = `process.* secrets.* remote-exec.* role.write-fence fs.unknown-target fs.uncommitted
 	git.clean git.discard git.reset-* git.no-verify git.branch-delete git.foreign-stash`
 
 func (j *judgement) isLeftToTheTeam(id string, cmd *word.Command) bool {

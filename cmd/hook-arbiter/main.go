@@ -56,7 +56,7 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	if a.Bad != nil || event.Name != hookkit.PermissionRequest && event.Name != hookkit.PreToolUse || a.StandsAside(event) {
 		return hookkit.Reply{}, nil
 	}
-	policy := consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role})
+	policy := consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role, Instance: a.Instance})
 	if granted := consent.GrantedUntil(a.Dir(), policy.Project(), a.Log(event).Instance); granted.After(a.options.AutoUntil) {
 		a.options.AutoUntil = granted
 	}

@@ -54,6 +54,7 @@ func (g *guard) load(event *hookkit.Event) *rules.Policy {
 	options.Sessions = rescue.Sessions{Shelf: rescue.Shelf{Dir: g.Dir()}, Agent: func() rescue.Agent { return g.agent(event) }}
 	if g.Bad == nil {
 		options.PolicyFile, options.Role, options.SkipUserPolicy, options.SkipProjectPolicy = g.Policy, g.Role, false, false
+		options.Instance = g.Instance
 	}
 	return consent.Load(g.Dir(), options)
 }

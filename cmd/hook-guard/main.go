@@ -23,7 +23,7 @@ func main() {
 		Usage:   "A Claude Code PreToolUse hook. It exits 2 on a tool call that destroys something, and 0 otherwise.",
 		Flags: func(set *flag.FlagSet) {
 			g.Declare(set)
-			set.BoolVar(&g.unattended, "unattended", false, "nobody is there to ask, so block instead")
+			set.BoolVar(&g.unattended, "unattended", false, "nobody is there to ask, so block instead; and block writes into other worktrees")
 		},
 		BadFlag:    g.Reject,
 		FailClosed: true,

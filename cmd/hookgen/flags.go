@@ -45,7 +45,10 @@ func arbiterOptions(c *cli.Context) rules.ArbiterOptions {
 
 // ruleOptions returns the options that the policy flags give, for the current directory.
 func ruleOptions(c *cli.Context) rules.Options {
-	return rules.Options{PolicyFile: pathFlag(c, "policy"), Role: c.String("role"), Unattended: c.Bool("unattended")}
+	return rules.Options{
+		PolicyFile: pathFlag(c, "policy"), Role: c.String("role"), Instance: c.String("instance"),
+		Unattended: c.Bool("unattended"),
+	}
 }
 
 // loadPolicy returns the policy for the current directory, or its mistakes.

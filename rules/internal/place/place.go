@@ -81,10 +81,10 @@ func (m *Map) Zone(name string) Zone {
 	case machine.Within(name, m.Project) && !m.IsTempRoot(m.Project):
 		return ProjectRoot
 	}
-	if zone, ok := m.zoneInRepository(name); ok && (zone != InProject || !m.isWritable(name)) {
+	if zone, ok := m.zoneInRepository(name); ok && (zone != InProject || !m.IsWritable(name)) {
 		return zone
 	}
-	if m.isWritable(name) || m.inTemp(name) && !m.IsTempRoot(name) {
+	if m.IsWritable(name) || m.inTemp(name) && !m.IsTempRoot(name) {
 		return Free
 	}
 	if cache := machine.Getenv(m.Facts, "XDG_CACHE_HOME"); path.IsAbs(cache) && machine.Within(cache, name) && !machine.Within(cache, m.Home) {
@@ -157,7 +157,8 @@ func (m *Map) IsTemp(name string) bool {
 	return m.inTemp(name) && (m.IsTempRoot(name) || m.Zone(name) == Free)
 }
 
-func (m *Map) isWritable(name string) bool {
+// IsWritable reports whether the policy calls a real path writable.
+func (m *Map) IsWritable(name string) bool {
 	for _, text := range m.Writable[len(m.writable):] {
 		m.writable = append(m.writable, m.Pattern(text))
 	}

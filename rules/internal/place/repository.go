@@ -46,6 +46,9 @@ func (m *Map) Checkout(name string) string { return deepest(m.checkouts().own, n
 // OtherCheckout returns the root of another worktree of the repository that holds name, or "".
 func (m *Map) OtherCheckout(name string) string { return deepest(m.checkouts().others, name) }
 
+// InSharedGitDir reports whether name lies in the folder that all worktrees of the repository share.
+func (m *Map) InSharedGitDir(name string) bool { return machine.Within(m.checkouts().commonDir, name) }
+
 func deepest(roots []string, name string) string {
 	found := ""
 	for _, root := range roots {

@@ -303,7 +303,7 @@ func (r *reader) role(n *node) {
 	for _, entry := range r.table(n, "write rules never_push") {
 		switch entry.key {
 		case "write":
-			role.Write = r.list(entry, checkGlob)
+			role.Write = r.list(entry, checkRoleGlob)
 		case "rules":
 			role.Actions = r.actions(entry, "")
 		case "never_push":
@@ -327,6 +327,8 @@ func checkSeen(text string) string {
 	return ""
 }
 
+func checkRoleGlob(text string) string { return checkGlob(strings.ReplaceAll(text, instancePlaceholder, "name")) }
+
 func checkGlob(text string) string {
 	const mostChoices = 8 // matching is exponential in them
 	if !doublestar.ValidatePattern(text) || strings.Count(text, "{") > mostChoices {
@@ -335,7 +337,7 @@ func checkGlob(text string) string {
 	for rest := text; strings.Contains(rest, "{"); {
 		_, rest, _ = strings.Cut(rest, "{")
 		if name, _, _ := strings.Cut(rest, "}"); name != "project" && !strings.Contains(name, ",") {
-			return fmt.Sprintf("has the unknown placeholder {%s}; the only one is {project}", name)
+			return fmt.Sprintf("has the unknown placeholder {%s}; the only one is {project}, and {instance} in a role's write", name)
 		}
 	}
 	return checkNotEmpty(text)

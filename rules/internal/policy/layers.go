@@ -21,6 +21,8 @@ type Layer struct {
 type Stack struct {
 	Layers []Layer
 	Role   string
+	// Instance fills the role's placeholder.
+	Instance string
 }
 
 // Problems returns the mistakes in all layers.
@@ -141,7 +143,7 @@ type Settings struct {
 
 	Role      string
 	RoleWrite []string
-	// RoleProblem says why the role is unknown, if it is.
+	// RoleProblem says why the role is unknown or cannot be used, if so.
 	RoleProblem string
 }
 
@@ -172,6 +174,7 @@ func (s *Stack) Settings() Settings {
 	if s.Role != "" && !defined {
 		all.RoleProblem = s.whyUnknown()
 	}
+	all.fillInstance(s.Instance)
 	return all
 }
 

@@ -36,6 +36,11 @@ func git(ctx context.Context, dir, input string, env []string, args ...string) (
 	return string(output), err
 }
 
+// Git runs such plumbing for another package.
+func Git(ctx context.Context, dir, input string, args ...string) (string, error) {
+	return git(ctx, dir, input, nil, args...)
+}
+
 // isNo reports whether git has answered a question with no, as it does by exiting 1 without a word.
 func isNo(err error) bool {
 	exit := new(exec.ExitError)

@@ -84,7 +84,7 @@ func Build(request Request) (Result, error) {
 	}
 	handlers.Remove(users, func(_ string, handler handlers.Handler) bool { return handler.Program() != "" })
 
-	policy := consent.Load(state.Find(request.StateDir), rules.Options{PolicyFile: request.Policy, Role: request.Role})
+	policy := consent.Load(state.Find(request.StateDir), rules.Options{PolicyFile: request.Policy, Role: request.Role, Instance: request.Instance})
 	if err := policy.Err(); err != nil && hasHooks {
 		return result, err
 	}

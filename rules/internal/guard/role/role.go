@@ -1,4 +1,4 @@
-// Package role holds the rule that keeps each agent to the paths of its role.
+// Package role holds the rules that keep each agent to the paths of its role, and to its own worktree.
 package role
 
 import (
@@ -14,7 +14,9 @@ import (
 )
 
 // Rules is the pack.
-var Rules = []*rule.Rule{{
+var Rules = []*rule.Rule{&writeFence, &otherWorktree}
+
+var writeFence = rule.Rule{
 	Text: rule.Text{
 		ID:      "role.write-fence",
 		Reason:  "With --role, an agent writes only to its role's paths; the others have other writers.",
@@ -24,23 +26,13 @@ var Rules = []*rule.Rule{{
 	},
 	File:    writesOutside,
 	Command: changesForeignRepository,
-}}
+}
 
 func writesOutside(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 	if call.Policy.Role == "" || t.Remote || t.Zone == place.Device || call.Places.IsTemp(t.Path) {
 		return rule.Finding{}
 	}
-	isDir := t.Extent != place.Itself || e.Recursive && (e.Kind == effect.Create || machine.IsDir(call.Places.Facts, t.Path))
-	allowed := t.Zone != place.Unknown && slices.ContainsFunc(call.Fence(), func(fence place.Pattern) bool {
-		switch {
-		case e.Kind == effect.MakeDir:
-			return fence.Matches(t.Path) || machine.Within(t.Path, fence.Base)
-		case isDir:
-			return fence.Matches(t.Path+"/…") && fence.Matches(t.Path+"/…/…")
-		}
-		return fence.Matches(t.Path)
-	})
-	if allowed {
+	if mayWrite(call, e, t) {
 		return rule.Finding{}
 	}
 	name := call.Places.Show(t.Path)
@@ -50,7 +42,26 @@ func writesOutside(call *rule.Call, e effect.Effect, t place.Target) rule.Findin
 	return refusal(call, name)
 }
 
-// changesForeignRepository lets a role commit, merge and switch in a worktree where it may write something.
+func mayWrite(call *rule.Call, e effect.Effect, t place.Target) bool {
+	isDir := t.Extent != place.Itself || e.Recursive && (e.Kind == effect.Create || machine.IsDir(call.Places.Facts, t.Path))
+	return t.Zone != place.Unknown && slices.ContainsFunc(call.Fence(), func(fence place.Pattern) bool {
+		switch {
+		case e.Kind == effect.MakeDir:
+			return fence.Matches(t.Path) || machine.Within(t.Path, fence.Base)
+		case isDir:
+			return fence.Matches(t.Path+"/…") && fence.Matches(t.Path+"/…/…")
+		}
+		return fence.Matches(t.Path)
+	})
+}
+
+// mayCommit lets a role commit, merge and switch in a worktree where it may write something.
+func mayCommit(call *rule.Call, root string) bool {
+	return slices.ContainsFunc(call.Fence(), func(fence place.Pattern) bool {
+		return fence.Matches(root+"/…") || call.Places.Checkout(fence.Base) == root
+	})
+}
+
 func changesForeignRepository(call *rule.Call, u *tool.Use) rule.Finding {
 	if call.Policy.Role == "" || u.Remote != nil {
 		return rule.Finding{}
@@ -60,9 +71,7 @@ func changesForeignRepository(call *rule.Call, u *tool.Use) rule.Finding {
 		if repo := call.Repo(dir.Path); repo != nil {
 			root = repo.Root
 		}
-		if !call.Places.IsTemp(dir.Path) && !slices.ContainsFunc(call.Fence(), func(fence place.Pattern) bool {
-			return fence.Matches(root+"/…") || machine.Within(root, fence.Base) && call.Places.Checkout(fence.Base) == root
-		}) {
+		if !call.Places.IsTemp(dir.Path) && !mayCommit(call, root) {
 			return refusal(call, "the repository in "+call.Places.Show(root))
 		}
 	}

@@ -19,6 +19,8 @@ type Call struct {
 	Own    func() OwnFiles
 	// Sessions is nil when no other agent is known, and no change is this agent's own.
 	Sessions Sessions
+	// Unattended keeps the agent to its own worktree.
+	Unattended bool
 
 	// Discarded holds the files that a rule lets go only if a copy is kept.
 	Discarded []effect.Effect
