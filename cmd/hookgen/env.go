@@ -48,7 +48,7 @@ func takeBaseline(c *cli.Context) error {
 	if err := wantArgs(c, 0, 1); err != nil {
 		return err
 	}
-	snapshot := envcheck.Take()
+	snapshot := envcheck.Check{Dir: stateDir(c), Instance: c.String("instance")}.Baseline()
 	if err := versioned.Write(baselinePath(c), envcheck.Version, snapshot); err != nil {
 		return usage(err)
 	}

@@ -23,7 +23,7 @@ func explainCommand() *cli.Command {
 			`hookgen explain 'cd src && sudo sh -c "rm -rf ~"'`),
 		Flags: []cli.Flag{
 			policyFlag(), roleFlag(), arbiterFlag(), switchFlag("unattended", "judge as the unattended guard would"),
-			textFlag("instance", "the `NAME` that {instance} stands for in the role"), stateDirFlag(), jsonFlag(),
+			roleInstanceFlag(), stateDirFlag(), jsonFlag(),
 		},
 		Action: explain,
 	}

@@ -43,6 +43,10 @@ func arbiterOptions(c *cli.Context) rules.ArbiterOptions {
 	return rules.ArbiterOptions{Work: c.String("arbiter") == "work", Safe: c.String("arbiter") == "safe"}
 }
 
+func roleInstanceFlag() cli.Flag {
+	return textFlag("instance", "the `NAME` that {instance} stands for in the role")
+}
+
 // ruleOptions returns the options that the policy flags give, for the current directory.
 func ruleOptions(c *cli.Context) rules.Options {
 	return rules.Options{

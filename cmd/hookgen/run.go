@@ -13,9 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/run/envcheck"
 	"example.com/hookkit/cmd/internal/run/launch"
-	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/compose"
 	"example.com/hookkit/cmd/internal/terminal"
@@ -36,6 +34,7 @@ func runCommand() *cli.Command {
 			textFlag("start-timeout", "end the client if no hook fires within a `DURATION` (default: 60s with -p or --exit-on-stop, else none)"),
 			switchFlag("exit-on-stop", "close an interactive client once its outcome is final"),
 			backgroundFlag(),
+			switchFlag("require-changes", "exit 23 if the run completes with no file changed and no commit made"),
 			switchFlag("env-clean", "exit 20 if the run changed TCP listeners, tmux sessions or the top level of home"),
 			switchFlag("dry-run", "print the command line and the settings, and run nothing"),
 			switchFlag("json", "with --dry-run, print JSON"),
@@ -106,8 +105,11 @@ func runClient(c *cli.Context, sources sourceList) error {
 	}
 	job := launch.Job{Record: record, Line: line, Limits: limits, OutcomeFile: request.Outcome, Warn: warn}
 	job.Settings = func() ([]byte, error) { return runSettings(line.Program, request) }
+	if c.Bool("require-changes") {
+		job.Checks = append(job.Checks, changesCheck(record.Log, request.Outcome))
+	}
 	if c.Bool("env-clean") {
-		job.Checks = append(job.Checks, envCheck(record.Log, request.Outcome))
+		job.Checks = append(job.Checks, envCheck(record, request.Outcome))
 	}
 	final, err := job.Run()
 	return cmp.Or[error](usage(err), exitCode(final.Status.ExitCode()))
@@ -123,17 +125,6 @@ func runSettings(program string, request compose.Request) ([]byte, error) {
 		return nil, err
 	}
 	return merged, removeOutcome(request.Outcome)
-}
-
-func envCheck(log session.Log, outcomeFile string) launch.Check {
-	baseline := envcheck.Take()
-	return func(final outcome.Outcome) outcome.Outcome {
-		check := envcheck.Check{Dir: log.Dir, Instance: log.Instance, OwnFiles: []string{outcomeFile}}
-		if report := check.Against(baseline); !report.Clean {
-			final.Status, final.Message = outcome.EnvDirty, fmt.Sprintf("%s. The run itself ended as %s.", report, final.Status)
-		}
-		return final
-	}
 }
 
 func showRun(c *cli.Context, request compose.Request, argv []string) error {

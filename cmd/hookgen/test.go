@@ -19,7 +19,7 @@ func testCommand() *cli.Command {
 		ArgsUsage: "[PATH...]",
 		Description: example("Each fixture is piped to the hook's stdin in a throwaway home. No command in\nit is run. It exits 1 on a mismatch, or when it finds no fixture. With --policy it\nalso checks that policy's examples, and that its alternatives pass.",
 			"hookgen test --policy .claude/hookkit.toml"),
-		Flags:  []cli.Flag{policyFlag(), roleFlag(), arbiterFlag(), jsonFlag()},
+		Flags:  []cli.Flag{policyFlag(), roleFlag(), roleInstanceFlag(), arbiterFlag(), jsonFlag()},
 		Action: runTests,
 	}
 }
@@ -40,12 +40,16 @@ func runTests(c *cli.Context) error {
 	}
 	missing := c.NArg() > 0 && len(cases) == 0
 	var flags []string
-	if c.IsSet("role") {
-		flags = append(flags, "--role", c.String("role"))
+	for _, name := range []string{"role", "instance"} {
+		if c.IsSet(name) {
+			flags = append(flags, "--"+name, c.String(name))
+		}
 	}
 	if c.IsSet("policy") {
 		// The hooks run in a throwaway home, so this file is their only layer.
-		policy := rules.Load(rules.Options{PolicyFile: pathFlag(c, "policy"), Role: c.String("role"), SkipUserPolicy: true, SkipProjectPolicy: true})
+		options := ruleOptions(c)
+		options.SkipUserPolicy, options.SkipProjectPolicy = true, true
+		policy := rules.Load(options)
 		if err := cmp.Or(policy.Err(), policy.RoleErr()); err != nil {
 			return usage(err)
 		}

@@ -32,6 +32,6 @@ func TestEnvCheck(t *testing.T) {
 
 	bed.Must(os.Remove(tmux))
 	bed = bed.With("TMUX_TMPDIR=" + bed.Root)
-	bed.Hookgen("run", "--env-clean", "--", fakeClient(bed, "touch ~/left")).Want(20, "home entry added: left")
+	bed.Hookgen("run", "--env-clean", "--", fakeClient(bed, "touch ~/left")).Want(21, "home entry added: left")
 	bed.Hookgen("run", "--", fakeClient(bed, "touch ~/left2")).Want(21)
 }

@@ -327,7 +327,9 @@ func checkSeen(text string) string {
 	return ""
 }
 
-func checkRoleGlob(text string) string { return checkGlob(strings.ReplaceAll(text, instancePlaceholder, "name")) }
+func checkRoleGlob(text string) string {
+	return checkGlob(strings.ReplaceAll(text, instancePlaceholder, "name"))
+}
 
 func checkGlob(text string) string {
 	const mostChoices = 8 // matching is exponential in them

@@ -74,7 +74,9 @@ func (b *Baseline) compare(ctx context.Context, tree snapshot.Tree, summary *Sum
 
 func (b *Baseline) path(name string) string { return snapshot.Absolute(b.root, name) }
 
-func isFile(e snapshot.Entry) bool { return e.IsFile() || e.Kind == snapshot.LeftOut && !e.Mode.IsDir() }
+func isFile(e snapshot.Entry) bool {
+	return e.IsFile() || e.Kind == snapshot.LeftOut && !e.Mode.IsDir()
+}
 
 func (b *Baseline) same(before, after snapshot.Entry) bool {
 	const executable = 0o100

@@ -34,6 +34,8 @@ type Probe struct {
 	Measured bool     `json:"measured"`
 	Error    string   `json:"error,omitempty"`
 	Items    []string `json:"items"`
+	// Passing lists the items of a baseline whose end is not the checked run's doing.
+	Passing []string `json:"passing,omitempty"`
 
 	// owners returns the processes behind an item.
 	owners func(item string) []int
@@ -47,9 +49,12 @@ func probe(items []string, owners func(string) []int, err error) Probe {
 	return Probe{Measured: true, Items: append([]string{}, slices.Compact(items)...), owners: owners}
 }
 
-// Take looks at the machine.
-func Take() Snapshot {
-	return Snapshot{Version, time.Now().UTC(), probe(listeners()), probe(tmuxSessions()), homeEntries()}
+func probeListeners() Probe { return probe(listeners()) }
+
+func probeTmux() Probe { return probe(tmuxSessions()) }
+
+func take() Snapshot {
+	return Snapshot{Version, time.Now().UTC(), probeListeners(), probeTmux(), homeEntries()}
 }
 
 // A Report is the difference between two snapshots.
@@ -68,28 +73,40 @@ type Check struct {
 	Instance string
 	// OwnFiles are those that Hookkit writes for the run, beside the state folder.
 	OwnFiles []string
+	// Run holds the processes of the run that is checked, where they are known.
+	Run *process.Family
+}
+
+// Baseline looks at the machine.
+func (c Check) Baseline() Snapshot {
+	// A run that ends meanwhile must still be known.
+	others, baseline := c.otherRuns(), take()
+	others = append(others, c.otherRuns()...)
+	baseline.Listeners.markPassing(others, probeListeners)
+	baseline.Tmux.markPassing(others, probeTmux)
+	return baseline
 }
 
 // Against reports what has changed since the baseline.
 func (c Check) Against(baseline Snapshot) Report {
-	now, report := Take(), Report{Violations: []string{}, Unknown: []string{}}
-	states, _ := session.All(c.Dir)
-	others := slices.DeleteFunc(states, func(s session.State) bool { return s.Outcome.Instance == c.Instance || !s.View(now.Time).Live })
+	others, now, report := c.otherRuns(), take(), Report{Violations: []string{}, Unknown: []string{}}
 	for _, kind := range []struct {
 		name        string
 		before, now Probe
 		excused     func(item string) bool
 	}{
-		{"TCP listener", baseline.Listeners, now.Listeners, func(item string) bool { return belongsTo(others, now.Listeners.owners(item)) }},
+		{"TCP listener", baseline.Listeners, now.Listeners, func(item string) bool {
+			return c.isAnothersListener(item, now.Listeners.owners(item), others)
+		}},
 		{"tmux session", baseline.Tmux, now.Tmux, func(item string) bool { return belongsTo(others, now.Tmux.owners(item)) }},
-		{"home entry", baseline.Home, now.Home, func(item string) bool { return c.isOwnEntry(item, others) }},
+		{"home entry", baseline.Home, now.Home, func(item string) bool { return isToolCache(item) || c.isOwnEntry(item, others) }},
 	} {
 		if !kind.before.Measured || !kind.now.Measured {
 			report.Unknown = append(report.Unknown, fmt.Sprintf("%s: unknown: %s", kind.name, cmp.Or(kind.now.Error, kind.before.Error, "there is no baseline")))
 			continue
 		}
 		for _, item := range kind.before.Items {
-			if !slices.Contains(kind.now.Items, item) {
+			if kind.now.lacks(item) && !slices.Contains(kind.before.Passing, item) {
 				report.Violations = append(report.Violations, kind.name+" removed: "+item)
 			}
 		}
@@ -103,21 +120,18 @@ func (c Check) Against(baseline Snapshot) Report {
 	return report
 }
 
-// belongsTo reports whether a process was started by one of the runs, or is the pane that one runs in.
-func belongsTo(runs []session.State, pids []int) bool {
-	descends := func(child, ancestor int) bool {
-		return ancestor > 1 && slices.ContainsFunc(process.Ancestors(child), func(info process.Info) bool { return info.PID == ancestor })
+// toolCaches are the entries of home that a tool makes by itself when it is first used.
+const toolCaches = `.cache .npm .pnpm-store .yarn .bun .deno .node-gyp .cargo .rustup .gradle .m2 .ivy2 .sbt .nuget .dotnet
+	.gem .bundle .composer .pub-cache .dart-tool .ccache .cocoapods .conda .mix .hex .cabal .stack .terraform.d`
+
+func isToolCache(name string) bool {
+	if name == "go" {
+		// It is a cache only while it holds the module cache alone.
+		home, _ := os.UserHomeDir()
+		entries, _ := os.ReadDir(filepath.Join(home, name))
+		return len(entries) == 1 && entries[0].Name() == "pkg"
 	}
-	for _, pid := range pids {
-		for _, run := range runs {
-			top := cmp.Or(run.Run.Launcher.PID, run.Client.PID)
-			// A run that this check itself runs under is not another one.
-			if !descends(os.Getpid(), top) && (descends(pid, top) || descends(top, pid) && !descends(os.Getpid(), pid) || carriesRun(pid, run.Run.ID)) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.Contains(strings.Fields(toolCaches), name)
 }
 
 func (c Check) isOwnEntry(name string, others []session.State) bool {
