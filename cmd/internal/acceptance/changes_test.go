@@ -116,6 +116,6 @@ func TestInstanceInRoles(t *testing.T) {
 	for _, name := range []string{"", "*", "**", "..", ".", "../out", "w?", "{w1,w2}", "w[12]", "w2/"} {
 		guard(name, "echo x > out/w2/a").Want(2, "{instance}")
 	}
-	bed.Hookgen(append([]string{"merge"}, flags...)...).Want(64, "no --instance")
-	bed.Hookgen(append([]string{"merge", "--instance", "w1"}, flags...)...).Want(0)
+	bed.Hookgen(append([]string{"merge"}, flags...)...).Want(0, "no --instance")
+	bed.Hookgen(append([]string{"merge", "--instance", "w1"}, flags...)...).Want(0).Without("{instance}")
 }
