@@ -29,18 +29,34 @@ func runCommand() *cli.Command {
 		ArgsUsage: "-- claude [ARGS...]",
 		Description: example("It merges a private settings file, folding in any --settings of the client's\ncommand line. The program may be a wrapper of your own.\n\n"+exitCodeHelp,
 			"hookgen run --dry-run --template unattended --timeout 30m -- claude -p 'Fix the build'"),
-		Flags: append(mergeFlags(&sources),
-			textFlag("timeout", "end the client after a `DURATION`"),
-			textFlag("start-timeout", "end the client if no hook fires within a `DURATION` (default: 60s with -p or --exit-on-stop, else none)"),
-			switchFlag("exit-on-stop", "close an interactive client once its outcome is final"),
-			backgroundFlag(),
-			switchFlag("require-changes", "exit 23 if the run completes with no file changed and no commit made"),
-			switchFlag("env-clean", "exit 20 if the run changed TCP listeners, tmux sessions or the top level of home"),
-			switchFlag("dry-run", "print the command line and the settings, and run nothing"),
-			switchFlag("json", "with --dry-run, print JSON"),
-		),
-		Action: func(c *cli.Context) error { return runClient(c, sources) },
+		Flags: runFlags(&sources),
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 1, -1); err != nil {
+				return err
+			}
+			line, lineErr := launch.ParseCommandLine(c.Args().Slice())
+			request, requestErr := runRequest(c, sources, line)
+			if err := cmp.Or(lineErr, requestErr); err != nil {
+				return usage(err)
+			}
+			return runClient(c, line, request)
+		},
 	}
+}
+
+func runFlags(sources *sourceList) []cli.Flag {
+	return append(append(mergeFlags(sources), retryFlags()...),
+		textFlag("timeout", "end the client after a `DURATION`"),
+		textFlag("start-timeout", "end the client if no hook fires within a `DURATION` (default: 60s with -p or --exit-on-stop, else none)"),
+		textFlag("stall-timeout", "end the client once nothing has happened for a `DURATION`"),
+		switchFlag("reap", "end the processes that the run leaves behind"),
+		switchFlag("exit-on-stop", "close an interactive client once its outcome is final"),
+		backgroundFlag(),
+		switchFlag("require-changes", "exit 23 if the run completes with no file changed and no commit made"),
+		switchFlag("env-clean", "exit 20 if the run changed TCP listeners, tmux sessions or the top level of home"),
+		switchFlag("dry-run", "print the command line and the settings, and run nothing"),
+		switchFlag("json", "with --dry-run, print JSON"),
+	)
 }
 
 func backgroundFlag() cli.Flag {
@@ -57,14 +73,15 @@ func choiceFlag(c *cli.Context, name, first, second string) (bool, error) {
 
 func runLimits(c *cli.Context, line launch.CommandLine) (launch.Limits, error) {
 	limits := launch.Limits{ExitOnStop: c.Bool("exit-on-stop")}
-	var timeoutErr, startErr, backgroundErr error
+	var timeoutErr, startErr, stallErr, backgroundErr error
 	limits.Timeout, timeoutErr = durationFlag(c, "timeout")
 	limits.StartTimeout, startErr = durationFlag(c, "start-timeout")
+	limits.StallTimeout, stallErr = durationFlag(c, "stall-timeout")
 	limits.IgnoreBackground, backgroundErr = choiceFlag(c, "background", "wait", "ignore")
 	if !c.IsSet("start-timeout") && (line.Print || limits.ExitOnStop || !terminal.Is(os.Stdin)) {
 		limits.StartTimeout = defaultStartTimeout
 	}
-	return limits, cmp.Or(timeoutErr, startErr, backgroundErr)
+	return limits, cmp.Or(timeoutErr, startErr, stallErr, backgroundErr)
 }
 
 func runRequest(c *cli.Context, sources sourceList, line launch.CommandLine) (compose.Request, error) {
@@ -81,20 +98,16 @@ func runRequest(c *cli.Context, sources sourceList, line launch.CommandLine) (co
 			request.Sources = append(request.Sources, compose.File(value))
 		}
 	}
-	request.SkippedScopes = line.SkippedScopes
+	request.SkippedScopes, request.RecordCalls = line.SkippedScopes, c.IsSet("stall-timeout")
 	cwd, _ := os.Getwd()
 	request.Instance = cmp.Or(request.Instance, session.Name(cwd, strconv.Itoa(os.Getpid())))
 	return request, err
 }
 
-func runClient(c *cli.Context, sources sourceList) error {
-	if err := wantArgs(c, 1, -1); err != nil {
-		return err
-	}
-	line, lineErr := launch.ParseCommandLine(c.Args().Slice())
+func runClient(c *cli.Context, line launch.CommandLine, request compose.Request) error {
 	limits, limitsErr := runLimits(c, line)
-	request, requestErr := runRequest(c, sources, line)
-	if err := cmp.Or(lineErr, limitsErr, requestErr); err != nil {
+	job := launch.Job{Line: line, Limits: limits, OutcomeFile: request.Outcome, Reap: c.Bool("reap"), Warn: warn}
+	if err := cmp.Or(limitsErr, setRetries(c, &job)); err != nil {
 		return usage(err)
 	}
 	record := launch.NewRecord(session.Log{Dir: stateDir(c), Instance: request.Instance}, session.Run{})
@@ -103,13 +116,13 @@ func runClient(c *cli.Context, sources sourceList) error {
 	if c.Bool("dry-run") {
 		return showRun(c, request, line.With(record.SettingsPath()))
 	}
-	job := launch.Job{Record: record, Line: line, Limits: limits, OutcomeFile: request.Outcome, Warn: warn}
+	job.Record, job.Recipe = record, launch.Recipe{Flags: repeatedFlags(c), AutoUntil: request.AutoUntil}
 	job.Settings = func() ([]byte, error) { return runSettings(line.Program, request) }
 	if c.Bool("require-changes") {
 		job.Checks = append(job.Checks, changesCheck(record.Log, request.Outcome))
 	}
 	if c.Bool("env-clean") {
-		job.Checks = append(job.Checks, envCheck(record, request.Outcome))
+		job.Audit = envCheck(record, request.Outcome)
 	}
 	final, err := job.Run()
 	return cmp.Or[error](usage(err), exitCode(final.Status.ExitCode()))
@@ -138,7 +151,7 @@ func showRun(c *cli.Context, request compose.Request, argv []string) error {
 			Settings json.RawMessage `json:"settings"`
 		}{argv, merged})
 	}
-	say(terminal.Quote(argv...))
+	say(terminal.QuoteSafe(argv...))
 	_, err = os.Stdout.Write(merged)
 	return err
 }

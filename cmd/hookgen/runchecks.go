@@ -11,7 +11,6 @@ import (
 	"example.com/hookkit/cmd/internal/run/envcheck"
 	"example.com/hookkit/cmd/internal/run/launch"
 	"example.com/hookkit/cmd/internal/run/outcome"
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules"
@@ -49,7 +48,7 @@ func changesCheck(log session.Log, outcomeFile string) launch.Check {
 func envCheck(record *launch.Record, outcomeFile string) launch.Check {
 	check := envcheck.Check{
 		Dir: record.Log.Dir, Instance: record.Log.Instance, OwnFiles: []string{outcomeFile},
-		Run: &process.Family{Mark: session.RunVariable + "=" + filepath.Dir(record.SettingsPath())},
+		Run: record.Family(),
 	}
 	baseline := check.Baseline()
 	return func(final outcome.Outcome) outcome.Outcome {
@@ -58,7 +57,7 @@ func envCheck(record *launch.Record, outcomeFile string) launch.Check {
 		case final.Status == outcome.Completed:
 			final.Status, final.Message = outcome.EnvDirty, fmt.Sprintf("%s. The run itself ended as completed.", report)
 		default:
-			final.Message = strings.TrimSpace(fmt.Sprintf("%s\nThe environment is dirty too: %s.", final.Message, report))
+			final.Message = strings.TrimSpace(fmt.Sprintf("%s\nAlso left dirty: %s.", final.Message, report))
 		}
 		return final
 	}

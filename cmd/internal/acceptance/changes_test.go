@@ -3,6 +3,8 @@ package acceptance
 import (
 	"net"
 	"os"
+	"os/exec"
+	"runtime"
 	"strconv"
 	"testing"
 
@@ -89,6 +91,28 @@ func TestEnvCleanSparesOthersListeners(t *testing.T) {
 	strangers := listen()
 	bed.Must(os.WriteFile(bed.Path("go-on"), nil, 0o600))
 	(<-done).Want(20, "added: left").Without(theirs.Addr().String(), strangers.Addr().String())
+}
+
+func TestEnvCleanFindsTheRunsDetachedListener(t *testing.T) {
+	needJQ(t)
+	python, err := exec.LookPath("python3")
+	if err != nil || runtime.GOOS != "linux" {
+		t.Skip("it needs python3, and a system on which a run adopts its orphans")
+	}
+	bed := testbed.New(t)
+	bed = bed.With("TMUX_TMPDIR=" + bed.Root)
+	// The daemon lives until the test removes its folder.
+	bed.Write("daemon.py", `import os, socket, time
+listener = socket.create_server(("127.0.0.1", 0))
+with open("address", "w") as file:
+    file.write("127.0.0.1:%d" % listener.getsockname()[1])
+if os.fork() == 0:
+    os.setsid()
+    while os.path.exists("address"):
+        time.sleep(0.1)
+`)
+	client := fakeClient(bed, turnBegins+"env -i "+python+" daemon.py >/dev/null 2>&1"+turnEnds)
+	bed.Hookgen("run", "--env-clean", "--", client).Want(20, "listener added: "+bed.Read("address"))
 }
 
 func TestPolicyOpensOtherWorktrees(t *testing.T) {

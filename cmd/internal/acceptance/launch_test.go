@@ -62,8 +62,8 @@ func TestRunOutcomes(t *testing.T) {
 			bed.Hookgen(append(args, "--", fakeClient(bed, test.script))...).Want(test.want.ExitCode())
 			bed.Hookgen("outcome", "out.json").Want(test.want.ExitCode(), string(test.want))
 			bed.Hookgen("status", "w").Want(test.want.ExitCode())
-			if left, _ := filepath.Glob(bed.State("launch/*")); len(left) > 0 {
-				t.Errorf("left behind: %v", left)
+			if left, _ := filepath.Glob(bed.State("launch/*")); len(left) > 0 && test.want == outcome.NotStarted {
+				t.Errorf("left behind with no session to resume: %v", left)
 			}
 		})
 	}
@@ -87,7 +87,8 @@ func TestRunRefuses(t *testing.T) {
 	bed := testbed.New(t)
 	client := fakeClient(bed, "touch ran")
 	bed.Hookgen("run", "--", client, "--bare").Want(64, "--bare")
-	bed.Hookgen("run", "--", client, "--output-format=json").Want(64, "only with -p")
+	bed.Hookgen("run", "--", client, "--json-schema={}").Want(64, "only with -p")
+	bed.Hookgen("run", "--", client, "--bg").Want(64, "--bg")
 	bed.With("CLAUDE_CODE_SAFE_MODE=1").Hookgen("run", "--", client).Want(64, "CLAUDE_CODE_SAFE_MODE")
 	bed.Hookgen("run", "--template", "guard-only", "--", client).Want(64, "no recorder")
 	bed.Hookgen("run", "--", "no-such-client").Want(64, "no-such-client")

@@ -14,7 +14,8 @@ func (s *Settings) fillInstance(name string) {
 			continue
 		}
 		if problem := checkInstance(name); problem != "" {
-			s.RoleWrite, s.RoleProblem = nil, fmt.Sprintf("the role %q uses %s, and %s", s.Role, instancePlaceholder, problem)
+			s.RoleWrite = nil
+			s.RoleProblem = fmt.Sprintf("the role %q uses %s, and %s", s.Role, instancePlaceholder, problem)
 			return
 		}
 		s.RoleWrite[i] = strings.ReplaceAll(glob, instancePlaceholder, name)

@@ -9,8 +9,8 @@ import (
 	"testing"
 )
 
-const repository = `git init -q -b main; printf '1\n2\n' >clean; echo 1 >dirty; echo '*.log' >.gitignore; echo 1 >kept.log
-	git add -f .; git commit -qm first; git branch old; echo 2 >>dirty; echo 1 >loose`
+const repository = `git init -q -b main; printf '1\n2\n' >clean; echo 1 >dirty; echo '*.log' >.gitignore
+	echo 1 >kept.log; git add -f .; git commit -qm first; git branch old; echo 2 >>dirty; echo 1 >loose`
 
 func shell(t *testing.T, dir, script string) string {
 	t.Helper()

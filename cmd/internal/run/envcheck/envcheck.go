@@ -99,7 +99,9 @@ func (c Check) Against(baseline Snapshot) Report {
 			return c.isAnothersListener(item, now.Listeners.owners(item), others)
 		}},
 		{"tmux session", baseline.Tmux, now.Tmux, func(item string) bool { return belongsTo(others, now.Tmux.owners(item)) }},
-		{"home entry", baseline.Home, now.Home, func(item string) bool { return isToolCache(item) || c.isOwnEntry(item, others) }},
+		{"home entry", baseline.Home, now.Home, func(item string) bool {
+			return isToolCache(item) || c.isOwnEntry(item, others)
+		}},
 	} {
 		if !kind.before.Measured || !kind.now.Measured {
 			report.Unknown = append(report.Unknown, fmt.Sprintf("%s: unknown: %s", kind.name, cmp.Or(kind.now.Error, kind.before.Error, "there is no baseline")))
@@ -121,8 +123,9 @@ func (c Check) Against(baseline Snapshot) Report {
 }
 
 // toolCaches are the entries of home that a tool makes by itself when it is first used.
-const toolCaches = `.cache .npm .pnpm-store .yarn .bun .deno .node-gyp .cargo .rustup .gradle .m2 .ivy2 .sbt .nuget .dotnet
-	.gem .bundle .composer .pub-cache .dart-tool .ccache .cocoapods .conda .mix .hex .cabal .stack .terraform.d`
+const toolCaches = `.cache .npm .pnpm-store .yarn .bun .deno .node-gyp .cargo .rustup .gradle .m2 .ivy2 .sbt
+	.nuget .dotnet .gem .bundle .composer .pub-cache .dart-tool .ccache .cocoapods .conda .mix .hex
+	.cabal .stack .terraform.d`
 
 func isToolCache(name string) bool {
 	if name == "go" {

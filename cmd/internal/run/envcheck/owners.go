@@ -36,19 +36,7 @@ func (c Check) isAnothersListener(address string, owners []int, others []session
 	case c.Run == nil:
 		return belongsTo(others, owners)
 	}
-	members := c.Run.Members()
-	return !slices.ContainsFunc(owners, func(pid int) bool {
-		isMember := slices.ContainsFunc(members, func(member process.Info) bool { return member.PID == pid })
-		return isMember || descends(pid, os.Getpid()) || mayHaveEscaped(pid)
-	})
-}
-
-// mayHaveEscaped reports whether a process is an orphan, younger than this one, that has dropped its environment.
-func mayHaveEscaped(pid int) bool {
-	began := process.Identify(os.Getpid()).StartTime()
-	return slices.ContainsFunc(process.Ancestors(pid), func(info process.Info) bool {
-		return info.Parent == 1 && !info.StartTime().Before(began) && !process.Carries(info.PID, "HOME="+os.Getenv("HOME"))
-	})
+	return !slices.ContainsFunc(c.Run.Members(), func(p process.Info) bool { return slices.Contains(owners, p.PID) })
 }
 
 func descends(child, ancestor int) bool {

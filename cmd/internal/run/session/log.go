@@ -42,8 +42,20 @@ func (l Log) path() string { return l.Dir.Path("runs", fileName(l.Instance)+".js
 // OutcomePath returns where the instance's latest outcome is kept.
 func (l Log) OutcomePath() string { return l.Dir.Path("outcomes", fileName(l.Instance)+".json") }
 
+// RecipePath returns where it is kept how to resume the instance's latest run.
+func (l Log) RecipePath() string { return l.Dir.Path("recipes", fileName(l.Instance)+".json") }
+
 // BaselinePath returns where the instance's snapshot of the environment is kept.
 func (l Log) BaselinePath() string { return l.Dir.Path("baselines", fileName(l.Instance)+".json") }
+
+// Size changes with every event.
+func (l Log) Size() int64 {
+	info, err := os.Stat(l.path())
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
 
 // Append adds an event.
 func (l Log) Append(event Event) error {
