@@ -58,7 +58,7 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	if a.Bad != nil || event.Name != hookkit.PermissionRequest && event.Name != hookkit.PreToolUse || a.StandsAside(event) {
 		return hookkit.Reply{}, nil
 	}
-	policy := consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role})
+	policy := consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role, Instance: a.Instance})
 	agent := consent.GrantIn(policy)
 	agent.Instance, agent.AutoYes, agent.Until = a.Log(event).Instance, a.autoID, a.options.AutoUntil
 	a.options.AutoUntil = consent.GrantedUntil(a.Dir(), agent)

@@ -43,9 +43,16 @@ func arbiterOptions(c *cli.Context) rules.ArbiterOptions {
 	return rules.ArbiterOptions{Work: c.String("arbiter") == "work", Safe: c.String("arbiter") == "safe"}
 }
 
+func roleInstanceFlag() cli.Flag {
+	return textFlag("instance", "the `NAME` that {instance} stands for in the role")
+}
+
 // ruleOptions returns the options that the policy flags give, for the current directory.
 func ruleOptions(c *cli.Context) rules.Options {
-	return rules.Options{PolicyFile: pathFlag(c, "policy"), Role: c.String("role"), Unattended: c.Bool("unattended")}
+	return rules.Options{
+		PolicyFile: pathFlag(c, "policy"), Role: c.String("role"), Instance: c.String("instance"),
+		Unattended: c.Bool("unattended"),
+	}
 }
 
 // loadPolicy returns the policy for the current directory, or its mistakes.

@@ -13,9 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/run/envcheck"
 	"example.com/hookkit/cmd/internal/run/launch"
-	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/compose"
 	"example.com/hookkit/cmd/internal/terminal"
@@ -54,6 +52,7 @@ func runFlags(sources *sourceList) []cli.Flag {
 		switchFlag("reap", "end the processes that the run leaves behind"),
 		switchFlag("exit-on-stop", "close an interactive client once its outcome is final"),
 		backgroundFlag(),
+		switchFlag("require-changes", "exit 23 if the run completes with no file changed and no commit made"),
 		switchFlag("env-clean", "exit 20 if the run changed TCP listeners, tmux sessions or the top level of home"),
 		switchFlag("dry-run", "print the command line and the settings, and run nothing"),
 		switchFlag("json", "with --dry-run, print JSON"),
@@ -119,8 +118,11 @@ func runClient(c *cli.Context, line launch.CommandLine, request compose.Request)
 	}
 	job.Record, job.Recipe = record, launch.Recipe{Flags: repeatedFlags(c), AutoUntil: request.AutoUntil, AutoID: request.AutoID}
 	job.Settings = func() ([]byte, error) { return runSettings(line.Program, request) }
+	if c.Bool("require-changes") {
+		job.Checks = append(job.Checks, changesCheck(record.Log, request.Outcome))
+	}
 	if c.Bool("env-clean") {
-		job.Audit = envCheck(record.Log, request.Outcome)
+		job.Audit = envCheck(record, request.Outcome)
 	}
 	final, err := job.Run()
 	return cmp.Or[error](usage(err), exitCode(final.Status.ExitCode()))
@@ -137,17 +139,6 @@ func runSettings(program string, request compose.Request) ([]byte, error) {
 	}
 	noteAutoYes(request)
 	return merged, removeOutcome(request.Outcome)
-}
-
-func envCheck(log session.Log, outcomeFile string) launch.Check {
-	baseline := envcheck.Take()
-	return func(final outcome.Outcome) outcome.Outcome {
-		check := envcheck.Check{Dir: log.Dir, Instance: log.Instance, OwnFiles: []string{outcomeFile}}
-		if report := check.Against(baseline); !report.Clean {
-			final.Status, final.Message = outcome.EnvDirty, fmt.Sprintf("%s. The run itself ended as %s.", report, final.Status)
-		}
-		return final
-	}
 }
 
 func showRun(c *cli.Context, request compose.Request, argv []string) error {

@@ -78,8 +78,10 @@ func (j *Job) prepare() error {
 }
 
 func (j *Job) attemptUntilDone() error {
-	if j.Reap {
+	if j.Reap || j.Audit != nil {
 		j.Record.family.AdoptOrphans()
+	}
+	if j.Reap {
 		defer j.reap()
 	}
 	line := j.Line

@@ -43,6 +43,9 @@ func recordOf(log session.Log, run session.Run) *Record {
 	return &Record{Log: log, Run: run, Dir: dir, family: process.Family{Mark: session.RunVariable + "=" + dir}}
 }
 
+// Family returns the run's processes.
+func (r *Record) Family() *process.Family { return &r.family }
+
 // SettingsPath returns where the run's settings file goes.
 func (r *Record) SettingsPath() string { return filepath.Join(r.Dir, "settings.json") }
 
