@@ -63,7 +63,7 @@ func Stop(log session.Log) error {
 	if !ends(current.Run.Launcher, stopWithin) {
 		return fmt.Errorf("it was told to stop, and is still there after %v", stopWithin)
 	}
-	return os.RemoveAll(record.Dir)
+	return os.RemoveAll(record.stopPath())
 }
 
 // stopOrphan ends a client whose launcher was killed, and closes the record in its place.

@@ -26,6 +26,10 @@ type Limits struct {
 	Timeout, StartTimeout        time.Duration
 	StallTimeout                 time.Duration
 	ExitOnStop, IgnoreBackground bool
+	// ExitOnError closes an interactive client after an error that a retry may get past.
+	ExitOnError bool
+	// Spent is how much of Timeout went by before this attempt.
+	Spent time.Duration
 }
 
 type supervisor struct {
@@ -70,6 +74,7 @@ func (r *Record) Supervise(argv []string, limits Limits, signals <-chan os.Signa
 		case <-exited:
 			// A signal to the whole group may end the client before it is seen here.
 			s.signalled = relay.close() || s.signalled
+			r.signalled = s.signalled
 			return s.conclude(), nil
 		case received := <-signals:
 			s.look()
@@ -93,8 +98,7 @@ func (s *supervisor) look() {
 		return
 	}
 	logSize := s.record.Log.Size() // first, so that the state is never the older of the two
-	state, _ := s.record.Log.Read()
-	state.Run.Provisional = false // that check comes after the child's end
+	state := s.record.state()
 	view, elapsed := state.View(time.Now()), time.Since(s.started)
 	if !state.Ended && !s.signalled && !state.Client.Dead() {
 		s.wasWorking = view.Status.Unfinished()
@@ -106,10 +110,12 @@ func (s *supervisor) look() {
 	case s.ExitOnStop && settled && (!s.record.Run.Print || view.Status == outcome.Background):
 		// Under -p the client ends by itself, once it has printed its answer.
 		s.end(final.Outcome)
+	case s.ExitOnError && settled && !s.record.Run.Print && view.Status.Transient():
+		s.end(final.Outcome)
 	case s.StartTimeout > 0 && elapsed > s.StartTimeout && view.Status == outcome.NotStarted:
 		why := cmp.Or(view.Message, "A dialog may have been in the way; try hookgen doctor.")
 		s.end(restate(view.Outcome, outcome.NotStarted, fmt.Sprintf("No hook fired within %v. %s", s.StartTimeout, why)))
-	case s.Timeout > 0 && elapsed > s.Timeout:
+	case s.Timeout > 0 && s.Spent+elapsed > s.Timeout:
 		s.end(timedOut(view, outcome.Deadline, fmt.Sprintf("The run was still going after %v.", s.Timeout)))
 	case s.StallTimeout > 0 && s.stall.quietFor(state, view, logSize) > s.StallTimeout:
 		s.end(timedOut(view, outcome.Stalled, fmt.Sprintf("Nothing happened for %v.", s.StallTimeout)))

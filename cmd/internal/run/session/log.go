@@ -42,6 +42,9 @@ func (l Log) path() string { return l.Dir.Path("runs", fileName(l.Instance)+".js
 // OutcomePath returns where the instance's latest outcome is kept.
 func (l Log) OutcomePath() string { return l.Dir.Path("outcomes", fileName(l.Instance)+".json") }
 
+// RecipePath returns where it is kept how to resume the instance's latest run.
+func (l Log) RecipePath() string { return l.Dir.Path("recipes", fileName(l.Instance)+".json") }
+
 // BaselinePath returns where the instance's snapshot of the environment is kept.
 func (l Log) BaselinePath() string { return l.Dir.Path("baselines", fileName(l.Instance)+".json") }
 
@@ -54,8 +57,11 @@ func (l Log) Size() int64 {
 	return info.Size()
 }
 
-// Append adds an event.
+// Append adds an event. One with no tick happens now.
 func (l Log) Append(event Event) error {
+	if event.Tick == (Tick{}) {
+		event.Tick = tickAt(uptime())
+	}
 	size, err := appendlog.Append(l.path(), jsonline.Encode(&line{Version: version, Instance: l.Instance, Event: &event}))
 	atRest := event.Report.Status != "" || event.Kind == hookkit.SessionEnd
 	if err == nil && (size > compactAt || atRest && size > compactAtRest) {
@@ -125,7 +131,7 @@ func fold(path string, lines [][]byte) (State, error) {
 		}
 		state.Outcome.Instance = l.Instance
 	}
-	slices.SortStableFunc(events, func(a, b *Event) int { return a.Time.Compare(b.Time) })
+	putInOrder(events)
 	for _, event := range events {
 		state.Apply(*event)
 	}
