@@ -59,7 +59,7 @@ func ParseCommandLine(argv []string) (CommandLine, error) {
 		case slices.Contains(hooksOffFlags, name):
 			return line, fmt.Errorf("%s turns every hook off, so the run would be neither guarded nor recorded", name)
 		case name == "--bg" || name == "--background":
-			return line, fmt.Errorf("%s makes the session outlive the run and its settings file; put hookgen run itself in the background", name)
+			return line, fmt.Errorf("%s makes the session outlive the run; put hookgen run itself in the background", name)
 		case slices.Contains(printOnlyFlags, name):
 			printOnly = name
 			// With no terminal to draw on, the client is in print mode without -p.

@@ -24,12 +24,12 @@ func cutShort(o outcome.Outcome, status outcome.Status, reason outcome.Reason, m
 }
 
 // timedOut keeps in the message what the run was waiting for.
-func timedOut(view session.View, reason outcome.Reason, message string) outcome.Outcome {
+func (s *supervisor) timedOut(view session.View, reason outcome.Reason, message string) outcome.Outcome {
 	switch view.Status {
 	case outcome.Waiting:
 		message += " It was waiting for an answer to: " + view.Message
 	case outcome.NotStarted:
-		message += " No hook fired. " + view.Message
+		message += " No hook fired. " + s.record.obstacle
 	}
 	return cutShort(view.Outcome, outcome.Timeout, reason, strings.TrimSpace(message))
 }

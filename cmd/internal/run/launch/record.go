@@ -28,6 +28,8 @@ type Record struct {
 	Dir string
 
 	family process.Family
+	// obstacle is what is known to keep the client from starting, if anything.
+	obstacle string
 	// signalled means that the launcher got a signal during the latest attempt.
 	signalled bool
 }
@@ -68,10 +70,10 @@ func (r *Record) Open() error {
 	}
 	cwd, _ := os.Getwd()
 	_ = os.Remove(r.Log.OutcomePath())
-	report := outcome.Outcome{CWD: cwd}
 	if !r.Run.Print {
-		report.Message = trustNote(cwd) // it stands until a hook fires
+		r.obstacle = trustNote(cwd)
 	}
+	report := outcome.Outcome{CWD: cwd, Message: r.obstacle} // it stands until a hook fires
 	return r.Log.Append(session.Event{Kind: session.Launched, Time: time.Now().UTC(), Run: r.Run, Report: report})
 }
 

@@ -113,12 +113,12 @@ func (s *supervisor) look() {
 	case s.ExitOnError && settled && !s.record.Run.Print && view.Status.Transient():
 		s.end(final.Outcome)
 	case s.StartTimeout > 0 && elapsed > s.StartTimeout && view.Status == outcome.NotStarted:
-		why := cmp.Or(view.Message, "A dialog may have been in the way; try hookgen doctor.")
+		why := cmp.Or(s.record.obstacle, "A dialog may have been in the way; try hookgen doctor.")
 		s.end(restate(view.Outcome, outcome.NotStarted, fmt.Sprintf("No hook fired within %v. %s", s.StartTimeout, why)))
 	case s.Timeout > 0 && s.Spent+elapsed > s.Timeout:
-		s.end(timedOut(view, outcome.Deadline, fmt.Sprintf("The run was still going after %v.", s.Timeout)))
+		s.end(s.timedOut(view, outcome.Deadline, fmt.Sprintf("The run was still going after %v.", s.Timeout)))
 	case s.StallTimeout > 0 && s.stall.quietFor(state, view, logSize) > s.StallTimeout:
-		s.end(timedOut(view, outcome.Stalled, fmt.Sprintf("Nothing happened for %v.", s.StallTimeout)))
+		s.end(s.timedOut(view, outcome.Stalled, fmt.Sprintf("Nothing happened for %v.", s.StallTimeout)))
 	}
 }
 
