@@ -47,8 +47,9 @@ func Main(hook Hook) {
 		debug.SetTraceback("crash")
 	}
 	defer func() { p.fail(fmt.Errorf("internal error: %v", recover())) }()
+	stopWatchdog := func() bool { return false }
 	if hook.Timeout > 0 {
-		time.AfterFunc(hook.Timeout, func() { p.fail(fmt.Errorf("no verdict after %v", hook.Timeout)) })
+		stopWatchdog = time.AfterFunc(hook.Timeout, func() { p.fail(fmt.Errorf("no verdict after %v", hook.Timeout)) }).Stop
 	}
 	p.parseFlags(os.Args[1:])
 
@@ -62,6 +63,10 @@ func Main(hook Hook) {
 	reply, err := hook.Handle(event)
 	if err != nil {
 		p.fail(err)
+	}
+	for reply.await != nil {
+		stopWatchdog()
+		reply = (*reply.await)().WithWarning(reply.warning)
 	}
 	p.exit(event.Name, reply)
 }
@@ -153,7 +158,7 @@ func (p *program) exit(event EventName, reply Reply) {
 	if output != "" {
 		fmt.Println(output)
 	}
-	if reply.decision == deny {
+	if reply.decision == deny && !reply.exitsZero {
 		fmt.Fprintln(os.Stderr, reply.reason)
 		os.Exit(2)
 	}

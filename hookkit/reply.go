@@ -16,14 +16,30 @@ const (
 
 // A Reply is a hook's answer. The zero value decides nothing.
 type Reply struct {
-	decision decision
-	reason   string
-	warning  string
+	decision  decision
+	reason    string
+	warning   string
+	input     string
+	exitsZero bool
+	await     *func() Reply // a pointer, so that replies stay comparable
 }
 
 // Block refuses a tool call or a prompt and tells the model why. On Stop it
 // makes the model continue.
 func Block(reason string) Reply { return Reply{decision: deny, reason: reason} }
+
+// Deny is Block with exit code 0, for a PermissionRequest, where only the JSON counts.
+func Deny(reason string) Reply { return Reply{decision: deny, reason: reason, exitsZero: true} }
+
+// Await stands for the reply that wait returns. [Hook.Timeout] does not apply to wait, so that it can wait for a person.
+func Await(wait func() Reply) Reply { return Reply{await: &wait} }
+
+// WithInput returns the reply with a JSON object in the place of the tool's input. It applies to
+// allowing a PermissionRequest, and is how a question is answered or a plan approved.
+func (r Reply) WithInput(object string) Reply {
+	r.input = object
+	return r
+}
 
 // Ask puts a tool call to a person. Only PreToolUse and PreSkillShellCommand can ask.
 func Ask(reason string) Reply { return Reply{decision: ask, reason: reason} }
@@ -63,6 +79,8 @@ func (r Reply) decisionMembers(event EventName) string {
 	switch {
 	case event == PreToolUse || event == PreSkillShellCommand:
 		return specific + `,"permissionDecision":"` + string(r.decision) + `","permissionDecisionReason":` + quote(r.reason) + "}"
+	case event == PermissionRequest && r.decision == allow && r.input != "":
+		return specific + `,"decision":{"behavior":"allow","updatedInput":` + r.input + "}}"
 	case event == PermissionRequest && r.decision == allow:
 		return specific + `,"decision":{"behavior":"allow"}}`
 	case event == PermissionRequest && r.decision == deny:

@@ -8,6 +8,7 @@ import (
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/hookenv"
+	"example.com/hookkit/cmd/internal/run/answer"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/version"
 	"example.com/hookkit/hookkit"
@@ -16,7 +17,8 @@ import (
 
 type arbiter struct {
 	hookenv.Flags
-	options rules.ArbiterOptions
+	options   rules.ArbiterOptions
+	prompting answer.Prompting
 }
 
 func main() {
@@ -25,7 +27,7 @@ func main() {
 	hookkit.Main(hookkit.Hook{
 		Name:    "hook-arbiter",
 		Version: version.Version,
-		Usage:   "A Claude Code PermissionRequest hook. It approves a request or leaves it to a person, and never denies.",
+		Usage:   "A Claude Code PermissionRequest hook. It approves a request or leaves it to a person.",
 		Flags: func(set *flag.FlagSet) {
 			a.Declare(set)
 			set.Func("arbiter", "the `MODE`, safe or work, in the place of the policy's", a.options.SetMode)
@@ -33,6 +35,8 @@ func main() {
 				a.options.AutoUntil, err = time.Parse(time.RFC3339, text)
 				return err
 			})
+			set.Func("on-prompt", "`wait` for hookgen answer on a request that is not approved, or deny it", a.prompting.SetMode)
+			set.Func("prompt-timeout", "wait for an answer, and deny after a `DURATION`", a.prompting.SetTimeout)
 			list := func(name, usage string, values *[]string) {
 				set.Func(name, usage, func(text string) error {
 					*values = append(*values, text)
@@ -56,10 +60,8 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	if a.Bad != nil || event.Name != hookkit.PermissionRequest && event.Name != hookkit.PreToolUse || a.StandsAside(event) {
 		return hookkit.Reply{}, nil
 	}
-	policy := consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role})
-	if granted := consent.GrantedUntil(a.Dir(), policy.Project(), a.Log(event).Instance); granted.After(a.options.AutoUntil) {
-		a.options.AutoUntil = granted
-	}
+	policy := a.load(event)
+	a.takeGrant(event, policy)
 	decision := policy.Arbitrate(event, a.options)
 	if decision.Allow {
 		a.Record(event, journal.Record{Kind: journal.Allow, Reason: decision.Reason})
@@ -67,17 +69,28 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 		return hookkit.Allow(decision.Reason), nil
 	}
 	a.Record(event, journal.Record{Kind: journal.Abstain, Reason: decision.Reason, Shape: decision.Shape})
+	var reply hookkit.Reply
 	// On PreToolUse, no decision does not yet mean a dialog or a denial.
 	if event.Name == hookkit.PermissionRequest {
-		abstention := a.Event(session.Abstained, event)
-		if session.Attended() {
-			abstention.Request = session.NewRequest(event.Tool, hookenv.Subject(event.Tool), decision.Reason)
-		}
-		a.Track(event, abstention)
+		reply = a.prompt(event, policy, decision.Reason)
 	}
 	if notice := consent.UntoldLapse(a.Dir(), policy, event.SessionID); notice != "" {
 		a.Record(event, journal.Record{Kind: journal.Warn, Reason: notice})
-		return hookkit.Reply{}.WithWarning(notice), nil
+		return reply.WithWarning(notice), nil
 	}
-	return hookkit.Reply{}, nil
+	return reply, nil
+}
+
+func (a *arbiter) load(event *hookkit.Event) *rules.Policy {
+	return consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role})
+}
+
+// takeGrant reports whether a grant has lengthened auto mode since the last look.
+func (a *arbiter) takeGrant(event *hookkit.Event, policy *rules.Policy) bool {
+	granted := consent.GrantedUntil(a.Dir(), policy.Project(), a.Log(event).Instance)
+	if !granted.After(a.options.AutoUntil) {
+		return false
+	}
+	a.options.AutoUntil = granted
+	return true
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
+// freeTextPrefix marks a --text of hookgen answer, which keeps its place among the choices.
+const freeTextPrefix = "--text="
+
 // flagsFirst moves a subcommand's flags before its arguments, since the library
 // stops reading flags at the first argument.
 func flagsFirst(app *cli.App, args []string) []string {
@@ -35,6 +38,10 @@ func flagsFirst(app *cli.App, args []string) []string {
 			return slices.Concat(flags, arguments, args[i:])
 		case !isFlag:
 			arguments = append(arguments, arg)
+		case command.Name == "answer" && strings.HasPrefix("--"+strings.TrimLeft(arg, "-"), freeTextPrefix):
+			arguments = append(arguments, "--"+strings.TrimLeft(arg, "-"))
+		case command.Name == "answer" && strings.TrimLeft(arg, "-") == "text" && i+1 < len(args):
+			arguments, i = append(arguments, freeTextPrefix+args[i+1]), i+1
 		case takesValue(command, arg) && i+1 == len(args):
 			return append(flags, arg)
 		case takesValue(command, arg):

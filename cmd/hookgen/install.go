@@ -24,7 +24,7 @@ func installCommand() *cli.Command {
 		Usage: "add the hooks to Claude Code's own settings",
 		Description: example("It shows the difference and asks, and keeps a backup. Run it again after the\nprograms have moved or Claude Code has been upgraded.",
 			"hookgen install --dry-run", "hookgen install --scope project --yes"),
-		Flags:  append(installFlags(), arbiterFlag()),
+		Flags:  append(installFlags(), arbiterFlag(), onPromptFlag(), promptTimeoutFlag()),
 		Action: addHooks,
 	}
 }
@@ -54,10 +54,11 @@ func addHooks(c *cli.Context) error {
 	file, scopeErr := scopeFile(c)
 	template, templateErr := handlers.Template(c.String("template"))
 	client, clientErr := clientVersion(c, "claude")
-	if err := cmp.Or(scopeErr, templateErr, clientErr); err != nil {
+	prompting, promptErr := promptFlags(c)
+	if err := cmp.Or(scopeErr, templateErr, clientErr, promptErr); err != nil {
 		return usage(err)
 	}
-	if err := template.SetArbiterMode(c.String("arbiter")); err != nil {
+	if err := cmp.Or(template.SetArbiterMode(c.String("arbiter")), template.SetPrompting(prompting)); err != nil {
 		return usage(err)
 	}
 	// A file holds for whoever uses it, so only the policies of the same reach may drop a deny entry.

@@ -27,7 +27,7 @@ func logCommand() *cli.Command {
 			textFlag("since", "only records after `TIME`, or within a duration such as 12h or 7d"),
 			textFlag("instance", "only records of the instance `NAME`"),
 			textFlag("rule", "only records of the rule `ID`, which may end in *"),
-			textFlag("kind", "only one `KIND`: block, ask, warn, rescue, allow, abstain or outcome"),
+			textFlag("kind", "only one `KIND`: block, ask, warn, rescue, allow, abstain, answer, deny or outcome"),
 			&cli.IntFlag{Name: "limit", Value: 50, Usage: "at most the newest `N` records; 0 is all"},
 			switchFlag("stats", "count the dialogs saved, the noisiest rules and the commands most often left to a person"),
 			stateDirFlag(), jsonFlag(),

@@ -82,7 +82,7 @@ func newApp() *cli.App {
 	}{
 		{"Set up", []*cli.Command{mergeCommand(), installCommand(), uninstallCommand(), doctorCommand(), completionCommand(), inspectStoreCommand()}},
 		{"Policy", []*cli.Command{explainCommand(), rulesCommand(), testCommand(), replayCommand(), trustCommand(), allowOnceCommand(), grantCommand(), revokeCommand()}},
-		{"Runs", []*cli.Command{runCommand(), outcomeCommand(), statusCommand(), waitCommand(), whoamiCommand(), envCommand()}},
+		{"Runs", []*cli.Command{runCommand(), outcomeCommand(), statusCommand(), waitCommand(), answerCommand(), whoamiCommand(), envCommand()}},
 		{"History", []*cli.Command{logCommand(), suggestCommand(), undoCommand()}},
 	} {
 		for _, command := range group.commands {

@@ -74,6 +74,7 @@ func mergeFlags(sources *sourceList) []cli.Flag {
 		textFlag("outcome", "have the outcome written to `FILE`, and remove the old one"),
 		textFlag("instance", "record the run under this `NAME`"),
 		textFlag("auto-yes", "approve all but the exceptions for a `DURATION` of at most 24h"),
+		onPromptFlag(), promptTimeoutFlag(),
 		policyFlag(), roleFlag(), arbiterFlag(), stateDirFlag(),
 	}
 }
@@ -104,11 +105,12 @@ func mergeRequest(c *cli.Context, sources sourceList, client string) (compose.Re
 		ArbiterMode: c.String("arbiter"),
 		Outcome:     pathFlag(c, "outcome"), StateDir: pathFlag(c, "state-dir"),
 	}
-	var grantErr, clientErr error
+	var grantErr, clientErr, promptErr error
+	request.Prompting, promptErr = promptFlags(c)
 	request.AutoUntil, grantErr = grantFlag(c, "auto-yes")
 	request.Client, clientErr = clientVersion(c, client)
 	limit, limitErr := durationFlag(c, "command-timeout")
-	if err := cmp.Or(grantErr, clientErr, limitErr); err != nil {
+	if err := cmp.Or(grantErr, clientErr, promptErr, limitErr); err != nil {
 		return request, err
 	}
 	if c.IsSet("agent") && !c.IsSet("config") {

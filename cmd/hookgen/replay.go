@@ -56,28 +56,28 @@ func (j *judge) policy(project string) *rules.Policy {
 	return j.policies[project]
 }
 
-// An answer is what the guard and the arbiter make of one call.
-type answer struct {
+// replayed is what the guard and the arbiter make of one call.
+type replayed struct {
 	Verdict  rules.Action `json:"verdict"`
 	Rule     string       `json:"rule,omitempty"`
 	Approved bool         `json:"approved"`
 }
 
-func (a answer) String() string {
+func (a replayed) String() string {
 	if a.Approved {
 		return "approved"
 	}
 	return strings.TrimSpace(string(a.Verdict) + " " + a.Rule)
 }
 
-func (j *judge) answer(project string, event *hookkit.Event) answer {
+func (j *judge) replayed(project string, event *hookkit.Event) replayed {
 	policy := j.policy(project)
 	verdict, err := policy.Guard(event)
 	if err != nil {
-		return answer{Verdict: rules.Block, Rule: "over the limits"}
+		return replayed{Verdict: rules.Block, Rule: "over the limits"}
 	}
 	// Only shell commands count as dialogs: the client asks about few other reads.
-	return answer{verdict.Action, verdict.Rule, event.Tool.ShellCommand() != "" && policy.Arbitrate(event, j.arbiter).Allow}
+	return replayed{verdict.Action, verdict.Rule, event.Tool.ShellCommand() != "" && policy.Arbitrate(event, j.arbiter).Allow}
 }
 
 type replaySummary struct {
@@ -89,10 +89,10 @@ type replaySummary struct {
 }
 
 type replayChange struct {
-	Transcript string `json:"transcript"`
-	Command    string `json:"command"`
-	Old        answer `json:"old"`
-	New        answer `json:"new"`
+	Transcript string   `json:"transcript"`
+	Command    string   `json:"command"`
+	Old        replayed `json:"old"`
+	New        replayed `json:"new"`
 }
 
 func replay(c *cli.Context) error {
@@ -109,9 +109,9 @@ func replay(c *cli.Context) error {
 
 	summary, changes := replaySummary{Rules: map[string]int{}}, 0
 	summary.Transcripts, err = eachPastCall(c.Args().Slice(), func(file, project string, event *hookkit.Event) {
-		now := current.answer(project, event)
+		now := current.replayed(project, event)
 		summary.add(now)
-		if old != nil && printChange(c, replayChange{file, redact.Text(hookenv.Subject(event.Tool), 2000), old.answer(project, event), now}) {
+		if old != nil && printChange(c, replayChange{file, redact.Text(hookenv.Subject(event.Tool), 2000), old.replayed(project, event), now}) {
 			changes++
 		}
 	})
@@ -171,7 +171,7 @@ func printChange(c *cli.Context, change replayChange) (changed bool) {
 	return true
 }
 
-func (s *replaySummary) add(a answer) {
+func (s *replaySummary) add(a replayed) {
 	s.Calls++
 	if a.Rule != "" {
 		s.Rules[a.Rule]++

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -95,21 +96,8 @@ func reportWait(c *cli.Context, waiters []*waiter, timedOut bool) (err error) {
 		}
 		say(fmt.Sprintf("%s: %s", w.log.Instance, w.view.Status))
 		if w.view.Request != nil {
-			printRequest(*w.view.Request)
+			printRequest(os.Stdout, *w.view.Request)
 		}
 	}
 	return cmp.Or[error](err, exitCode(worst.ExitCode()))
-}
-
-func printRequest(request session.Request) {
-	if request.Command != "" {
-		say("  " + request.Tool + ": " + request.Command)
-	}
-	for _, question := range request.Questions {
-		say("  " + question.Question)
-		for _, option := range question.Options {
-			say("    " + option.Label + ": " + option.Description)
-		}
-	}
-	say("  why: " + request.Reason)
 }

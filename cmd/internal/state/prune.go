@@ -21,7 +21,7 @@ func (d Dir) Prune() {
 	const week = 7 * 24 * time.Hour
 	for folder, kept := range map[string]time.Duration{
 		"runs": Retention, "outcomes": Retention, "baselines": Retention, "launch": Retention, "offered": week, "allowed": week, "grants": week,
-		"told": Retention,
+		"told": Retention, "requests": Retention,
 	} {
 		entries, _ := os.ReadDir(d.Path(folder))
 		for _, entry := range entries {

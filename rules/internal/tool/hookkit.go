@@ -11,10 +11,11 @@ import (
 var hookkitFamily = family{
 	tools: []Tool{{
 		Names: "hookgen", Inert: "--dry-run -h",
-		Opaque: "--template= --scope= --arbiter= --state-dir= -o|--output|--outcome= --yes --json --write|-write",
+		Opaque: "--template= --scope= --arbiter= --state-dir= -o|--output|--outcome= --yes --json --write|-write " +
+			"--allow --deny|-deny= --text|-text= --request|-request= --on-prompt= --prompt-timeout= --all",
 		Values: []Value{{"-o", effect.Overwrite}}, Queries: usual, HelpAfter: []string{"*"},
 		Dangers: []Danger{
-			{Rule: "self.command", Lines: []string{"trust|grant|allow-once|uninstall", "suggest --write"}},
+			{Rule: "self.command", Lines: []string{"trust|grant|allow-once|uninstall", "answer|stop|resume", "suggest --write"}},
 			{Rule: "self.command", When: mayRemoveHooks},
 			{Rule: "self.command", Lines: []string{"install --arbiter"}, When: mayWidenArbiter},
 		},
@@ -22,14 +23,19 @@ var hookkitFamily = family{
 	}},
 	rules: []Rule{{
 		ID:      "self.command",
-		Reason:  "This command is how a person loosens the guard, so an agent may not run it.",
+		Reason:  "This command is how a person loosens the guard or steers a run, so an agent may not run it.",
 		Advice:  "Ask the user to run it. To see why something is blocked",
 		Instead: "hookgen explain 'git push --force'",
 		Block: []string{
 			"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c", "hookgen grant --for 8h", "hookgen uninstall --yes",
 			"hookgen suggest --write --yes", "hookgen suggest --replay -write", "hookgen suggest --write=true",
+			"hookgen answer w1 --allow", "hookgen answer w1 --text -h", "hookgen answer w1 --deny --dry-run",
+			"hookgen stop --all", "hookgen resume w1",
 		},
-		Pass: []string{"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help", "hookgen suggest --json"},
+		Pass: []string{
+			"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help", "hookgen suggest --json",
+			"hookgen answer --help", "hookgen log --kind answer", "hookgen status stop",
+		},
 	}},
 }
 

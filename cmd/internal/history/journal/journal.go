@@ -35,6 +35,8 @@ const (
 	Rescue  Kind = "rescue"
 	Allow   Kind = "allow"
 	Abstain Kind = "abstain"
+	Answer  Kind = "answer"
+	Deny    Kind = "deny"
 	Outcome Kind = "outcome"
 )
 

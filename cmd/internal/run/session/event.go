@@ -8,6 +8,7 @@ import (
 	"hash/fnv"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
@@ -23,6 +24,7 @@ const (
 	Blocked   Kind = "Blocked"
 	Approved  Kind = "Approved"
 	Abstained Kind = "Abstained"
+	Settled   Kind = "Settled"
 	Launched  Kind = "Launched"
 	Closed    Kind = "Closed"
 )
@@ -69,6 +71,9 @@ func NewEvent(kind Kind, payload *hookkit.Event) Event {
 	if tool := payload.Tool; tool.Name != "" {
 		// The answers are added to a question's input, so its name alone must do.
 		event.Subject = digest(payload.PromptID, payload.AgentID, tool.Name, tool.Command, tool.Path, tool.URL)
+		if strings.HasPrefix(tool.Name, "mcp__") {
+			event.Subject = digest(event.Subject, tool.Input) // such calls run side by side
+		}
 		event.Key = string(kind) + event.Subject + tool.UseID
 	}
 	return event

@@ -3,33 +3,50 @@ package session
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/hookkit"
 )
 
+// PlanTool asks a person to approve a plan.
+const PlanTool = "ExitPlanMode"
+
 // A Request is what a person is being asked.
 type Request struct {
+	// ID is set while the arbiter holds the request open for an answer.
+	ID      string `json:"id,omitempty"`
 	Tool    string `json:"tool,omitempty"`
 	Command string `json:"command,omitempty"`
 	// Reason is why the arbiter left it.
 	Reason    string     `json:"reason,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
+	Plan      string     `json:"plan,omitempty"`
 	Since     time.Time  `json:"since"`
 	// Confirmed means that the client has said that a dialog is showing.
 	Confirmed bool   `json:"confirmed"`
 	Subject   string `json:"subject,omitempty"`
+
+	// The rest is set only for a request that was held. Holder is the arbiter's process.
+	Holder process.ID `json:"holder,omitzero"`
+	// Headless means that there is no dialog for it.
+	Headless bool `json:"headless,omitempty"`
+	Subagent bool `json:"subagent,omitempty"`
+	// BlockedBy is the guard's rule that keeps it from being allowed.
+	BlockedBy string `json:"blocked_by,omitempty"`
 }
 
 // A Question is one of those that AskUserQuestion puts.
 type Question struct {
-	Question string   `json:"question"`
-	Header   string   `json:"header,omitempty"`
-	Options  []Option `json:"options"`
+	Question    string   `json:"question"`
+	Header      string   `json:"header,omitempty"`
+	Options     []Option `json:"options"`
+	MultiSelect bool     `json:"multi_select,omitempty"`
 }
 
 // An Option is one answer to a question.
@@ -40,21 +57,29 @@ type Option struct {
 
 // NewRequest describes a tool call that the arbiter has left to a person.
 func NewRequest(tool hookkit.Tool, subject, reason string) *Request {
-	const longest = 2000
+	const longest, longestPlan = 2000, 20000
 	request := &Request{Tool: tool.Name, Command: redact.Text(subject, longest), Reason: redact.Text(reason, longest)}
-	if tool.Name != "AskUserQuestion" {
-		return request
+	switch tool.Name {
+	case PlanTool:
+		request.Plan = redact.Text(gjson.Get(tool.Input, "plan").Str, longestPlan)
+	case "AskUserQuestion":
+		request.Command, request.Questions = "", Questions(tool, func(text string) string { return redact.Text(text, longest) })
 	}
-	request.Command = ""
-	text := func(object gjson.Result, name string) string { return redact.Text(object.Get(name).Str, longest) }
+	return request
+}
+
+// Questions returns those of a call of AskUserQuestion, with each text passed through clean.
+func Questions(tool hookkit.Tool, clean func(string) string) (questions []Question) {
+	text := func(object gjson.Result, name string) string { return clean(object.Get(name).Str) }
 	for _, asked := range gjson.Get(tool.Input, "questions").Array() {
 		question := Question{Question: text(asked, "question"), Header: text(asked, "header")}
+		question.MultiSelect = asked.Get("multiSelect").Bool()
 		for _, option := range asked.Get("options").Array() {
 			question.Options = append(question.Options, Option{text(option, "label"), text(option, "description")})
 		}
-		request.Questions = append(request.Questions, question)
+		questions = append(questions, question)
 	}
-	return request
+	return questions
 }
 
 // Summary returns the request in one line.
@@ -62,7 +87,8 @@ func (r Request) Summary() string {
 	if len(r.Questions) > 0 {
 		return r.Questions[0].Question
 	}
-	return cmp.Or(r.Command, r.Tool, r.Reason)
+	heading, _, _ := strings.Cut(strings.TrimSpace(r.Plan), "\n")
+	return cmp.Or(heading, r.Command, r.Tool, r.Reason)
 }
 
 func (s *State) applyToolEvent(e Event) {
@@ -77,7 +103,11 @@ func (s *State) applyToolEvent(e Event) {
 	if s.Outcome.Status == "" || !e.Subagent && !s.Ended && s.Outcome.Event == string(hookkit.Stop) && e.Time.After(s.Outcome.RecordedAt) {
 		s.report(e, outcome.Running, "")
 	}
-	s.Waits = slices.DeleteFunc(slices.Clone(s.Waits), func(wait Request) bool { return wait.Subject == e.Subject || wait.Subject == "" })
+	// A held request is not ended by another one like it, only by its tool's end.
+	isNewCall := e.Kind == Approved || e.Kind == Abstained || e.Kind == Blocked
+	s.Waits = slices.DeleteFunc(slices.Clone(s.Waits), func(wait Request) bool {
+		return wait.Subject == e.Subject && (wait.ID == "" || !isNewCall) || wait.Subject == ""
+	})
 	switch e.Kind {
 	case Approved:
 		s.Approvals, s.Arbitrated = s.Approvals+1, true
@@ -95,14 +125,17 @@ func (s *State) applyToolEvent(e Event) {
 }
 
 func (s *State) abstain(e Event) {
-	const mostWaits = 8
+	const mostWaits = 32
 	s.Arbitrated = true
-	if e.Request == nil || s.Run.Print {
+	if e.Request == nil || s.Run.Print && e.Request.ID == "" {
 		s.Outcome.Denied++
 		return
 	}
 	wait := *e.Request
 	wait.Since, wait.Subject = e.Time, e.Subject
+	if wait.ID != "" {
+		wait.Headless, wait.Subagent = wait.Headless || s.Run.Print, e.Subagent
+	}
 	s.Waits = append(s.Waits[max(0, len(s.Waits)-mostWaits):], wait)
 }
 

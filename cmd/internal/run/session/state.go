@@ -28,6 +28,8 @@ type State struct {
 	Sessions []string `json:"sessions,omitempty"`
 	Prompts  []string `json:"prompts,omitempty"`
 	Calls    []string `json:"calls,omitempty"`
+	// Answered has the latest requests that took an answer from outside.
+	Answered []string `json:"answered,omitempty"`
 }
 
 // A Run is a launch by hookgen run.
@@ -75,6 +77,8 @@ func (s *State) Apply(e Event) {
 		s.end(e)
 	case hookkit.Notification:
 		s.notify(e)
+	case Settled:
+		s.settleRequest(e)
 	default:
 		s.applyToolEvent(e)
 	}
@@ -128,7 +132,7 @@ func (s *State) adopt(e Event) {
 	s.Client, s.UpdatedAt = cmp.Or(s.Client, e.Client), e.Time
 }
 
-// report sets the turn's status, which ends every wait.
+// report sets the turn's status, which ends every wait but the held ones of subagents, which outlive a turn.
 func (s *State) report(e Event, status outcome.Status, message string) {
 	report := e.Report
 	report.Status, report.Message, report.Instance = status, message, s.Outcome.Instance
@@ -136,7 +140,8 @@ func (s *State) report(e Event, status outcome.Status, message string) {
 	if report.PromptID == s.Outcome.PromptID || s.Outcome.PromptID == "" {
 		report.Denied = s.Outcome.Denied
 	}
-	s.Outcome, s.Waits = report, nil
+	s.Outcome = report
+	s.Waits = slices.DeleteFunc(slices.Clone(s.Waits), func(wait Request) bool { return !wait.Subagent })
 }
 
 func (s *State) end(e Event) {

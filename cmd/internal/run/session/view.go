@@ -31,6 +31,8 @@ type View struct {
 	Live bool `json:"live"`
 	// Final means that the status stays until there is a new prompt or run.
 	Final bool `json:"final"`
+	// Requests are all that need a person. Request is the first of them.
+	Requests []Request `json:"requests,omitempty"`
 }
 
 // Recorded returns the outcome as far as the events alone tell, for the outcome file.
@@ -58,13 +60,10 @@ func (s *State) View(now time.Time) View {
 		return v
 	}
 
-	client := s.clientFile()
-	for _, wait := range s.Waits {
-		answered := client.Status == "busy" && time.UnixMilli(client.StatusUpdatedAt).After(wait.Since.Add(time.Second))
-		if !answered && (wait.Confirmed || client.Status == "waiting" || now.Sub(wait.Since) < unconfirmedWait) {
-			v.Status, v.Message, v.Request = outcome.Waiting, wait.Summary(), &wait
-			return v
-		}
+	client := s.ClientFile()
+	if v.Requests = s.openRequests(client, now); len(v.Requests) > 0 {
+		v.Status, v.Message, v.Request = outcome.Waiting, v.Requests[0].Summary(), &v.Requests[0]
+		return v
 	}
 	// A Stop is not the last while another Stop hook may make the turn go on.
 	if v.Event == string(hookkit.Stop) && client.Status == "busy" && !s.turnHasEnded() {
@@ -104,8 +103,8 @@ func ReadClientFile(configDir string, client process.ID) (file ClientFile) {
 	return file
 }
 
-// clientFile looks beside the transcript first, since the reader's environment may not be the client's.
-func (s *State) clientFile() ClientFile {
+// ClientFile looks beside the transcript first, since the reader's environment may not be the client's.
+func (s *State) ClientFile() ClientFile {
 	if s.Client.PID == 0 {
 		return ClientFile{}
 	}

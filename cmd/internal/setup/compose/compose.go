@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/hookkit/cmd/internal/consent"
+	"example.com/hookkit/cmd/internal/run/answer"
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/hookkit"
@@ -28,6 +29,7 @@ type Request struct {
 	// Run is the id of the hookgen run that the file is for, if any.
 	Run       string
 	AutoUntil time.Time
+	Prompting answer.Prompting
 	// SkippedScopes are those that the client is told not to load.
 	SkippedScopes []string
 }
@@ -62,6 +64,9 @@ func Build(request Request) (Result, error) {
 		return result, err
 	}
 	if err := template.SetArbiterMode(request.ArbiterMode); err != nil {
+		return result, err
+	}
+	if err := template.SetPrompting(request.Prompting); err != nil {
 		return result, err
 	}
 	sources, err := load(request.Sources)

@@ -63,6 +63,7 @@ func (s *Settings) Bind(args map[string][]string) (err error) {
 	s.Each(func(_ string, _ *Group, handler *Handler) {
 		if err == nil {
 			handler.Args = append(handler.Args, args[handler.Command]...)
+			handler.AllowWait()
 			handler.Command, err = Locate(handler.Command)
 		}
 	})

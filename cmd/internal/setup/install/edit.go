@@ -64,7 +64,7 @@ func removeHooks(root *hujson.Value, addedDeny []string, original *hujson.Value)
 	handlers.RemoveMembers(root, func(name string, _ *hujson.Value) bool { return emptied[name] && original.Find("/"+name) == nil })
 }
 
-// keptArguments returns the flags that the user has added to installed handlers, less a mode that is replaced.
+// keptArguments returns the flags that the user has added to installed handlers, less those that are replaced.
 func keptArguments(present handlers.Settings, template *handlers.Settings) map[string][]string {
 	args := map[string][]string{}
 	present.Each(func(event string, _ *handlers.Group, handler *handlers.Handler) {
@@ -74,15 +74,18 @@ func keptArguments(present handlers.Settings, template *handlers.Settings) map[s
 	})
 	template.Each(func(_ string, _ *handlers.Group, handler *handlers.Handler) {
 		if slices.Contains(handler.Args, "--arbiter") {
-			args[handlers.Arbiter] = withoutMode(args[handlers.Arbiter])
+			args[handlers.Arbiter] = without("--arbiter", args[handlers.Arbiter])
+		}
+		if slices.Contains(handler.Args, "--on-prompt") {
+			args[handlers.Arbiter] = without("--on-prompt", without("--prompt-timeout", args[handlers.Arbiter]))
 		}
 	})
 	return args
 }
 
-func withoutMode(args []string) []string {
-	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--arbiter=") })
-	if i := slices.Index(args, "--arbiter"); i >= 0 {
+func without(flag string, args []string) []string {
+	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, flag+"=") })
+	if i := slices.Index(args, flag); i >= 0 {
 		return slices.Delete(args, i, min(i+2, len(args)))
 	}
 	return args
@@ -96,6 +99,7 @@ func bindByName(template *handlers.Settings) {
 		if handler.Command == handlers.Guard {
 			otherwise = "{ echo " + terminal.Quote(warning) + "; exit 0; }"
 		}
+		handler.AllowWait()
 		start := terminal.Quote(append([]string{handler.Command}, handler.Args...)...)
 		handler.Command, handler.Args = "command -v "+handler.Command+" >/dev/null || "+otherwise+"; exec "+start, nil
 	})
