@@ -66,7 +66,7 @@ func TestAnswerGoesToOneRequest(t *testing.T) {
 	bed.Run("y\n", "hookgen", "answer", "w").Want(0, "allowed")
 	first.want(t, "behavior", "allow")
 	bed.Hookgen("answer", "w", "--allow").Want(1)
-	bed.Hookgen("status", "w", "--json").Without("waiting").Want(11, `"denied":1`)
+	bed.Hookgen("status", "w", "--json").Without("waiting").Want(5, `"denied":1`)
 	bed.Hookgen("log", "--kind", "answer").Want(0, "allowed", "denied: Not")
 }
 
@@ -133,7 +133,7 @@ func TestNobodyIsThere(t *testing.T) {
 			t.Errorf("%s went before the arbiter's own decision", flag)
 		}
 	}
-	bed.Hookgen("status", "w", "--json").Want(11, `"denied":3`)
+	bed.Hookgen("status", "w", "--json").Want(5, `"denied":3`)
 }
 
 func TestTheHooksTimeoutAllowsTheWait(t *testing.T) {
