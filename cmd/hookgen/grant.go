@@ -32,7 +32,8 @@ func grantCommand() *cli.Command {
 			stateDirFlag(), jsonFlag(),
 		},
 		Action: func(c *cli.Context) error {
-			if c.Bool("list") {
+			// The guard lets an agent run --list, so --list=false must not grant.
+			if c.IsSet("list") {
 				return listGrants(c)
 			}
 			return giveGrant(c)

@@ -24,14 +24,15 @@ func TestRevokeDuringARun(t *testing.T) {
 	for name, start := range map[string]func(*scene){
 		"headless": func(s *scene) { s.Hookgen(append(s.runArgs(), "-p", "Do the task.")...).Want(0) },
 		"terminal": func(s *scene) {
-			s.open(append(append([]string{"hookgen"}, s.runArgs()...), "Do the task.")...).awaitText("Do you want")
+			p := s.open(append(append([]string{"hookgen"}, s.runArgs()...), "Do the task.")...)
+			p.await("the dialog", func() bool { return strings.Contains(s.Hookgen("status", "--json", "w").Stdout, `"command":"touch after"`) })
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, bash("hookgen revoke > said"), bash("touch after"), say("Done."))
 			start(s)
 			if _, err := os.Stat(s.Path("after")); err == nil || !strings.Contains(s.Read("said"), "ended auto mode for w") {
-				t.Errorf("auto mode went on: %s", s.api.told())
+				t.Errorf("auto mode went on after %q: %s", s.Read("said"), s.api.told())
 			}
 		})
 	}

@@ -4,17 +4,20 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/getopt"
 	"example.com/hookkit/rules/internal/word"
 )
 
 // hookkitFamily has Hookkit's own command line.
 var hookkitFamily = family{
 	tools: []Tool{{
-		Names: "hookgen", Inert: "--dry-run -h",
-		Opaque: "--template= --scope= --arbiter= --state-dir= -o|--output|--outcome= --yes --json --write|-write",
+		Names: "hookgen", Inert: "--dry-run -h", Syntax: getopt.SingleDash,
+		Opaque: "--template= --scope= --arbiter= --state-dir= -o|--output|--outcome= --yes --json --write|-write " +
+			"--instance|-instance= --list",
 		Values: []Value{{"-o", effect.Overwrite}}, Queries: usual, HelpAfter: []string{"*"},
 		Dangers: []Danger{
-			{Rule: "self.command", Lines: []string{"trust|grant|allow-once|uninstall", "suggest --write"}},
+			{Rule: "self.command", Lines: []string{"trust|allow-once|uninstall", "suggest --write"}},
+			{Rule: "self.command", Lines: []string{"grant !--list", "grant *"}},
 			{Rule: "self.command", When: mayRemoveHooks},
 			{Rule: "self.command", Lines: []string{"install --arbiter"}, When: mayWidenArbiter},
 		},
@@ -28,8 +31,12 @@ var hookkitFamily = family{
 		Block: []string{
 			"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c", "hookgen grant --for 8h", "hookgen uninstall --yes",
 			"hookgen suggest --write --yes", "hookgen suggest --replay -write", "hookgen suggest --write=true",
+			"hookgen grant --instance --list", "hookgen grant -instance --list", "hookgen grant now --list",
 		},
-		Pass: []string{"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help", "hookgen suggest --json"},
+		Pass: []string{
+			"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help", "hookgen suggest --json",
+			"hookgen grant --list --json",
+		},
 	}},
 }
 
