@@ -19,6 +19,10 @@ type arbiter struct {
 	hookenv.Flags
 	options   rules.ArbiterOptions
 	prompting answer.Prompting
+	// autoYes is what the flags grant.
+	autoYes consent.Grant
+	// waived means that a person has let this call past the guard.
+	waived bool
 }
 
 func main() {
@@ -32,9 +36,10 @@ func main() {
 			a.Declare(set)
 			set.Func("arbiter", "the `MODE`, safe or work, in the place of the policy's", a.options.SetMode)
 			set.Func("auto-until", "approve all but the exceptions until `TIME` (RFC 3339)", func(text string) (err error) {
-				a.options.AutoUntil, err = time.Parse(time.RFC3339, text)
+				a.autoYes.Until, err = time.Parse(time.RFC3339, text)
 				return err
 			})
+			set.StringVar(&a.autoYes.AutoYes, "auto-id", "", "the `ID` by which hookgen revoke ends that --auto-until")
 			set.Func("on-prompt", "`wait` for hookgen answer on a request that is not approved, or deny it", a.prompting.SetMode)
 			set.Func("prompt-timeout", "wait for an answer, and deny after a `DURATION`", a.prompting.SetTimeout)
 			list := func(name, usage string, values *[]string) {
@@ -62,6 +67,9 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	}
 	policy := a.load(event)
 	a.takeGrant(event, policy)
+	inAutoMode := time.Now().Before(a.options.AutoUntil)
+	a.waived = (inAutoMode || a.prompting.Patience() > 0) && consent.FollowOnce(a.Dir(), event)
+	a.options.Waived = a.waived && inAutoMode
 	decision := policy.Arbitrate(event, a.options)
 	if decision.Allow {
 		a.Record(event, journal.Record{Kind: journal.Allow, Reason: decision.Reason})
@@ -85,12 +93,10 @@ func (a *arbiter) load(event *hookkit.Event) *rules.Policy {
 	return consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role})
 }
 
-// takeGrant reports whether a grant has lengthened auto mode since the last look.
+// takeGrant reports whether the end of auto mode has moved since the last look.
 func (a *arbiter) takeGrant(event *hookkit.Event, policy *rules.Policy) bool {
-	granted := consent.GrantedUntil(a.Dir(), policy.Project(), a.Log(event).Instance)
-	if !granted.After(a.options.AutoUntil) {
-		return false
-	}
-	a.options.AutoUntil = granted
-	return true
+	agent, before := consent.GrantIn(policy), a.options.AutoUntil
+	agent.Instance, agent.AutoYes, agent.Until = a.Log(event).Instance, a.autoYes.AutoYes, a.autoYes.Until
+	a.options.AutoUntil = consent.GrantedUntil(a.Dir(), agent)
+	return !a.options.AutoUntil.Equal(before)
 }

@@ -39,7 +39,7 @@ func (a *arbiter) prompt(event *hookkit.Event, policy *rules.Policy, reason stri
 	}
 	if verdict, err := policy.Guard(event); err != nil {
 		request.BlockedBy = "it could not check the call"
-	} else if verdict.Action == rules.Block {
+	} else if verdict.Action == rules.Block && !a.waived {
 		request.BlockedBy = verdict.Rule
 	}
 	request.Headless, abstention.Request = !session.Attended(), request
@@ -52,7 +52,8 @@ func (a *arbiter) hold(event *hookkit.Event, policy *rules.Policy, abstention se
 	defer stop()
 	var granted rules.Decision
 	hold := answer.Hold{Log: a.Log(event), Abstention: abstention, Patience: a.prompting.Patience(), IsGranted: func() bool {
-		if a.takeGrant(event, policy) {
+		if a.takeGrant(event, policy) && time.Now().Before(a.options.AutoUntil) {
+			a.options.Waived = a.waived
 			granted = a.load(event).Arbitrate(event, a.options)
 		}
 		return granted.Allow
@@ -60,6 +61,7 @@ func (a *arbiter) hold(event *hookkit.Event, policy *rules.Policy, abstention se
 	settle := func(how string) {
 		settled := a.Event(session.Settled, event)
 		settled.Time, settled.Key, settled.Detail = time.Now().UTC(), abstention.Request.ID, how
+		settled.Tick = session.Tick{} // now, and not when this hook began
 		a.Track(event, settled)
 	}
 	switch ending, given := hold.Wait(ctx); ending {

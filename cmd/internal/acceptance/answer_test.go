@@ -103,6 +103,18 @@ func TestAnswerLiftsNoBlock(t *testing.T) {
 	bed.Guard("hookgen answer w --allow").Want(2, "self.command")
 }
 
+func TestAnswerFollowsAllowOnce(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	const push = "git push --force origin main"
+	block := strings.Fields(bed.Guard(push).Want(2).Stderr)
+	bed.Hookgen("allow-once", block[len(block)-1]).Want(0)
+	bed.Guard(push).Want(0)
+	held := holdRequest(bed, bed.Bash("PermissionRequest", push))
+	bed.Hookgen("answer", "w", "--allow").Want(0)
+	held.want(t, "behavior", "allow")
+}
+
 func TestHoldEndsWithoutAnAnswer(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)

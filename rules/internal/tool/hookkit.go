@@ -4,18 +4,21 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/getopt"
 	"example.com/hookkit/rules/internal/word"
 )
 
 // hookkitFamily has Hookkit's own command line.
 var hookkitFamily = family{
 	tools: []Tool{{
-		Names: "hookgen", Inert: "--dry-run -h",
+		Names: "hookgen", Inert: "--dry-run -h", Syntax: getopt.SingleDash,
 		Opaque: "--template= --scope= --arbiter= --state-dir= -o|--output|--outcome= --yes --json --write|-write " +
-			"--allow --deny|-deny= --text|-text= --request|-request= --on-prompt= --prompt-timeout= --all",
+			"--instance|-instance= --list --all " +
+			"--allow --deny|-deny= --text|-text= --request|-request= --on-prompt= --prompt-timeout=",
 		Values: []Value{{"-o", effect.Overwrite}}, Queries: usual, HelpAfter: []string{"*"},
 		Dangers: []Danger{
-			{Rule: "self.command", Lines: []string{"trust|grant|allow-once|uninstall", "answer|stop|resume", "suggest --write"}},
+			{Rule: "self.command", Lines: []string{"trust|allow-once|uninstall", "answer|stop|resume", "suggest --write"}},
+			{Rule: "self.command", Lines: []string{"grant !--list", "grant *"}},
 			{Rule: "self.command", When: mayRemoveHooks},
 			{Rule: "self.command", Lines: []string{"install --arbiter"}, When: mayWidenArbiter},
 		},
@@ -29,12 +32,14 @@ var hookkitFamily = family{
 		Block: []string{
 			"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c", "hookgen grant --for 8h", "hookgen uninstall --yes",
 			"hookgen suggest --write --yes", "hookgen suggest --replay -write", "hookgen suggest --write=true",
+			"hookgen grant --instance --list", "hookgen grant -instance --list", "hookgen grant now --list",
 			"hookgen answer w1 --allow", "hookgen answer w1 --text -h", "hookgen answer w1 --deny --dry-run",
 			"hookgen stop --all", "hookgen resume w1",
 		},
 		Pass: []string{
 			"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help", "hookgen suggest --json",
 			"hookgen answer --help", "hookgen log --kind answer", "hookgen status stop",
+			"hookgen grant --list --json",
 		},
 	}},
 }
