@@ -19,6 +19,7 @@ type arbiter struct {
 	hookenv.Flags
 	options   rules.ArbiterOptions
 	prompting answer.Prompting
+	out       string
 	// autoYes is what the flags grant.
 	autoYes consent.Grant
 	// waived means that a person has let this call past the guard.
@@ -42,6 +43,7 @@ func main() {
 			set.StringVar(&a.autoYes.AutoYes, "auto-id", "", "the `ID` by which hookgen revoke ends that --auto-until")
 			set.Func("on-prompt", "`wait` for hookgen answer on a request that is not approved, or deny it", a.prompting.SetMode)
 			set.Func("prompt-timeout", "wait for an answer, and deny after a `DURATION`", a.prompting.SetTimeout)
+			set.StringVar(&a.out, "out", "", "keep the recorder's outcome `FILE` true while a request is held")
 			list := func(name, usage string, values *[]string) {
 				set.Func(name, usage, func(text string) error {
 					*values = append(*values, text)

@@ -51,18 +51,24 @@ func (a *arbiter) hold(event *hookkit.Event, policy *rules.Policy, abstention se
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
 	defer stop()
 	var granted rules.Decision
-	hold := answer.Hold{Log: a.Log(event), Abstention: abstention, Patience: a.prompting.Patience(), IsGranted: func() bool {
+	hold := answer.Hold{Log: a.Log(event), Abstention: abstention, Patience: a.prompting.Patience()}
+	hold.OnRecord = func() { a.publish(hold.Log) }
+	hold.IsGranted = func() bool {
 		if a.takeGrant(event, policy) && time.Now().Before(a.options.AutoUntil) {
 			a.options.Waived = a.waived
 			granted = a.load(event).Arbitrate(event, a.options)
 		}
 		return granted.Allow
-	}}
+	}
 	settle := func(how string) {
 		settled := a.Event(session.Settled, event)
 		settled.Time, settled.Key, settled.Detail = time.Now().UTC(), abstention.Request.ID, how
 		settled.Tick = session.Tick{} // now, and not when this hook began
 		a.Track(event, settled)
+		// Otherwise the turn may be ending, and the recorder must have the last word.
+		if how != session.ByLeaving {
+			a.publish(hold.Log)
+		}
 	}
 	switch ending, given := hold.Wait(ctx); ending {
 	case answer.Answered:
@@ -87,4 +93,11 @@ func (a *arbiter) hold(event *hookkit.Event, policy *rules.Policy, abstention se
 		settle(session.ByLeaving)
 	}
 	return hookkit.Reply{}
+}
+
+// publish brings the outcome files up to date, since no event of the client's tells the recorder of a hold.
+func (a *arbiter) publish(log session.Log) {
+	if state, err := log.Read(); err == nil && state.Outcome.Status.Unfinished() {
+		_ = log.Publish(state.Recorded(), a.out)
+	}
 }

@@ -27,7 +27,7 @@ func (r *recorder) record(payload *hookkit.Event) error {
 	// The outcome goes first, since the process may be killed at any moment.
 	errs := []error{readErr}
 	if changed {
-		errs = append(errs, r.publish(log, now))
+		errs = append(errs, log.Publish(now, r.out))
 	}
 	if readErr == nil {
 		errs = append(errs, log.Append(event))
@@ -45,17 +45,10 @@ func (r *recorder) record(payload *hookkit.Event) error {
 	// StopFailure and SessionEnd run side by side. Whichever appends last sees both, and has the last word.
 	if latest, err := log.Read(); err == nil && latest.Outcome.Status != "" && (latest.Ended != state.Ended || latest.Outcome.Status != now.Status) {
 		now = latest.Recorded()
-		errs = append(errs, r.publish(log, now))
+		errs = append(errs, log.Publish(now, r.out))
 	}
 	if now.Status != before.Status || now.Message != before.Message || now.PromptID != before.PromptID {
 		r.Record(payload, journal.Record{Kind: journal.Outcome, PromptID: now.PromptID, Status: string(now.Status), Reason: now.Message})
 	}
 	return errors.Join(errs...)
-}
-
-func (r *recorder) publish(log session.Log, now outcome.Outcome) (err error) {
-	if r.out != "" {
-		err = now.Write(r.out)
-	}
-	return errors.Join(err, now.Write(log.OutcomePath()))
 }

@@ -4,11 +4,15 @@ package e2e
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 )
+
+var whichDatabase = use("AskUserQuestion", `{"questions": [{"question": "Which database?", "header": "Database", "multiSelect": false,
+		"options": [{"label": "SQLite", "description": "Embedded"}, {"label": "Postgres", "description": "Server"}]}]}`)
 
 // awaitHeld waits until the instance w holds a request that mentions a text.
 func (s *scene) awaitHeld(text string) {
@@ -31,10 +35,13 @@ func (s *scene) wantMade(name string, made bool) {
 
 func TestAnswerUnderPrint(t *testing.T) {
 	s := newScene(t, bash("touch a"), bash("touch b"), bash("touch c"), say("Done."))
-	run := s.Command("hookgen", "run", "--instance", "w", "--on-prompt", "wait", "--timeout", "2m", "--",
-		"claude", "--permission-mode", "default", "-p", "Do the task.")
+	run := s.Command("hookgen", "run", "--instance", "w", "--on-prompt", "wait", "--timeout", "2m",
+		"--outcome", s.Path("~/outcome.json"), "--", "claude", "--permission-mode", "default", "-p", "Do the task.")
 	s.Must(run.Start())
 	s.awaitHeld("touch a")
+	if !eventually(func() bool { return s.outcome().Code == 10 }) {
+		t.Error("the outcome file never said waiting")
+	}
 	s.Hookgen("answer", "w", "--allow").Want(0)
 	s.awaitHeld("touch b")
 	s.Hookgen("answer", "w", "--deny", "Leave b alone").Want(0)
@@ -57,9 +64,7 @@ func TestAnswerNeverComes(t *testing.T) {
 }
 
 func TestAnswerRacesTheDialog(t *testing.T) {
-	s := newScene(t, use("AskUserQuestion", `{"questions": [{"question": "Which database?", "header": "Database", "multiSelect": false,
-		"options": [{"label": "SQLite", "description": "Embedded"}, {"label": "Postgres", "description": "Server"}]}]}`),
-		bash("touch .git/a; until test -e go-on; do sleep 0.1; done"), say("Done."))
+	s := newScene(t, whichDatabase, bash("touch .git/a; until test -e go-on; do sleep 0.1; done"), say("Done."))
 	p := s.openRun("--on-prompt", "wait")
 	s.awaitHeld("Which database?")
 	p.awaitText("Embedded")
@@ -78,11 +83,16 @@ func TestAnswerRacesTheDialog(t *testing.T) {
 }
 
 func TestAnswerPlan(t *testing.T) {
-	plan := use("ExitPlanMode", `{"plan": "# Add a cache"}`)
-	s := newScene(t, plan, plan, say("Done."))
+	plan := use("ExitPlanMode", `{}`)
+	// The first call fails and names the plan's file, which is written while the question waits.
+	s := newScene(t, use("ExitPlanMode", `{"plan": "None yet"}`), whichDatabase, plan, plan, say("Done."))
 	s.Bed = s.With("ENABLE_TOOL_SEARCH=false")
 	p := s.open("hookgen", "run", "--instance", "w", "--on-prompt", "wait", "--", "claude", "--permission-mode", "plan", "Plan it.")
-	s.awaitHeld("ExitPlanMode")
+	s.awaitHeld("Which database?")
+	s.Write(regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(s.api.told()), "# Add a cache\n")
+	s.Hookgen("answer", "w", "--text", "Flat files").Want(0)
+	s.awaitHeld("Add a cache")
+	s.wantTold("Flat files")
 	s.Hookgen("answer", "w", "--deny", "Add tests too").Want(0)
 	s.awaitHeld("ExitPlanMode")
 	s.Hookgen("answer", "w", "--allow").Want(0)

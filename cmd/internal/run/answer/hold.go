@@ -36,6 +36,8 @@ type Hold struct {
 	// Abstention is the event that carries the request.
 	Abstention session.Event
 	Patience   time.Duration
+	// OnRecord is called once the request can be answered.
+	OnRecord func()
 	// IsGranted reports whether the arbiter would approve the request by now.
 	IsGranted func() bool
 
@@ -55,6 +57,7 @@ func (h *Hold) Wait(ctx context.Context) (Ending, Answer) {
 		return Dropped, Answer{}
 	}
 	_ = h.Log.Append(h.Abstention) // a request that is not on record is dropped at the first look
+	h.OnRecord()
 	ending := h.watch(ctx, slot)
 	answer, filled := slot.close()
 	switch stillOpen := ending != Dropped && ending != Overtaken; {

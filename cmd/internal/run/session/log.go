@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/appendlog"
 	"example.com/hookkit/cmd/internal/state/jsonline"
@@ -41,6 +42,14 @@ func (l Log) path() string { return l.Dir.Path("runs", fileName(l.Instance)+".js
 
 // OutcomePath returns where the instance's latest outcome is kept.
 func (l Log) OutcomePath() string { return l.Dir.Path("outcomes", fileName(l.Instance)+".json") }
+
+// Publish writes the instance's outcome file, and a copy unless that path is empty.
+func (l Log) Publish(now outcome.Outcome, copyPath string) (err error) {
+	if copyPath != "" {
+		err = now.Write(copyPath)
+	}
+	return errors.Join(err, now.Write(l.OutcomePath()))
+}
 
 // BaselinePath returns where the instance's snapshot of the environment is kept.
 func (l Log) BaselinePath() string { return l.Dir.Path("baselines", fileName(l.Instance)+".json") }

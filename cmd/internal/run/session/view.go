@@ -38,7 +38,8 @@ type View struct {
 // Recorded returns the outcome as far as the events alone tell, for the outcome file.
 func (s *State) Recorded() outcome.Outcome {
 	recorded := s.Outcome
-	if i := slices.IndexFunc(s.Waits, func(wait Request) bool { return wait.Confirmed }); i >= 0 {
+	isCertain := func(wait Request) bool { return wait.Confirmed || wait.ID != "" && wait.Headless }
+	if i := slices.IndexFunc(s.Waits, isCertain); i >= 0 {
 		recorded.Status, recorded.Message = outcome.Waiting, s.Waits[i].Summary()
 	}
 	return recorded

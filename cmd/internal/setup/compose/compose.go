@@ -157,6 +157,9 @@ func (r Request) arguments(permissions handlers.Permissions, ownDeny []string) m
 	add("--state-dir", r.StateDir, handlers.Programs...)
 	add("--run", r.Run, handlers.Programs...)
 	add("--out", r.Outcome, handlers.Recorder)
+	if r.Prompting.Patience() > 0 {
+		add("--out", r.Outcome, handlers.Arbiter)
+	}
 	for _, list := range []struct {
 		flag   string
 		values []string
