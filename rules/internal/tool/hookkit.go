@@ -11,18 +11,17 @@ import (
 // hookkitFamily has Hookkit's own command line.
 var hookkitFamily = family{
 	tools: []Tool{{
-		Names: "hookgen", Inert: "--dry-run -h", Syntax: getopt.SingleDash,
-		Opaque: "--template= --scope= --arbiter= --state-dir= -o|--output|--outcome= --yes --json --write|-write " +
-			"--instance|-instance= --list --all " +
-			"--allow --deny|-deny= --text|-text= --request|-request= --on-prompt= --prompt-timeout=",
+		Names: "hookgen", Inert: "-dry-run -h", Syntax: getopt.SingleDash,
+		Opaque: "-template= -scope= -arbiter= -state-dir= -o|-output|-outcome= -yes -json -write " +
+			"-instance= -list -all -allow -deny= -text= -request= -on-prompt= -prompt-timeout=",
 		Values: []Value{{"-o", effect.Overwrite}}, Queries: usual, HelpAfter: []string{"*"},
 		Dangers: []Danger{
-			{Rule: "self.command", Lines: []string{"trust|allow-once|uninstall", "answer|stop|resume", "suggest --write"}},
-			{Rule: "self.command", Lines: []string{"grant !--list", "grant *"}},
+			{Rule: "self.command", Lines: []string{"trust|allow-once|uninstall", "answer|stop|resume", "suggest -write"}},
+			{Rule: "self.command", Lines: []string{"grant !-list", "grant *"}},
 			{Rule: "self.command", When: mayRemoveHooks},
-			{Rule: "self.command", Lines: []string{"install --arbiter"}, When: mayWidenArbiter},
+			{Rule: "self.command", Lines: []string{"install -arbiter"}, When: mayWidenArbiter},
 		},
-		Blocks: "TOOL install --template none", Allows: "TOOL status --help",
+		Blocks: "TOOL install -template none", Allows: "TOOL status -help",
 	}},
 	rules: []Rule{{
 		ID:      "self.command",
@@ -33,19 +32,18 @@ var hookkitFamily = family{
 			"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c", "hookgen grant --for 8h", "hookgen uninstall --yes",
 			"hookgen suggest --write --yes", "hookgen suggest --replay -write", "hookgen suggest --write=true",
 			"hookgen grant --instance --list", "hookgen grant -instance --list", "hookgen grant now --list",
-			"hookgen answer w1 --allow", "hookgen answer w1 --text -h", "hookgen answer w1 --deny --dry-run",
+			"hookgen answer w1 --allow", "hookgen answer w1 --text -h", "hookgen answer w1 -deny --dry-run",
 			"hookgen stop --all", "hookgen resume w1",
 		},
 		Pass: []string{
 			"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help", "hookgen suggest --json",
-			"hookgen answer --help", "hookgen log --kind answer", "hookgen status stop",
-			"hookgen grant --list --json",
+			"hookgen grant --list --json", "hookgen answer --help", "hookgen log --kind answer", "hookgen status stop",
 		},
 	}},
 }
 
 func mayRemoveHooks(u *Use) bool {
-	return strings.Contains(u.Operand(0), word.HoleMark) || u.Operand(0) == "install" && u.Text("--template") == "none"
+	return strings.Contains(u.Operand(0), word.HoleMark) || u.Operand(0) == "install" && u.Text("-template") == "none"
 }
 
-func mayWidenArbiter(u *Use) bool { return u.Text("--arbiter") != "safe" }
+func mayWidenArbiter(u *Use) bool { return u.Text("-arbiter") != "safe" }

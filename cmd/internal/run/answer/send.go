@@ -31,7 +31,8 @@ func Pending(log session.Log, id string) (session.Request, error) {
 	case id != "":
 		err = fmt.Errorf("%w for %s under the id %s", ErrNothingPending, log.Instance, id)
 	case view.Request != nil:
-		err = fmt.Errorf("%w for %s but a dialog in its own terminal; --on-prompt wait holds requests", ErrNothingPending, log.Instance)
+		err = fmt.Errorf("%w for %s but a dialog in its own terminal; --on-prompt wait holds requests",
+			ErrNothingPending, log.Instance)
 	default:
 		err = fmt.Errorf("%w for %s, which is %s", ErrNothingPending, log.Instance, view.Status)
 	}

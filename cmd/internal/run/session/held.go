@@ -41,7 +41,8 @@ func (r *Request) letGo() { r.ID, r.Holder, r.Subagent = "", process.ID{}, false
 // AnsweredAt reports whether the client has gone back to work since the request, as after a person's answer.
 func (r Request) AnsweredAt(client ClientFile) bool {
 	mayHaveNoDialog := r.Headless || r.Subagent
-	return !mayHaveNoDialog && client.Status == "busy" && time.UnixMilli(client.StatusUpdatedAt).After(r.Since.Add(time.Second))
+	changedSince := time.UnixMilli(client.StatusUpdatedAt).After(r.Since.Add(time.Second))
+	return !mayHaveNoDialog && client.Status == "busy" && changedSince
 }
 
 // openRequests returns those that still need a person: the held ones, and then those with only a dialog.

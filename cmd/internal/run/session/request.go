@@ -63,7 +63,8 @@ func NewRequest(tool hookkit.Tool, subject, reason string) *Request {
 	case PlanTool:
 		request.Plan = redact.Text(gjson.Get(tool.Input, "plan").Str, longestPlan)
 	case "AskUserQuestion":
-		request.Command, request.Questions = "", Questions(tool, func(text string) string { return redact.Text(text, longest) })
+		request.Command = ""
+		request.Questions = Questions(tool, func(text string) string { return redact.Text(text, longest) })
 	}
 	return request
 }
