@@ -21,7 +21,7 @@ var hookkitFamily = family{
 			{Rule: "self.command", When: mayRemoveHooks},
 			{Rule: "self.command", Lines: []string{"install -arbiter"}, When: mayWidenArbiter},
 		},
-		Blocks: "TOOL install -template none", Allows: "TOOL status -help",
+		Blocks: "TOOL install -template none", Allows: "TOOL status --help",
 	}},
 	rules: []Rule{{
 		ID:      "self.command",
