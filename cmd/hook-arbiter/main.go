@@ -8,6 +8,7 @@ import (
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/hookenv"
+	"example.com/hookkit/cmd/internal/run/answer"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/version"
 	"example.com/hookkit/hookkit"
@@ -16,8 +17,13 @@ import (
 
 type arbiter struct {
 	hookenv.Flags
-	options rules.ArbiterOptions
-	autoID  string
+	options   rules.ArbiterOptions
+	prompting answer.Prompting
+	out       string
+	// autoYes is what the flags grant.
+	autoYes consent.Grant
+	// waived means that a person has let this call past the guard.
+	waived bool
 }
 
 func main() {
@@ -26,15 +32,18 @@ func main() {
 	hookkit.Main(hookkit.Hook{
 		Name:    "hook-arbiter",
 		Version: version.Version,
-		Usage:   "A Claude Code PermissionRequest hook. It approves a request or leaves it to a person, and never denies.",
+		Usage:   "A Claude Code PermissionRequest hook. It approves a request or leaves it to a person.",
 		Flags: func(set *flag.FlagSet) {
 			a.Declare(set)
 			set.Func("arbiter", "the `MODE`, safe or work, in the place of the policy's", a.options.SetMode)
 			set.Func("auto-until", "approve all but the exceptions until `TIME` (RFC 3339)", func(text string) (err error) {
-				a.options.AutoUntil, err = time.Parse(time.RFC3339, text)
+				a.autoYes.Until, err = time.Parse(time.RFC3339, text)
 				return err
 			})
-			set.StringVar(&a.autoID, "auto-id", "", "the `ID` by which hookgen revoke ends that --auto-until")
+			set.StringVar(&a.autoYes.AutoYes, "auto-id", "", "the `ID` by which hookgen revoke ends that --auto-until")
+			set.Func("on-prompt", "`wait` for hookgen answer on a request that is not approved, or deny it", a.prompting.SetMode)
+			set.Func("prompt-timeout", "wait for an answer, and deny after a `DURATION`", a.prompting.SetTimeout)
+			set.StringVar(&a.out, "out", "", "keep the recorder's outcome `FILE` true while a request is held")
 			list := func(name, usage string, values *[]string) {
 				set.Func(name, usage, func(text string) error {
 					*values = append(*values, text)
@@ -58,11 +67,11 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	if a.Bad != nil || event.Name != hookkit.PermissionRequest && event.Name != hookkit.PreToolUse || a.StandsAside(event) {
 		return hookkit.Reply{}, nil
 	}
-	policy := consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role, Instance: a.Instance})
-	agent := consent.GrantIn(policy)
-	agent.Instance, agent.AutoYes, agent.Until = a.Log(event).Instance, a.autoID, a.options.AutoUntil
-	a.options.AutoUntil = consent.GrantedUntil(a.Dir(), agent)
-	a.options.Waived = time.Now().Before(a.options.AutoUntil) && consent.FollowOnce(a.Dir(), event)
+	policy := a.load(event)
+	a.takeGrant(event, policy)
+	inAutoMode := time.Now().Before(a.options.AutoUntil)
+	a.waived = (inAutoMode || a.prompting.Patience() > 0) && consent.FollowOnce(a.Dir(), event)
+	a.options.Waived = a.waived && inAutoMode
 	decision := policy.Arbitrate(event, a.options)
 	if decision.Allow {
 		a.Record(event, journal.Record{Kind: journal.Allow, Reason: decision.Reason})
@@ -70,17 +79,26 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 		return hookkit.Allow(decision.Reason), nil
 	}
 	a.Record(event, journal.Record{Kind: journal.Abstain, Reason: decision.Reason, Shape: decision.Shape})
+	var reply hookkit.Reply
 	// On PreToolUse, no decision does not yet mean a dialog or a denial.
 	if event.Name == hookkit.PermissionRequest {
-		abstention := a.Event(session.Abstained, event)
-		if session.Attended() {
-			abstention.Request = session.NewRequest(event.Tool, hookenv.Subject(event.Tool), decision.Reason)
-		}
-		a.Track(event, abstention)
+		reply = a.prompt(event, policy, decision.Reason)
 	}
 	if notice := consent.UntoldLapse(a.Dir(), policy, event.SessionID); notice != "" {
 		a.Record(event, journal.Record{Kind: journal.Warn, Reason: notice})
-		return hookkit.Reply{}.WithWarning(notice), nil
+		return reply.WithWarning(notice), nil
 	}
-	return hookkit.Reply{}, nil
+	return reply, nil
+}
+
+func (a *arbiter) load(event *hookkit.Event) *rules.Policy {
+	return consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role, Instance: a.Instance})
+}
+
+// takeGrant reports whether the end of auto mode has moved since the last look.
+func (a *arbiter) takeGrant(event *hookkit.Event, policy *rules.Policy) bool {
+	agent, before := consent.GrantIn(policy), a.options.AutoUntil
+	agent.Instance, agent.AutoYes, agent.Until = a.Log(event).Instance, a.autoYes.AutoYes, a.autoYes.Until
+	a.options.AutoUntil = consent.GrantedUntil(a.Dir(), agent)
+	return !a.options.AutoUntil.Equal(before)
 }

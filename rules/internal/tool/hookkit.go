@@ -13,29 +13,31 @@ var hookkitFamily = family{
 	tools: []Tool{{
 		Names: "hookgen", Inert: "-dry-run -h", Syntax: getopt.SingleDash,
 		Opaque: "-template= -scope= -arbiter= -state-dir= -o|-output|-outcome= -yes -json -write " +
-			"-instance= -list",
+			"-instance= -list -all -allow -deny= -text= -request= -on-prompt= -prompt-timeout=",
 		Values: []Value{{"-o", effect.Overwrite}}, Queries: usual, HelpAfter: []string{"*"},
 		Dangers: []Danger{
-			{Rule: "self.command", Lines: []string{"trust|allow-once|uninstall", "suggest -write"}},
+			{Rule: "self.command", Lines: []string{"trust|allow-once|uninstall", "answer|stop|resume", "suggest -write"}},
 			{Rule: "self.command", Lines: []string{"grant !-list", "grant *"}},
 			{Rule: "self.command", When: mayRemoveHooks},
 			{Rule: "self.command", Lines: []string{"install -arbiter"}, When: mayWidenArbiter},
 		},
-		Blocks: "TOOL install -template none", Allows: "TOOL status -help",
+		Blocks: "TOOL install -template none", Allows: "TOOL status --help",
 	}},
 	rules: []Rule{{
 		ID:      "self.command",
-		Reason:  "This command is how a person loosens the guard, so an agent may not run it.",
+		Reason:  "This command is how a person loosens the guard or steers a run, so an agent may not run it.",
 		Advice:  "Ask the user to run it. To see why something is blocked",
 		Instead: "hookgen explain 'git push --force'",
 		Block: []string{
 			"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c", "hookgen grant --for 8h", "hookgen uninstall --yes",
 			"hookgen suggest --write --yes", "hookgen suggest --replay -write", "hookgen suggest --write=true",
 			"hookgen grant --instance --list", "hookgen grant -instance --list", "hookgen grant now --list",
+			"hookgen answer w1 --allow", "hookgen answer w1 --text -h", "hookgen answer w1 -deny --dry-run",
+			"hookgen stop --all", "hookgen resume w1",
 		},
 		Pass: []string{
 			"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help", "hookgen suggest --json",
-			"hookgen grant --list --json",
+			"hookgen grant --list --json", "hookgen answer --help", "hookgen log --kind answer", "hookgen status stop",
 		},
 	}},
 }

@@ -32,6 +32,8 @@ type State struct {
 	Sessions []string `json:"sessions,omitempty"`
 	Prompts  []string `json:"prompts,omitempty"`
 	Calls    []string `json:"calls,omitempty"`
+	// Answered has the latest requests that took an answer from outside.
+	Answered []string `json:"answered,omitempty"`
 }
 
 // A Run is a launch by hookgen run.
@@ -90,6 +92,8 @@ func (s *State) Apply(e Event) {
 		s.end(e)
 	case hookkit.Notification:
 		s.notify(e)
+	case Settled:
+		s.settleRequest(e)
 	default:
 		s.applyToolEvent(e)
 	}
@@ -145,7 +149,7 @@ func (s *State) adopt(e Event) {
 
 func (s *State) reset() { *s = State{Outcome: outcome.Outcome{Instance: s.Outcome.Instance}} }
 
-// report sets the turn's status, which ends every wait.
+// report sets the turn's status, which ends every wait but the held ones of subagents, which outlive a turn.
 func (s *State) report(e Event, status outcome.Status, message string) {
 	report := e.Report
 	report.Status, report.Message, report.Instance = status, message, s.Outcome.Instance
@@ -153,7 +157,8 @@ func (s *State) report(e Event, status outcome.Status, message string) {
 	if report.PromptID == s.Outcome.PromptID || s.Outcome.PromptID == "" {
 		report.Denied = s.Outcome.Denied
 	}
-	s.Outcome, s.Reported, s.Waits = report, e.Tick, nil
+	s.Outcome, s.Reported = report, e.Tick
+	s.Waits = slices.DeleteFunc(slices.Clone(s.Waits), func(wait Request) bool { return !wait.Subagent })
 }
 
 func (s *State) end(e Event) {

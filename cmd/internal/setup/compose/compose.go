@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/hookkit/cmd/internal/consent"
+	"example.com/hookkit/cmd/internal/run/answer"
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/hookkit"
@@ -31,7 +32,8 @@ type Request struct {
 	// RecordCalls also tells the recorder when a tool call begins.
 	RecordCalls bool
 	// AutoID is the name under which that can be revoked.
-	AutoID string
+	AutoID    string
+	Prompting answer.Prompting
 	// SkippedScopes are those that the client is told not to load.
 	SkippedScopes []string
 }
@@ -72,6 +74,9 @@ func Build(request Request) (Result, error) {
 		template.Hooks["PreToolUse"] = append(template.Hooks["PreToolUse"], handlers.Group{
 			Hooks: slices.Clone(template.Hooks["PostToolUse"][0].Hooks),
 		})
+	}
+	if err := template.SetPrompting(request.Prompting); err != nil {
+		return result, err
 	}
 	sources, err := load(request.Sources)
 	if err != nil {
@@ -159,6 +164,9 @@ func (r Request) arguments(permissions handlers.Permissions, ownDeny []string) m
 	add("--state-dir", r.StateDir, handlers.Programs...)
 	add("--run", r.Run, handlers.Programs...)
 	add("--out", r.Outcome, handlers.Recorder)
+	if r.Prompting.Patience() > 0 {
+		add("--out", r.Outcome, handlers.Arbiter)
+	}
 	for _, list := range []struct {
 		flag   string
 		values []string
