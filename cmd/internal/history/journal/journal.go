@@ -38,6 +38,10 @@ const (
 	Answer  Kind = "answer"
 	Deny    Kind = "deny"
 	Outcome Kind = "outcome"
+	// Status is a change to a status that is no outcome: running, waiting, or a pause before another attempt.
+	Status Kind = "status"
+	// Request is a call that waits for a person.
+	Request Kind = "request"
 )
 
 // A Record is one entry of the history.
@@ -58,6 +62,10 @@ type Record struct {
 	Shape string `json:"shape,omitempty"`
 	// Code is what hookgen allow-once takes for a block, or took for a call that it let through.
 	Code string `json:"code,omitempty"`
+	// RequestID is what hookgen answer takes for a request that is held open.
+	RequestID string `json:"request_id,omitempty"`
+	// Run is the id of the hookgen run that a status, a request or an outcome belongs to.
+	Run string `json:"run,omitempty"`
 	// Count is how often it happened in the hour of Time, which is the last of them.
 	Count int `json:"count,omitempty"`
 }
@@ -107,6 +115,19 @@ func Seal(dir state.Dir) ([]string, error) {
 	if err := os.Rename(dir.Path(activeName), dir.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	return sealed(dir)
+}
+
+// Pending reports whether there is anything to fold.
+func Pending(dir state.Dir) bool {
+	if _, err := os.Stat(dir.Path(activeName)); err == nil {
+		return true
+	}
+	segments, _ := sealed(dir)
+	return len(segments) > 0
+}
+
+func sealed(dir state.Dir) ([]string, error) {
 	entries, err := os.ReadDir(dir.Path())
 	var segments []string
 	for _, entry := range entries {

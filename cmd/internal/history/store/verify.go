@@ -61,14 +61,9 @@ func Verify(dir state.Dir) error {
 
 func setAsideIfDamaged(dir state.Dir, warn func(string)) error {
 	path := dir.Path(fileName)
-	examined, _ := os.Stat(path)
 	err := Verify(dir)
 	if !errors.Is(err, errDamaged) {
 		return err
-	}
-	// Another process may have set it aside already, and started a new one.
-	if now, err := os.Stat(path); err != nil || !os.SameFile(examined, now) {
-		return nil
 	}
 	aside := path + ".corrupt-" + time.Now().UTC().Format("20060102-150405.000000")
 	if err := os.Rename(path, aside); err != nil {
