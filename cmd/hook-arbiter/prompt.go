@@ -10,6 +10,7 @@ import (
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/hookenv"
 	"example.com/hookkit/cmd/internal/run/answer"
+	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules"
@@ -27,7 +28,11 @@ func (a *arbiter) prompt(event *hookkit.Event, policy *rules.Policy, reason stri
 		if session.Attended() {
 			abstention.Request = request
 		}
+		before := standing(a.Log(event))
 		a.Track(event, abstention)
+		if abstention.Request != nil && event.SessionID != hookenv.TrialSession {
+			announce(a.Log(event), before, abstention)
+		}
 		return hookkit.Reply{}
 	case a.prompting.Patience() == 0:
 		abstention.Key += answer.NewID() // each refusal counts, of the same call too
@@ -52,7 +57,11 @@ func (a *arbiter) hold(event *hookkit.Event, policy *rules.Policy, abstention se
 	defer stop()
 	var granted rules.Decision
 	hold := answer.Hold{Log: a.Log(event), Abstention: abstention, Patience: a.prompting.Patience()}
-	hold.OnRecord = func() { a.publish(hold.Log) }
+	before := standing(hold.Log)
+	hold.OnRecord = func() {
+		a.publish(hold.Log)
+		announce(hold.Log, before, abstention)
+	}
 	hold.IsGranted = func() bool {
 		if a.takeGrant(event, policy) && time.Now().Before(a.options.AutoUntil) {
 			a.options.Waived = a.waived
@@ -64,7 +73,9 @@ func (a *arbiter) hold(event *hookkit.Event, policy *rules.Policy, abstention se
 		settled := a.Event(session.Settled, event)
 		settled.Time, settled.Key, settled.Detail = time.Now().UTC(), abstention.Request.ID, how
 		settled.Tick = session.Tick{} // now, and not when this hook began
+		before := standing(hold.Log)
 		a.Track(event, settled)
+		announce(hold.Log, before, settled)
 		// Otherwise the turn may be ending, and the recorder must have the last word.
 		if how != session.ByLeaving {
 			a.publish(hold.Log)
@@ -93,6 +104,20 @@ func (a *arbiter) hold(event *hookkit.Event, policy *rules.Policy, abstention se
 		settle(session.ByLeaving)
 	}
 	return hookkit.Reply{}
+}
+
+func standing(log session.Log) outcome.Status {
+	state, _ := log.Read()
+	return state.Standing()
+}
+
+// announce adds to the history what an event that is now in the log has brought about.
+func announce(log session.Log, before outcome.Status, event session.Event) {
+	state, _ := log.Read()
+	if event.Request != nil {
+		_ = log.AnnounceRequest(event, &state)
+	}
+	_ = log.Announce(before, &state)
 }
 
 // publish brings the outcome files up to date, since no event of the client's tells the recorder of a hold.

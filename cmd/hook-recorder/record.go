@@ -19,7 +19,7 @@ func (r *recorder) record(payload *hookkit.Event) error {
 	if payload.Name == hookkit.SessionStart {
 		event.Succeeds = state.Gone(r.Run != "")
 	}
-	before := state.Recorded()
+	before, stood := state.Recorded(), state.Standing()
 	state.Apply(event)
 	now := state.Recorded()
 	changed := now.Status != "" && now != before
@@ -30,7 +30,7 @@ func (r *recorder) record(payload *hookkit.Event) error {
 		errs = append(errs, log.Publish(now, r.out))
 	}
 	if readErr == nil {
-		errs = append(errs, log.Append(event))
+		errs = append(errs, log.Append(event), log.Announce(stood, &state))
 	}
 	if payload.Name == hookkit.SessionStart && r.Run != "" && state.Client == event.Client {
 		session.Claim()
@@ -48,7 +48,7 @@ func (r *recorder) record(payload *hookkit.Event) error {
 		errs = append(errs, log.Publish(now, r.out))
 	}
 	if now.Status != before.Status || now.Message != before.Message || now.PromptID != before.PromptID {
-		r.Record(payload, journal.Record{Kind: journal.Outcome, PromptID: now.PromptID, Status: string(now.Status), Reason: now.Message})
+		r.Record(payload, now.Entry(r.Run))
 	}
 	return errors.Join(errs...)
 }

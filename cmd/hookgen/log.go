@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"slices"
+	"strconv"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -27,7 +27,7 @@ func logCommand() *cli.Command {
 			textFlag("since", "only records after `TIME`, or within a duration such as 12h or 7d"),
 			textFlag("instance", "only records of the instance `NAME`"),
 			textFlag("rule", "only records of the rule `ID`, which may end in *"),
-			textFlag("kind", "only one `KIND`: block, ask, warn, rescue, allow, abstain, answer, deny or outcome"),
+			textFlag("kind", "only one `KIND`: block, ask, warn, rescue, allow, abstain, answer, deny, outcome, status or request"),
 			&cli.IntFlag{Name: "limit", Value: 50, Usage: "at most the newest `N` records; 0 is all"},
 			switchFlag("stats", "count the dialogs saved, the noisiest rules and the commands most often left to a person"),
 			stateDirFlag(), jsonFlag(),
@@ -45,21 +45,18 @@ func showLog(c *cli.Context) error {
 	if limit < 0 {
 		return usage(errors.New("--limit must be 0 or more"))
 	}
-	records, err := store.Records(stateDir(c), since, warn)
+	query := store.Query{Since: since, Wants: logFilter(c), Limit: limit}
+	if c.Bool("stats") {
+		query.Limit = 0
+	}
+	records, older, err := store.Newest(stateDir(c), query, warn)
 	if err != nil {
 		return err
 	}
-	records = slices.DeleteFunc(records, func(r journal.Record) bool {
-		ruleMatches, _ := path.Match(c.String("rule"), r.Rule)
-		return c.IsSet("rule") && (!ruleMatches || r.Rule == "") || c.IsSet("instance") && r.Instance != c.String("instance") ||
-			c.IsSet("kind") && string(r.Kind) != c.String("kind")
-	})
 	if c.Bool("stats") {
 		return showStats(c, records)
 	}
-	if limit > 0 {
-		records = records[max(0, len(records)-limit):]
-	}
+	defer noteLeftOut(len(records), older)
 	if c.Bool("json") {
 		return printJSON(records...)
 	}
@@ -68,20 +65,51 @@ func showLog(c *cli.Context) error {
 	}
 	var rows [][]string
 	for _, r := range records {
-		kind := string(r.Kind)
-		if r.Count > 1 {
-			kind += fmt.Sprintf(" ×%d", r.Count)
-		}
-		subject, why := r.Command, cmp.Or(r.Rule, r.Reason)
-		if r.Kind == journal.Outcome {
-			subject, why = r.Status, r.Reason
-		}
-		if r.Code != "" {
-			why += " (allow-once " + r.Code + ")"
-		}
-		rows = append(rows, []string{r.Time.Local().Format(time.DateTime), r.Instance, kind, terminal.Clip(subject, 70), terminal.Clip(why, 120)})
+		rows = append(rows, logRow(r))
 	}
 	return terminal.Table(os.Stdout, rows)
+}
+
+// logFilter leaves the kinds that hookgen events is for until they are asked for.
+func logFilter(c *cli.Context) func(store.Label) bool {
+	kind, rule, instance := journal.Kind(c.String("kind")), c.String("rule"), c.String("instance")
+	byKind, byRule, byInstance := c.IsSet("kind"), c.IsSet("rule"), c.IsSet("instance")
+	return func(label store.Label) bool {
+		if byKind && label.Kind != kind || byInstance && label.Instance != instance {
+			return false
+		}
+		if byRule {
+			matches, _ := path.Match(rule, label.Rule)
+			return matches && label.Rule != ""
+		}
+		return byKind || label.Kind != journal.Status && label.Kind != journal.Request
+	}
+}
+
+func noteLeftOut(shown, older int) {
+	total := strconv.Itoa(shown + older)
+	if older == store.MostCounted {
+		total = "more than " + strconv.Itoa(older)
+	}
+	if older > 0 {
+		warn(fmt.Sprintf("these are the newest %d of %s records; --limit 0 shows all", shown, total))
+	}
+}
+
+func logRow(r journal.Record) []string {
+	kind := string(r.Kind)
+	if r.Count > 1 {
+		kind += fmt.Sprintf(" ×%d", r.Count)
+	}
+	subject, why := r.Command, cmp.Or(r.Rule, r.Reason)
+	if r.Kind == journal.Outcome || r.Kind == journal.Status {
+		subject, why = r.Status, cmp.Or(r.Reason, r.Command)
+	}
+	if r.Code != "" {
+		why += " (allow-once " + r.Code + ")"
+	}
+	when := r.Time.Local().Format(time.DateTime)
+	return []string{when, r.Instance, kind, terminal.Clip(r.Tool, 40), terminal.Clip(subject, 70), terminal.Clip(why, 120)}
 }
 
 func showStats(c *cli.Context, records []journal.Record) error {

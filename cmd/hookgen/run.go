@@ -13,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"example.com/hookkit/cmd/internal/history/events"
 	"example.com/hookkit/cmd/internal/run/launch"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/compose"
@@ -51,7 +52,7 @@ func runFlags(sources *sourceList) []cli.Flag {
 		textFlag("stall-timeout", "end the client once nothing has happened for a `DURATION`"),
 		switchFlag("reap", "end the processes that the run leaves behind"),
 		switchFlag("exit-on-stop", "close an interactive client once its outcome is final"),
-		backgroundFlag(),
+		backgroundFlag(), notifyFlag(),
 		switchFlag("require-changes", "exit 23 if the run completes with no file changed and no commit made"),
 		switchFlag("env-clean", "exit 20 if the run changed TCP listeners, tmux sessions or the top level of home"),
 		switchFlag("dry-run", "print the command line and the settings, and run nothing"),
@@ -123,6 +124,11 @@ func runClient(c *cli.Context, line launch.CommandLine, request compose.Request)
 	}
 	if c.Bool("env-clean") {
 		job.Audit = envCheck(record, request.Outcome)
+	}
+	if c.String("notify") != "" {
+		watch := events.RunWatch{Dir: record.Log.Dir, Run: record.Run.ID, Command: c.String("notify"), Warn: warn}
+		watch.EachTurn = job.StaysOpen()
+		job.Watch = watch.Start
 	}
 	final, err := job.Run()
 	return cmp.Or[error](usage(err), exitCode(final.Status.ExitCode()))

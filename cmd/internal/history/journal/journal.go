@@ -79,11 +79,17 @@ const (
 	maxSealedBytes  = 16 << 20
 )
 
-// Append adds a record, with its secrets hidden.
-func Append(dir state.Dir, record Record) error {
+// Complete returns a record as it is written now, with its secrets hidden.
+func Complete(record Record) Record {
 	record.Version, record.Time = Version, time.Now().UTC()
 	record.Command, record.Reason = redact.Text(record.Command, maxText), redact.Text(record.Reason, maxText)
 	record.Shape = redact.Text(record.Shape, maxText)
+	return record
+}
+
+// Append completes a record and adds it.
+func Append(dir state.Dir, record Record) error {
+	record = Complete(record)
 	line := jsonline.Encode(&record)
 	size, err := appendlog.Append(dir.Path(activeName), line)
 	// Only the writer that crosses the limit rotates, unless that one died first.

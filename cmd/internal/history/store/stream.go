@@ -20,9 +20,16 @@ const (
 // and processes. The empty one, like one of a store that was set aside, lies before the first event.
 type Cursor string
 
+// Valid reports whether some store could have given the cursor.
+func (c Cursor) Valid() bool {
+	_, serial, _ := strings.Cut(string(c), "-")
+	_, err := strconv.ParseUint(serial, 10, 64)
+	return c == "" || err == nil
+}
+
 // An Event is one time that a record happened. Its Count is 0.
 type Event struct {
-	ID Cursor `json:"id"`
+	ID Cursor `json:"id,omitempty"`
 	journal.Record
 }
 

@@ -32,6 +32,8 @@ type Job struct {
 	Checks []Check
 	// Audit, if set, judges the whole run, however it ended.
 	Audit Check
+	// Watch, if set, is called once the run holds its name, and its result once the outcome is stored.
+	Watch func() func(outcome.Outcome)
 	Warn  func(string)
 
 	signals          chan os.Signal
@@ -47,6 +49,10 @@ func (j *Job) Run() (outcome.Outcome, error) {
 	j.Record.Run.Print, j.Record.Run.Provisional, j.Record.Run.Withheld = j.Line.Print, j.Audit != nil, j.withheld()
 	if err := j.Record.Open(); err != nil {
 		return outcome.Outcome{}, err
+	}
+	finish := func(outcome.Outcome) {}
+	if j.Watch != nil {
+		finish = j.Watch()
 	}
 	err := j.prepare()
 	if err == nil {
@@ -65,8 +71,13 @@ func (j *Job) Run() (outcome.Outcome, error) {
 		j.report(final)
 	}
 	j.warnOf(j.Record.Close(final, j.OutcomeFile))
+	final.Instance = j.Record.Log.Instance
+	finish(final)
 	return final, err
 }
+
+// StaysOpen reports whether the client waits for another prompt after a turn.
+func (j *Job) StaysOpen() bool { return !j.Line.Print && !j.Limits.ExitOnStop && !j.checksWork() }
 
 func (j *Job) prepare() error {
 	settings, err := j.Settings()

@@ -17,7 +17,6 @@ import (
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/session"
-	"example.com/hookkit/hookkit"
 )
 
 // A Record is a run's entry in its instance's log, from before the launch to after it.
@@ -109,7 +108,6 @@ func (r *Record) view() session.View {
 // Close stores the final outcome, also in file if that is not empty.
 func (r *Record) Close(final outcome.Outcome, file string) error {
 	shown, _ := r.Log.Read()
-	before := shown.View(time.Now())
 	errs := []error{r.publish(&final, file)}
 	// The resume command that the client prints names the settings file.
 	if final.SessionID == "" {
@@ -117,11 +115,8 @@ func (r *Record) Close(final outcome.Outcome, file string) error {
 	}
 	// The log comes last, so that whoever waits on it finds the files in place.
 	errs = append(errs, r.Log.Append(session.Event{Kind: session.Closed, Time: time.Now().UTC(), Run: r.Run, Report: final}))
-	if final.Status != before.Status || before.Event == string(hookkit.UserPromptSubmit) || before.Event == "" {
-		errs = append(errs, journal.Append(r.Log.Dir, journal.Record{
-			Kind: journal.Outcome, Instance: final.Instance, SessionID: final.SessionID, PromptID: final.PromptID,
-			CWD: final.CWD, Status: string(final.Status), Reason: final.Message,
-		}))
+	if final.Status != shown.Recorded().Status { // otherwise the recorder has told of it
+		errs = append(errs, journal.Append(r.Log.Dir, final.Entry(r.Run.ID)))
 	}
 	return errors.Join(errs...)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/run/outcome"
 )
 
@@ -65,15 +66,15 @@ func (j *Job) nextTurn() *turn {
 // pause waits for a turn's time, and for the account's, which another run may put off meanwhile.
 // It returns false if the run has ended instead.
 func (j *Job) pause(next turn) bool {
-	for announced := j.last.Attempts == 0; ; announced = true {
+	for announced, cause := j.last.Attempts == 0, j.last.Status; ; announced = true {
 		if j.Retries.Most > 0 {
 			if shared := j.account().pausedUntil(j.Retries.MaxWait); shared.After(next.at) {
 				j.Warn("this account is rate limited: waiting until " + clock(shared))
-				next.at, announced = shared, false
+				next.at, announced, cause = shared, false, outcome.RateLimited
 			}
 		}
 		if !announced {
-			j.announce(later(next.at, time.Now()))
+			j.announce(later(next.at, time.Now()), cause)
 		}
 		// A short nap follows the wall clock across a suspend, and sees a signal that is already there.
 		nap, cancel := context.WithTimeout(context.Background(), min(max(time.Until(next.at), time.Millisecond), time.Second))
@@ -86,10 +87,13 @@ func (j *Job) pause(next turn) bool {
 	}
 }
 
-func (j *Job) announce(at time.Time) {
+func (j *Job) announce(at time.Time, cause outcome.Status) {
 	pending := restate(j.last, outcome.Running, fmt.Sprintf("Attempt %d starts at %s.", j.last.Attempts+1, clock(at)))
 	j.Record.Run.Withheld = append(j.withheld(), outcome.NotStarted)
 	j.warnOf(j.Record.relaunch(pending, j.OutcomeFile))
+	pause := pending.Entry(j.Record.Run.ID)
+	pause.Kind, pause.Instance, pause.Status = journal.Status, j.Record.Log.Instance, string(cause)
+	j.warnOf(journal.Append(j.Record.Log.Dir, pause))
 }
 
 func later(a, b time.Time) time.Time {

@@ -3,6 +3,7 @@ package process
 import (
 	"os"
 	"slices"
+	"strconv"
 	"syscall"
 	"time"
 )
@@ -16,6 +17,9 @@ type Family struct {
 	known  map[ID]bool
 	adopts bool
 }
+
+// Outsider is the environment entry for a child of this process that is none of the run's.
+func Outsider() string { return "HOOKKIT_OUTSIDER=" + strconv.Itoa(os.Getpid()) }
 
 // AdoptOrphans makes this process the parent of its descendants' orphans, and counts all its children as members.
 // That finds even one that has emptied its environment. It does nothing where a child could be somebody else's.
@@ -33,6 +37,7 @@ func (f *Family) Members() []Info {
 	for _, info := range all() {
 		switch {
 		case info.PID == self:
+		case info.Parent == self && Carries(info.PID, Outsider()):
 		case f.known[info.ID] || f.adopts && info.Parent == self || Carries(info.PID, f.Mark):
 			members = append(members, info)
 		default:

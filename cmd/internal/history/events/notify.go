@@ -1,0 +1,93 @@
+package events
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"example.com/hookkit/cmd/internal/history/redact"
+	"example.com/hookkit/cmd/internal/history/store"
+	"example.com/hookkit/cmd/internal/run/process"
+	"example.com/hookkit/cmd/internal/run/procgroup"
+)
+
+// patience is how long a command holds up the next one, and how long all that are left hold up the exit.
+const patience = 3 * time.Second
+
+// A Notifier starts a command for each event that it is given, in order. It never
+// ends one: a slow command goes on beside the next, and after hookgen has exited.
+type Notifier struct {
+	command string
+	warn    func(string)
+	hurry   chan struct{}
+}
+
+// NewNotifier takes a command for sh. Soon after ctx has ended, the notifier waits for none any more.
+func NewNotifier(ctx context.Context, command string, warn func(string)) *Notifier {
+	n := &Notifier{command, warn, make(chan struct{})}
+	context.AfterFunc(ctx, func() { time.AfterFunc(patience, func() { close(n.hurry) }) })
+	return n
+}
+
+// Send runs the command with the event on its stdin. A failure is only a warning.
+func (n *Notifier) Send(event store.Event) {
+	done, err := n.start(event)
+	if err != nil {
+		n.warn("warning: --notify could not be started: " + err.Error())
+		return
+	}
+	select {
+	case <-done:
+	case <-n.hurry:
+	case <-time.After(patience):
+	}
+}
+
+// start gives the command files, since a pipe would break when hookgen exits, or keep hookgen's caller waiting.
+func (n *Notifier) start(event store.Event) (<-chan struct{}, error) {
+	input, inputErr := namelessFile()
+	defer input.Close()
+	output, outputErr := namelessFile()
+	command := exec.CommandContext(context.Background(), "/bin/sh", "-c", n.command)
+	command.Stdin, command.Stdout, command.Stderr = input, output, output
+	command.Env = append(os.Environ(), process.Outsider())
+	procgroup.EndWithChildren(command) // in a group of its own, Ctrl-C does not reach it
+	encodeErr := json.NewEncoder(input).Encode(event)
+	_, seekErr := input.Seek(0, io.SeekStart)
+	err := errors.Join(inputErr, outputErr, encodeErr, seekErr)
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		_ = output.Close()
+		return nil, err
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer output.Close()
+		// A run that collects orphans may take the exit status first.
+		if err := command.Wait(); err != nil && !errors.Is(err, syscall.ECHILD) {
+			const read, shown = 4000, 400
+			said, _ := io.ReadAll(io.NewSectionReader(output, 0, read))
+			n.warn(strings.TrimSpace(fmt.Sprintf("warning: --notify failed with %v for %s (%s). %s",
+				err, event.Instance, event.Status, redact.Text(string(said), shown))))
+		}
+	}()
+	return done, nil
+}
+
+func namelessFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "hookkit-notify-")
+	if err != nil {
+		return nil, err
+	}
+	return file, os.Remove(file.Name())
+}
