@@ -14,7 +14,8 @@ func TestRuleExamples(t *testing.T) {
 	long(t)
 	bed := testbed.New(t)
 	// These rules need a policy, many files or another agent, and have tests of their own.
-	const needSetUp = "fs.uncommitted git.protected-branch git.never-push git.worktree-in-use role.write-fence"
+	const needSetUp = "fs.uncommitted git.protected-branch git.never-push git.worktree-in-use " +
+		"role.write-fence role.other-worktree"
 	allOn := bed.Write(bed.Root+"/all-on.toml", `guard.rules = { "*" = "block" }`)
 	var table strings.Builder
 	add := func(command, want, rule string, args ...string) {

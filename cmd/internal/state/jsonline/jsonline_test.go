@@ -22,7 +22,7 @@ func fill(random *rand.Rand, value reflect.Value) {
 		value.Set(reflect.ValueOf(time.Unix(0, random.Int64()).UTC()))
 	case value.Kind() == reflect.String:
 		value.SetString(texts[random.IntN(len(texts))])
-	case value.Kind() == reflect.Int:
+	case value.CanInt():
 		value.SetInt(random.Int64N(2000) - 1000)
 	case value.Kind() == reflect.Bool:
 		value.SetBool(true)
