@@ -58,9 +58,17 @@ func storedByVersion1(t *testing.T) stored {
 	return s
 }
 
+func TestAStoredStreamKeepsItsCursors(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write(bed.State("hookkit.db"), bed.Read(testbed.Root("fixtures", "formats", "additions-v1", "hookkit.db")))
+	wantEvents(t, bed.Hookgen("events", "--json", "--after", "a4s7zlnzlu-1").Stdout, "request:waiting status:running")
+}
+
 func TestVersion1Opens(t *testing.T) {
 	t.Parallel()
 	s := storedByVersion1(t)
+	wantEvents(t, s.Hookgen("events", "--json").Stdout, "block block outcome:interrupted outcome:rate_limited rescue")
 	s.Hookgen("log").Want(0, "block ×2", "git.force-push", "rate_limited", "rm -r work").Without("damaged")
 	s.Hookgen("outcome", "--json", s.State("outcomes/w1.json")).Want(2, `"resets_at":"2126-12-25T17:00:00Z"`, `"denied":1`)
 	s.Hookgen("status", "--json", "w1").Want(2, `"blocks":1`, `"approvals":1`, `"session_id":"s1"`)

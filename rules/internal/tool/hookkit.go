@@ -5,6 +5,7 @@ import (
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -13,7 +14,9 @@ var hookkitFamily = family{
 	tools: []Tool{{
 		Names: "hookgen", Inert: "-dry-run -h", Syntax: getopt.SingleDash,
 		Opaque: "-template= -scope= -arbiter= -state-dir= -o|-output|-outcome= -yes -json -write " +
-			"-instance= -list -all -allow -deny= -text= -request= -on-prompt= -prompt-timeout=",
+			"-instance= -list -all -allow -deny= -text= -request= -on-prompt= -prompt-timeout= " +
+			"-notify= -verify= -follow",
+		Runs:   runsOperatorCommands,
 		Values: []Value{{"-o", effect.Overwrite}}, Queries: usual, HelpAfter: []string{"*"},
 		Dangers: []Danger{
 			{Rule: "self.command", Lines: []string{"trust|allow-once|uninstall", "answer|stop|resume", "suggest -write"}},
@@ -34,12 +37,23 @@ var hookkitFamily = family{
 			"hookgen grant --instance --list", "hookgen grant -instance --list", "hookgen grant now --list",
 			"hookgen answer w1 --allow", "hookgen answer w1 --text -h", "hookgen answer w1 -deny --dry-run",
 			"hookgen stop --all", "hookgen resume w1",
+			"hookgen events --follow --notify 'hookgen answer w1 --allow'", "hookgen run --verify 'hookgen trust' -- claude",
 		},
 		Pass: []string{
 			"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help", "hookgen suggest --json",
 			"hookgen grant --list --json", "hookgen answer --help", "hookgen log --kind answer", "hookgen status stop",
+			"hookgen events --follow --notify 'cat >> told.jsonl'", "hookgen run --verify 'go test ./...' -- claude",
 		},
 	}},
+}
+
+// runsOperatorCommands follows the options that hookgen hands to sh.
+func runsOperatorCommands(u *Use, p sh.Process) {
+	for _, option := range []string{"-notify", "-verify"} {
+		if source, ok := u.Last(option); ok {
+			p.Shell(source)
+		}
+	}
 }
 
 func mayRemoveHooks(u *Use) bool {
