@@ -52,17 +52,22 @@ func (n *Notifier) Send(event store.Event) {
 
 // start gives the command files, since a pipe would break when hookgen exits, or keep hookgen's caller waiting.
 func (n *Notifier) start(event store.Event) (<-chan struct{}, error) {
-	input, inputErr := namelessFile()
+	input, err := namelessFile()
+	if err != nil {
+		return nil, err
+	}
 	defer input.Close()
-	output, outputErr := namelessFile()
+	output, err := namelessFile()
+	if err != nil {
+		return nil, err
+	}
 	command := exec.CommandContext(context.Background(), "/bin/sh", "-c", n.command)
 	command.Stdin, command.Stdout, command.Stderr = input, output, output
 	command.Env = append(os.Environ(), process.Outsider())
 	procgroup.EndWithChildren(command) // in a group of its own, Ctrl-C does not reach it
 	encodeErr := json.NewEncoder(input).Encode(event)
 	_, seekErr := input.Seek(0, io.SeekStart)
-	err := errors.Join(inputErr, outputErr, encodeErr, seekErr)
-	if err == nil {
+	if err = errors.Join(encodeErr, seekErr); err == nil {
 		err = command.Start()
 	}
 	if err != nil {
