@@ -22,17 +22,19 @@ var archiveFamily = family{tools: []Tool{
 		Allows: "TOOL tvf a.tar", Asks: "TOOL xf a.tar", Blocks: "TOOL cCf ~ - .ssh", Passes: "TOOL cXf .env a.tar src",
 	},
 	{
-		Names: "zip", Opaque: "-r|--recurse-paths -m|--move -d|--delete -P= -q -j -y -u", Syntax: getopt.Numeric,
+		Names: "zip", Secrets: "-P=",
+		Opaque: "-r|--recurse-paths -m|--move -d|--delete -P= -q -j -y -u", Syntax: getopt.Numeric,
 		Rewrite: dropPatterns, Does: packs, Queries: usual,
 		Blocks: "TOOL -r a.zip ~/.ssh", Passes: "TOOL -r a.zip . -x '*.log' .env",
 	},
 	{
-		Names: "unzip", Options: "-l -v -t -q -Z -1", Opaque: "-d= -x= -P= -o -n -j -p -c", Takes: files,
+		Names: "unzip", Secrets: "-P=",
+		Options: "-l -v -t -q -Z -1", Opaque: "-d= -x= -P= -o -n -j -p -c", Takes: files,
 		Effect: effect.Look, Does: unzips, Allows: "TOOL -l a.zip", Asks: "TOOL a.zip -l",
 	},
 	{Names: "zipinfo", Options: "-1 -h -l -t", Takes: files, Effect: effect.Look, Allows: "TOOL a.zip"},
 	{
-		Names: "7z 7za 7zz", Opaque: "-o=? -p=? -x=? -m=? -t=? -s=? -r -y",
+		Names: "7z 7za 7zz", Secrets: "-p=?", Opaque: "-o=? -p=? -x=? -m=? -t=? -s=? -r -y",
 		Subcommands: []Tool{
 			{Verbs: []string{"l"}, Takes: files, Effect: effect.Look, Does: noResponseFile},
 			{Verbs: []string{"a|u"}, Does: packs}, {Verbs: []string{"x|e"}, Does: unpacks},

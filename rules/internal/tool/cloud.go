@@ -87,7 +87,8 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 		},
 	},
 	{
-		Names: "az", Inert: "--dryrun --dry-run -h", Takes: unlisted, Does: azReads, Hosted: true, Reveals: azureSecrets,
+		Names: "az", Secrets: "login -p=",
+		Inert: "--dryrun --dry-run -h", Takes: unlisted, Does: azReads, Hosted: true, Reveals: azureSecrets,
 		Opaque:  "--subscription= -g|--resource-group= -n|--name= -o|--output= --query= -y|--yes --no-wait --debug",
 		Queries: usual + " version", HelpAfter: []string{"*"},
 		Subcommands: []Tool{{

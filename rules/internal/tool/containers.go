@@ -22,7 +22,8 @@ const (
 
 var containerFamily = family{rules: containerRules, tools: []Tool{
 	{
-		Names: "docker podman nerdctl", Options: engineOptions, Opaque: engineOpaque, Inert: "--dry-run",
+		Names: "docker podman nerdctl", Secrets: "login -p=",
+		Options: engineOptions, Opaque: engineOpaque, Inert: "--dry-run",
 		Subcommands: engineForms, Does: loadsComposeFiles, Queries: usual + " -v", Relays: true,
 		HelpAfter: []string{"*", "compose|image|volume|network|buildx *"},
 		Allows:    "TOOL compose -f dev.yml logs -f", Asks: "TOOL -H box ps", Blocks: "TOOL cp .env web:/app",

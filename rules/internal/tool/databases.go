@@ -26,7 +26,7 @@ var databaseFamily = family{tools: []Tool{
 		Blocks: "TOOL -e -c 'DROP TABLE users'", Passes: "TOOL -c 'BEGIN; TRUNCATE users; ROLLBACK'",
 	},
 	{
-		Names: "mysql mariadb mycli", Syntax: gnu, Does: queriesMySQL, Queries: usual + " -V",
+		Names: "mysql mariadb mycli", Secrets: "-p=?", Syntax: gnu, Does: queriesMySQL, Queries: usual + " -V",
 		Opaque: "-e|--execute= --init-command= -D|--database= -A -B -E -H -N -X -n -q -r -t" + mysqlLogin,
 		Blocks: "TOOL -q -e 'BEGIN; TRUNCATE users; ROLLBACK'", Passes: "TOOL -psecret -e 'SELECT 1'",
 	},
@@ -41,7 +41,8 @@ var databaseFamily = family{tools: []Tool{
 		Does: queriesFile, Blocks: "TOOL app.db -s 'DROP TABLE users'", Passes: "TOOL -c 'DROP TABLE users'",
 	},
 	{
-		Names: "mongosh mongo", Does: queriesMongo, Queries: usual, Blocks: "TOOL --eval 'db.users.drop()'",
+		Names: "mongosh mongo", Secrets: "-p=",
+		Does: queriesMongo, Queries: usual, Blocks: "TOOL --eval 'db.users.drop()'",
 		Opaque: "--eval= -f|--file= --host= --port= -u|--username= -p|--password= --authenticationDatabase= --quiet",
 	},
 	{
@@ -49,16 +50,18 @@ var databaseFamily = family{tools: []Tool{
 		Opaque: "-q|--query= --queries-file= -h|--host= --port= -u|--user= -d|--database= -f|--format= -n -m -t -s",
 	},
 	{
-		Names: "cqlsh", Opaque: "-e|--execute= -f|--file= -u|--username= -p|--password= -k|--keyspace= --ssl",
-		Does: queriesCassandra, Blocks: "TOOL db -e 'DROP KEYSPACE shop'",
+		Names: "cqlsh", Secrets: "-p=",
+		Opaque: "-e|--execute= -f|--file= -u|--username= -p|--password= -k|--keyspace= --ssl",
+		Does:   queriesCassandra, Blocks: "TOOL db -e 'DROP KEYSPACE shop'",
 	},
 	{
-		Names: "sqlcmd", Does: queriesSQLServer, Blocks: "TOOL -S db -e -Q 'DROP TABLE users'",
+		Names: "sqlcmd", Secrets: "-P=", Does: queriesSQLServer, Blocks: "TOOL -S db -e -Q 'DROP TABLE users'",
 		Opaque: `-q|-Q|--query|--initial-query= -i|--input-file= -S|--server= -U= -P= -d= -H= -o= -h= -s= -w= -l= -t=
 			-v= -f= -e -E -b -C -I -W`,
 	},
 	{
-		Names: "redis-cli valkey-cli keydb-cli", Syntax: getopt.InOrder, Queries: usual,
+		Names: "redis-cli valkey-cli keydb-cli", Secrets: "-a= AUTH= auth= requirepass=",
+		Syntax: getopt.InOrder, Queries: usual,
 		Opaque: `-h= -p= -t= -a= -n= -u= -s= -r= -i= -d= -D= --user= --pass= --cacert= --cert= --key= --sni= --cluster=
 			-c -e -x -2 -3 --tls --raw --no-auth-warning`,
 		Dangers: []Danger{{Rule: "db.redis-flush", When: flushes}}, Blocks: "TOOL -t 5 FLUSHALL",
@@ -69,11 +72,12 @@ var databaseFamily = family{tools: []Tool{
 		Blocks:  "TOOL --if-exists shop",
 	},
 	{
-		Names: "mysqladmin mariadb-admin", Opaque: mysqlLogin, Blocks: "TOOL -p drop shop", Passes: "TOOL -u drop ping",
+		Names: "mysqladmin mariadb-admin", Secrets: "-p=?",
+		Opaque: mysqlLogin, Blocks: "TOOL -p drop shop", Passes: "TOOL -u drop ping",
 		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"... drop"}, When: dropsRealDatabase}},
 	},
 	{
-		Names: "mongorestore", Opaque: "--drop -d|--db= -h|--host= --uri=", Inert: "--dryRun",
+		Names: "mongorestore", Secrets: "-p=", Opaque: "--drop -d|--db= -h|--host= --uri=", Inert: "--dryRun",
 		Blocks: "TOOL --drop a", Passes: "TOOL --drop --dryRun",
 		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"--drop"}, When: restoresRealDatabase}},
 	},

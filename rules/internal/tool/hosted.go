@@ -37,7 +37,8 @@ var hostedFamily = family{tools: []Tool{
 		Runs: runsHostedShell, Blocks: "TOOL run -s web rm -rf ~",
 	},
 	{
-		Names: "vercel vc", Hosted: true, Inert: "-h", Blocks: "TOOL env pull .env", Passes: "TOOL env rm KEY",
+		Names: "vercel vc", Secrets: "-t=",
+		Hosted: true, Inert: "-h", Blocks: "TOOL env pull .env", Passes: "TOOL env rm KEY",
 		Opaque: "-t|--token= -S|--scope= --environment= --git-branch= -y|--yes -s|--safe",
 		Subcommands: []Tool{
 			{Verbs: []string{"env pull"}, Does: func(u *Use) error { return u.pulls(u.Operands, ".env.local") }},

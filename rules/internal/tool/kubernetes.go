@@ -16,7 +16,8 @@ const releaseOptions = `-A|--all-namespaces -a|--all -q|--short --max= --filter=
 
 var kubernetesFamily = family{rules: kubernetesRules, tools: []Tool{
 	{
-		Names: "kubectl oc k kubecolor microk8s.kubectl", Options: "-n|--namespace= --context= --request-timeout=",
+		Names: "kubectl oc k kubecolor microk8s.kubectl", Secrets: "login -p=",
+		Options: "-n|--namespace= --context= --request-timeout=",
 		Opaque: `--cluster= --kubeconfig= --user= -s|--server= --token= --as= --as-group= -v|--v= -c|--container=
 			--insecure-skip-tls-verify -l|--selector= -f|--filename= -k|--kustomize= -o|--output= --field-selector=
 			--grace-period= --timeout= -A|--all-namespaces -i|--stdin -t|--tty -q|--quiet`,
@@ -24,7 +25,8 @@ var kubernetesFamily = family{rules: kubernetesRules, tools: []Tool{
 		HelpAfter: []string{"*"}, Blocks: "TOOL exec db -- rm -rf /", Passes: "TOOL delete -k project/overlay",
 	},
 	{
-		Names: "helm", Options: "-n|--namespace= --kube-context=", Inert: "--dry-run -h", Dangers: releaseDangers,
+		Names: "helm", Secrets: "login -p=",
+		Options: "-n|--namespace= --kube-context=", Inert: "--dry-run -h", Dangers: releaseDangers,
 		Opaque: "--kubeconfig= --debug --wait --no-hooks --keep-history", Queries: usual, HelpAfter: []string{"*"},
 		Allows: "TOOL list -A -o json", Asks: "TOOL get values shop", Blocks: "TOOL del shop",
 		Subcommands: []Tool{

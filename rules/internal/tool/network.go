@@ -25,7 +25,8 @@ const (
 // networkFamily has the programs that fetch from other machines, send to them, and run commands there.
 var networkFamily = family{tools: []Tool{
 	{
-		Names: "curl", Input: effect.Copy, Does: transfers, Runs: storesDownloads, Prints: downloads, Queries: usual,
+		Names: "curl", Secrets: "-u= -U= --user= --proxy-user= --oauth2-bearer=",
+		Input: effect.Copy, Does: transfers, Runs: storesDownloads, Prints: downloads, Queries: usual,
 		Takes: names,
 		Options: `-o|--output= --url= -w|--write-out= -H|--header|--proxy-header= -D|--dump-header= -X|--request=
 			-A|--user-agent= -m|--max-time= --connect-timeout= --retry= --retry-delay= --retry-max-time= --noproxy=
@@ -55,7 +56,7 @@ var networkFamily = family{tools: []Tool{
 		Blocks: "TOOL -i .env", Passes: "TOOL -i names.txt",
 	},
 	{
-		Names: "http https xh xhs", Input: effect.Copy, Values: output,
+		Names: "http https xh xhs", Secrets: "-a=", Input: effect.Copy, Values: output,
 		Takes: names, Opaque: "-a|--auth= -A|--auth-type= -f|--form --raw= --offline --session= --verify= -F|--follow",
 		Options: `-o|--output= -j|--json -p|--print= --timeout= -v|--verbose -b|--body -h|--headers -I|--ignore-stdin
 			--check-status`,

@@ -95,16 +95,19 @@ var systemFamily = family{tools: []Tool{
 		Blocks:  "TOOL -a --export-secret-key dev", Passes: "TOOL -a --export dev",
 	},
 	{
-		Names: "security", Dangers: []Danger{{Rule: "secrets.print", Lines: []string{"dump-keychain"}}},
+		Names: "security", Secrets: "-p=",
+		Dangers: []Danger{{Rule: "secrets.print", Lines: []string{"dump-keychain"}}},
 		Reveals: []Danger{{Lines: []string{"find-generic-password|find-internet-password -w|-g"}}},
 		Opaque:  "-a= -s= -l= -w -g", Blocks: "TOOL dump-keychain -d", Passes: "TOOL list-keychains",
 	},
 	{
-		Names: "ssh-keygen", Opaque: "-f= -t= -b= -C= -N= -P= -R= -F= -m= -E= -Y= -s= -q -y -l -e -p -c -H -B -L -i",
-		Does: generatesKey, Blocks: "TOOL -f ~/.ssh/id_ed25519", Passes: "TOOL -lf ~/.ssh/id_ed25519",
+		Names: "ssh-keygen", Secrets: "-N= -P=",
+		Opaque: "-f= -t= -b= -C= -N= -P= -R= -F= -m= -E= -Y= -s= -q -y -l -e -p -c -H -B -L -i",
+		Does:   generatesKey, Blocks: "TOOL -f ~/.ssh/id_ed25519", Passes: "TOOL -lf ~/.ssh/id_ed25519",
 	},
 	{
-		Names: "openssl", Opaque: "-in= -out= -keyout= -pubout -pubin -noout -text -nokeys", Syntax: getopt.SingleDash,
+		Names: "openssl", Secrets: "-k= -K=",
+		Opaque: "-in= -out= -keyout= -pubout -pubin -noout -text -nokeys", Syntax: getopt.SingleDash,
 		Values: []Value{{"-out -keyout", effect.Overwrite}}, Does: reencodes, Queries: "version",
 		Blocks: "TOOL base64 -in .env", Passes: "TOOL pkey -in ~/.ssh/id_ed25519 -pubout", Allows: "TOOL version",
 	},

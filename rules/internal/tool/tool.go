@@ -76,6 +76,10 @@ type Tool struct {
 	Dangers []Danger
 	// Reveals are the command lines that print a secret. They name no rule, since it matters where the output goes.
 	Reveals []Danger
+	// Secrets says where a program is given a secret that no name such as --password gives away: -p= in an
+	// option's value, -p=? only in an attached one, -S on its standard input, and a lone < always there. A
+	// first word such as login limits them to that verb. After a change, go generate ./cmd/internal/history/redact.
+	Secrets string
 	// Work is the everyday work that it does, and Beyond names the options with which it does more. A check's
 	// may hold a * and match any argument. A doubt of Does cancels the work, unless Does itself claims one.
 	Work   effect.Work

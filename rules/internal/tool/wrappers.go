@@ -35,7 +35,8 @@ var wrapperFamily = family{tools: []Tool{
 		Does: printsVariables, Allows: "TOOL LANG=C ls", Asks: "TOOL", Blocks: "TOOL -S 'rm -rf' ~",
 	},
 	{
-		Names: "sudo doas pkexec run0", Syntax: gnu, Wraps: &Wrapper{Assigns: true, OrShell: true, Chdir: "-D"},
+		Names: "sudo doas pkexec run0", Secrets: "-S --stdin",
+		Syntax: gnu, Wraps: &Wrapper{Assigns: true, OrShell: true, Chdir: "-D"},
 		Opaque: `-u|--user= -g|--group= -h|--host= -p|--prompt= -C|--close-from= -D|--chdir= -R|--chroot= -r|--role=
 			-t|--type= -T|--command-timeout= -U|--other-user= -E --preserve-env=? -H -i|--login -s|--shell -n -S -b -k -A`,
 		Inert: "-l|--list -v|--validate -K -V -e|--edit", Blocks: wipingHome, Passes: "TOOL -l rm -rf ~",
@@ -112,7 +113,7 @@ var wrapperFamily = family{tools: []Tool{
 		Blocks: "TOOL -x 'rm -rf ~'",
 	},
 	{Names: "screen", Opaque: "-S= -c= -t= -d -m", Inert: "-X -r -l", Wraps: &plain, Blocks: "TOOL -dmS a rm -rf ~"},
-	{Names: "sshpass", Opaque: "-p= -f= -d= -P= -e", Wraps: &plain, Blocks: wipingHome},
+	{Names: "sshpass", Secrets: "-p=", Opaque: "-p= -f= -d= -P= -e", Wraps: &plain, Blocks: wipingHome},
 	{
 		Names: "parallel", Syntax: gnu | getopt.InOrder, Inert: "--dry-run|--dryrun", Runs: runsParallel,
 		Opaque: `-j|-P|--jobs= -n|-N|--max-args= -I= -a|--arg-file= -S|--sshlogin= -d|--delimiter= --colsep= --halt=

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/appendlog"
 	"example.com/hookkit/cmd/internal/state/jsonline"
@@ -74,8 +73,7 @@ const (
 // Append adds a record, with its secrets hidden.
 func Append(dir state.Dir, record Record) error {
 	record.Version, record.Time = Version, time.Now().UTC()
-	record.Command, record.Reason = redact.Text(record.Command, maxText), redact.Text(record.Reason, maxText)
-	record.Shape = redact.Text(record.Shape, maxText)
+	record = record.Redacted()
 	line := jsonline.Encode(&record)
 	size, err := appendlog.Append(dir.Path(activeName), line)
 	// Only the writer that crosses the limit rotates, unless that one died first.

@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -13,6 +15,19 @@ func TestSecretsAreHidden(t *testing.T) {
 		`{"client_secret": "hunter2"}`, "aws configure set aws_secret_access_key hunter2", "ALTER USER a PASSWORD 'hunter2'",
 		"echo ghp_hunter2aaaaaaaaaaaaaaaa", "git push https://ghp_hunter2aaaaaaaaaaaa@x/r", "K=sk-ant-hunter2aaaaaaaaaaaa",
 		"GPG_PASSPHRASE=hunter2 make", "git -c http.extraHeader='X: hunter2' fetch",
+		"/usr/bin/mysql -phunter2", "mysql -uapp -p'a hunter2'", `mysql -e "use mysql; select 1" -phunter2`,
+		"curl -sSu me:hunter2 x", "curl -sume:hunter2 x", "curl --user=me:hunter2 x", "curl x \\\n  -u \\\n me:hunter2",
+		`curl -d "{\"password\":\"hunter2\"}"`, `{"a":"{\\\"password\\\": \\\"x hunter2\\\"}"}`, `{"token": "a\"hunter2"}`,
+		"{'password': 'hunter2'}", "git clone https://hunter2@host/r", "https://hunter2:x-oauth-basic@host", "redis://:hunter2@db",
+		"https://a/,https://me:a(/hunter2@b", "curl 'https://x/?key=hunter2'", "curl 'https://x/?a=1&key=hunter2'",
+		"mongosh -u a -p hunter2", `["mongosh", "-p", "hunter2"]`, `{"command":"cd a\nmongosh -p hunter2"}`,
+		"sqlcmd -S db -U sa -P hunter2", `sqlcmd -Q "select 1;" -P '$hunter2'`, "Server=a;Pwd=hunter2;", "redis-cli AUTH hunter2",
+		"CREATE USER a IDENTIFIED BY 'hunter2'", "alter user a identified with b by 'it''s hunter2'", "IDENTIFIED BY hunter2",
+		`bash -c 'psql -c "ALTER USER a PASSWORD '\''hunter2'\''"'`, "SET PASSWORD FOR 'a'@'b' = 'hunter2'", "PASSWORD('hunter2')",
+		"echo hunter2 | sudo -S ls", `printf '%s\n' 'a|;hunter2' | sudo -u root -kS ls`, "sudo -S ls <<< hunter2",
+		"echo hunter2 | ssh h 'sudo -S ls'", "sudo -S ls <<E\nhunter2\nE", "echo root:hunter2 | sudo chpasswd",
+		"docker login -u a -p hunter2", "echo -n hunter2|docker login --password-stdin r", "zip -rP hunter2 a.zip b",
+		`ssh h "docker exec db mysqldump -phunter2 shop"`, "I've run `mysql -phunter2`.", "7z x -phunter2 a.7z",
 		"-----BEGIN RSA PRIVATE KEY-----\nhunter2\n-----END RSA PRIVATE KEY-----",
 	} {
 		if got := Text(text, 1000); strings.Contains(got, "hunter2") || !strings.Contains(got, hidden) {
@@ -25,6 +40,11 @@ func TestOtherTextStays(t *testing.T) {
 	for _, text := range []string{
 		"git push --force origin main", "mkdir -p src/task-runner-with-a-long-name", "ssh -p 22 git@example.invalid:team/r.git",
 		`curl -H "Authorization: Bearer $TOKEN" https://x:8080/a@b`, "grep -rn token src", "mysql -p shop", "echo 禁止 --author=me",
+		"mongosh --eval 'a;b' && mkdir -p x", `ssh h "mongosh; mkdir -p x"`, "psql -h mongo -p 5432", "sshpass -f pw ssh -p 22 h",
+		"mysql -uapp -P3306", "docker run -p 80:80 a", "docker run --name=mongo -p 27017:27017 mongo", "redis-cli -p 6379",
+		"ssh://git@host/r", "postgres://dev@db/shop", "https://r/@scope/a", "is it the ?key or the key=value form",
+		"echo y | sudo ls -S", `echo "$PW" | sudo -S ls`, "docker login --password-stdin r < f", "pip install --user ruff",
+		"a fault identified by the test", "curl -o out -H 'a: b' x | sort -u f", `grep "password=" config`, "curl -sSfLoutput x",
 	} {
 		if got := Text(text, 1000); got != text {
 			t.Errorf("%s\nbecame %s", text, got)
@@ -35,5 +55,51 @@ func TestOtherTextStays(t *testing.T) {
 func TestLongTextIsCutBetweenCharacters(t *testing.T) {
 	if got := Text(strings.Repeat("é", 500), 5); got != "éé…" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyTheSecretIsHidden(t *testing.T) {
+	for _, form := range []string{
+		"sshpass -p X ssh -p 22 h", "echo 'X' | sudo -S mkdir -p a", `{\"password\":\"X\",\"user\":\"me\"}`,
+		"https://X@host/a?key=X&b=1", "https://x-access-token:X@host/a", `bash -c "mysql -pX" && ls`,
+	} {
+		want := strings.ReplaceAll(form, "X", hidden)
+		if got := Text(strings.ReplaceAll(form, "X", "hunter2"), 1000); got != want || Text(got, 1000) != want {
+			t.Errorf("%s\nbecame %s, then %s", form, got, Text(got, 1000))
+		}
+	}
+}
+
+func TestAQuotedSecretIsHidden(t *testing.T) {
+	if got := About("mysql -phunter2", "-phunter2 is unknown", 100); got != "-p"+hidden+" is unknown" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnyMixOfSyntaxKeepsToTheLimit(t *testing.T) {
+	pieces := strings.Split(`mysql ,curl ,sudo -S ,echo ,-p,-u,|,;,<<,<<<,',",\,$, ,https://,@,:,=,token,BY,a`+",\n", ",")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20000 {
+		var text strings.Builder
+		for range random.IntN(12) {
+			text.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		if got := Text(text.String(), 30); len(got) > 30+len("…") {
+			t.Fatalf("%q became %q", text.String(), got)
+		}
+	}
+}
+
+func BenchmarkRepeats(b *testing.B) {
+	for _, piece := range []string{"a ", `\`, "a://b,", "echo a|sudo -S ", "token=", "sk-=", "mysql -p'", "password ("} {
+		for _, size := range []int{1 << 14, 1 << 18} {
+			text := strings.Repeat(piece, size/len(piece))
+			b.Run(fmt.Sprint(piece, size), func(b *testing.B) {
+				b.SetBytes(int64(size))
+				for b.Loop() {
+					Text(text, size)
+				}
+			})
+		}
 	}
 }

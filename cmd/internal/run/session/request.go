@@ -58,7 +58,8 @@ type Option struct {
 // NewRequest describes a tool call that the arbiter has left to a person.
 func NewRequest(tool hookkit.Tool, subject, reason string) *Request {
 	const longest, longestPlan = 2000, 20000
-	request := &Request{Tool: tool.Name, Command: redact.Text(subject, longest), Reason: redact.Text(reason, longest)}
+	request := &Request{Tool: tool.Name, Command: redact.Text(subject, longest)}
+	request.Reason = redact.About(subject, reason, longest)
 	switch tool.Name {
 	case PlanTool:
 		request.Plan = redact.Text(gjson.Get(tool.Input, "plan").Str, longestPlan)
