@@ -21,7 +21,7 @@ var hostedFamily = family{tools: []Tool{
 			civo oci exo openstack ibmcloud atlas upstash databricks snow influx confluent dokku cf hf`,
 		Hosted: true, Opaque: hostingOpaque + " -C|--command=", Inert: "-h", Runs: runsHostedShell,
 		Dangers: hostingDangers, Blocks: "TOOL apps destroy shop", Passes: "TOOL apps list",
-		Reveals: hostingSecrets,
+		Reveals: hostingSecrets, Secrets: "login -p=",
 	},
 	{
 		Names: "heroku", Hosted: true, Opaque: hostingOpaque + " -r|--remote=", Inert: "-h", Dangers: hostingDangers,

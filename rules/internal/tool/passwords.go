@@ -15,7 +15,7 @@ var passwordFamily = family{tools: []Tool{
 	{Names: "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", Opaque: "-D= -H= -b=", Secrets: "-w="},
 	{Names: "smbclient rpcclient", Secrets: "-U= --user="},
 	{Names: "keytool jarsigner", Secrets: "-storepass= -keypass= -srcstorepass= -deststorepass="},
-	{Names: "skopeo buildah oras crane cf", Opaque: "-u=", Secrets: "login -p="},
+	{Names: "skopeo buildah oras crane", Opaque: "-u=", Secrets: "login -p="},
 	{Names: "chpasswd", Secrets: "<"},
 	{Names: "passwd", Secrets: "--stdin"},
 }}

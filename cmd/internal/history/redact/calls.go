@@ -14,6 +14,23 @@ import (
 //go:embed programs.tsv
 var programs string
 
+// lookUp returns the rest of a program's line. The lines are sorted, so it bisects the text as it is.
+func lookUp(name string) (string, bool) {
+	for table := programs; table != ""; {
+		start := strings.LastIndexByte(table[:len(table)/2], '\n') + 1
+		line, after, _ := strings.Cut(table[start:], "\n")
+		switch first, rest, _ := strings.Cut(line, "\t"); {
+		case first == name:
+			return strings.TrimSpace(rest), true
+		case first < name:
+			table = after
+		default:
+			table = table[:start]
+		}
+	}
+	return "", false
+}
+
 // A call is a program whose arguments are being read. Text does not tell a program from
 // an argument of the same name, so several calls can be open at once.
 type call struct {
@@ -29,17 +46,16 @@ type call struct {
 
 // program opens a call if the word names a program that takes a secret or prints its arguments.
 func (s *scanner) program(word string) {
-	const longestName, mostCalls = 32, 8
+	const mostCalls = 8
 	name := strings.TrimSuffix(word[strings.LastIndexAny(word, "/=[")+1:], ".exe")
-	namesHost := listed("-h --host --name ssh", s.previous) || strings.Contains(word, "://")
-	if name == "" || len(name) > longestName || namesHost {
+	if namesHost := listed("-h --host --name ssh", s.previous) || strings.Contains(word, "://"); namesHost {
 		return
 	}
 	var c call
 	if name == "echo" || name == "printf" || name == "yes" {
 		c.printsFrom = s.at
-	} else if _, line, found := strings.Cut(programs, "\n"+name+"\t"); found {
-		fields := strings.Split(line[:lengthBefore(line, "\r\n")], "\t")
+	} else if line, found := lookUp(name); found {
+		fields := strings.Split(line, "\t")
 		c = call{secrets: fields[0], valueLetters: fields[1], wraps: fields[2] == "wraps"}
 		if first, _, _ := strings.Cut(c.secrets, " "); first == "<" {
 			s.readsSecret()

@@ -28,6 +28,7 @@ func TestSecretsAreHidden(t *testing.T) {
 		"echo hunter2 | ssh h 'sudo -S ls'", "sudo -S ls <<E\nhunter2\nE", "echo root:hunter2 | sudo chpasswd",
 		"docker login -u a -p hunter2", "echo -n hunter2|docker login --password-stdin r", "zip -rP hunter2 a.zip b",
 		`ssh h "docker exec db mysqldump -phunter2 shop"`, "I've run `mysql -phunter2`.", "7z x -phunter2 a.7z",
+		"EXECUTE 'ALTER USER a PASSWORD ''hunter2'''", "zip -P hunter2 a", "cf login -p hunter2",
 		"-----BEGIN RSA PRIVATE KEY-----\nhunter2\n-----END RSA PRIVATE KEY-----",
 	} {
 		if got := Text(text, 1000); strings.Contains(got, "hunter2") || !strings.Contains(got, hidden) {

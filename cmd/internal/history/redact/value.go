@@ -27,7 +27,7 @@ func (s *scanner) hideValue() {
 
 // value reads a word or a quoted string. It returns nothing for a reference to a variable or a command.
 func (s *scanner) value() span {
-	if strings.HasPrefix(s.rest(), "$'") {
+	if strings.HasPrefix(s.rest(), "$'") || isDoubled(s.rest()) {
 		s.at++
 	}
 	quote := quoteAt(s.rest())

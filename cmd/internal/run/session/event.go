@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/hookkit"
@@ -70,7 +71,7 @@ func NewEvent(kind Kind, payload *hookkit.Event) Event {
 		event.Client = process.Identify(pid)
 	}
 	if payload.Name == hookkit.Notification {
-		event.Report.Message = payload.Message
+		event.Report.Message = redact.Text(payload.Message, longestText)
 	}
 	if tool := payload.Tool; tool.Name != "" {
 		// The answers are added to a question's input, so its name alone must do.

@@ -17,6 +17,8 @@ import (
 // PlanTool asks a person to approve a plan.
 const PlanTool = "ExitPlanMode"
 
+const longestText, longestPlan = 2000, 20000
+
 // A Request is what a person is being asked.
 type Request struct {
 	// ID is set while the arbiter holds the request open for an answer.
@@ -57,15 +59,14 @@ type Option struct {
 
 // NewRequest describes a tool call that the arbiter has left to a person.
 func NewRequest(tool hookkit.Tool, subject, reason string) *Request {
-	const longest, longestPlan = 2000, 20000
-	request := &Request{Tool: tool.Name, Command: redact.Text(subject, longest)}
-	request.Reason = redact.About(subject, reason, longest)
+	request := &Request{Tool: tool.Name, Command: redact.Text(subject, longestText)}
+	request.Reason = redact.About(subject, reason, longestText)
 	switch tool.Name {
 	case PlanTool:
 		request.Plan = redact.Text(gjson.Get(tool.Input, "plan").Str, longestPlan)
 	case "AskUserQuestion":
 		request.Command = ""
-		request.Questions = Questions(tool, func(text string) string { return redact.Text(text, longest) })
+		request.Questions = Questions(tool, func(text string) string { return redact.Text(text, longestText) })
 	}
 	return request
 }
