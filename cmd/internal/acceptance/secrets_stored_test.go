@@ -17,9 +17,9 @@ func TestNoSecretIsStored(t *testing.T) {
 	offered := regexp.MustCompile(`allow-once (\w+)`)
 	for _, command := range []string{
 		"/usr/bin/mysql -phunter2", "curl -sSu me:hunter2 example.invalid", `tool "{\"password\":\"hunter2\"}"`,
-		"git clone https://hunter2@example.invalid/r", "curl 'https://example.invalid/?key=hunter2'", "mongosh -p hunter2",
-		"sqlcmd -P hunter2", `mysql -e "CREATE USER a IDENTIFIED BY 'hunter2'"`, "echo hunter2 | sudo -S ls",
-		`sshpass -p hunter2 ssh box "docker exec db redis-cli -a hunter2 ping"`,
+		"git clone https://hunter2@example.invalid/r", "curl 'https://example.invalid/?key=hunter2'",
+		"mongosh -p hunter2", "sqlcmd -P hunter2", `mysql -e "CREATE USER a IDENTIFIED BY 'hunter2'"`,
+		"echo hunter2 | sudo -S ls", `sshpass -p hunter2 ssh box "docker exec db redis-cli -a hunter2 ping"`,
 	} {
 		bed.Approves(command)
 		bed.Guard("rm -f notes.txt; " + command).Want(0)

@@ -6,11 +6,12 @@ import "iter"
 // the families, since to the guard and the arbiter they are as unknown as any other.
 var passwordFamily = family{tools: []Tool{
 	{Names: "mysqlimport mysqlshow mysqlcheck mysqlpump mysqlbinlog mysqlsh", Opaque: mysqlLogin, Secrets: "-p=?"},
-	{Names: "mongoexport mongoimport mongostat mongotop mongofiles", Opaque: "-u= -h= -d= -c= -o= -q= -f=", Secrets: "-p="},
+	{Names: "mongoexport mongoimport mongostat mongotop mongofiles", Opaque: "-u= -h= -d= -c= -o= -q=", Secrets: "-p="},
 	{Names: "mysqldump mariadb-dump", Opaque: mysqlLogin, Secrets: "-p=?"},
 	{Names: "mongodump twine", Opaque: "-u= -d= -c= -r=", Secrets: "-p="},
 	{Names: "bcp osql isql tsql", Opaque: "-U= -S= -d= -Q= -i= -o=", Secrets: "-P="},
 	{Names: "cypher-shell rabbitmqadmin", Opaque: "-u=", Secrets: "-p="},
+	//nolint:misspell // the MQTT broker is spelled so
 	{Names: "mosquitto_pub mosquitto_sub ipmitool", Opaque: "-u= -U= -h= -H= -t= -m=", Secrets: "-P="},
 	{Names: "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", Opaque: "-D= -H= -b=", Secrets: "-w="},
 	{Names: "smbclient rpcclient", Secrets: "-U= --user="},
