@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/appendlog"
 	"example.com/hookkit/cmd/internal/state/jsonline"
@@ -82,9 +81,7 @@ const (
 // Complete returns a record as it is written now, with its secrets hidden.
 func Complete(record Record) Record {
 	record.Version, record.Time = Version, time.Now().UTC()
-	record.Command, record.Reason = redact.Text(record.Command, maxText), redact.Text(record.Reason, maxText)
-	record.Shape = redact.Text(record.Shape, maxText)
-	return record
+	return record.Redacted()
 }
 
 // Append completes a record and adds it.
