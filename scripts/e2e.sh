@@ -1,6 +1,7 @@
 #!/bin/sh
-# Installs the pinned Claude Code clients into a cache, and runs the real-client
-# tests. Arguments go to the test program, as in -test.run=ForcePush.
+# Installs the pinned Claude Code clients and the OpenTelemetry Collector's receiver into
+# a cache, and runs the tests that need them. Arguments go to the test program,
+# as in -test.run=ForcePush.
 set -eu
 cd "$(dirname "$0")/.."
 HOOKKIT_CACHE=${HOOKKIT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hookkit}
@@ -15,6 +16,7 @@ done
 
 # The tests get no network, so whatever they build must be here first.
 go mod download
+go build -C cmd/internal/e2e/testdata/collector -o "$HOOKKIT_CACHE/otlp-collector" .
 set -- -tags e2e -count=1 -timeout 20m ./cmd/internal/e2e -args "$@"
 for isolate in 'unshare --net' 'unshare --net --map-root-user'; do
 	if $isolate ip link set lo up 2>/dev/null; then

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"example.com/hookkit/cmd/internal/history/export"
+)
+
+func exportCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "export",
+		Usage: "send the history to an OpenTelemetry collector",
+		Description: example("Sends what the endpoint has not yet accepted, as OTLP logs over HTTP, and exits 1 when that fails.\n"+
+			"The standard OTEL_* variables configure it, and must name an endpoint.",
+			"OTEL_EXPORTER_OTLP_ENDPOINT=http://localhost:4318 hookgen export --follow"),
+		Flags: []cli.Flag{
+			switchFlag("follow", "keep sending until interrupted, and wait out a collector's outage"),
+			stateDirFlag(), jsonFlag(),
+		},
+		Action: exportHistory,
+	}
+}
+
+func exportHistory(c *cli.Context) error {
+	collector, err := export.FromEnvironment(c.Context)
+	if err != nil {
+		return usage(err)
+	}
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal does not wait for the request in flight
+	exporter := export.Exporter{Dir: stateDir(c), Collector: collector, Warn: warn}
+	deliver := exporter.CatchUp
+	if c.Bool("follow") {
+		deliver = exporter.Follow
+	}
+	if err = deliver(ctx); errors.As(err, new(export.DeliveryError)) {
+		warn(err.Error())
+		err = exitCode(exitCheckFailed)
+	} else if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return errors.Join(err, printJSON(struct {
+			Endpoint string `json:"endpoint"`
+			Sent     int    `json:"sent"`
+		}{collector.Endpoint, exporter.Sent}))
+	}
+	noun := "records"
+	if exporter.Sent == 1 {
+		noun = "record"
+	}
+	say(fmt.Sprintf("sent %d %s to %s", exporter.Sent, noun, collector.Endpoint))
+	return err
+}
