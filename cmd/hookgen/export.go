@@ -18,8 +18,8 @@ func exportCommand() *cli.Command {
 		Name:  "export",
 		Usage: "send the history to an OpenTelemetry collector",
 		Description: example("Sends what the endpoint has not yet accepted, as OTLP logs over HTTP, and exits 1 when that fails.\n"+
-			"The standard OTEL_* variables configure it, and must name an endpoint.",
-			"OTEL_EXPORTER_OTLP_ENDPOINT=http://localhost:4318 hookgen export --follow"),
+			"The standard OTEL_* variables configure it. Set at least OTEL_EXPORTER_OTLP_ENDPOINT.",
+			"hookgen export --follow"),
 		Flags: []cli.Flag{
 			switchFlag("follow", "keep sending until interrupted, and wait out a collector's outage"),
 			stateDirFlag(), jsonFlag(),

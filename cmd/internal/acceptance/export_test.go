@@ -101,7 +101,7 @@ func TestExportDescribesARecord(t *testing.T) {
 	bed.Hookgen("export").Want(0, "sent 0 records")
 	bed.Guard("git push -f", "--instance", "w1").Want(2)
 	bed.With("OTEL_EXPORTER_OTLP_HEADERS=Authorization=Bearer%20dummy").Hookgen("export", "--json").Want(0, `"sent":1`)
-	bed.Guard("git reset --hard").Want(2)
+	bed.Run(bed.Event("Stop"), "hook-recorder").Silent()
 	bed.With("OTEL_SERVICE_NAME=fleet", "OTEL_RESOURCE_ATTRIBUTES=team=a%20b,host.name=box").Hookgen("export").Want(0)
 
 	hostname, err := os.Hostname()
@@ -110,8 +110,11 @@ func TestExportDescribesARecord(t *testing.T) {
 	for i, fields := range []map[string]string{{
 		"path": "/v1/logs", "authorization": "Bearer dummy", "service.name": "hookkit", "host.name": hostname,
 		"event": "hookkit.block", "severity": "WARN", "body": "block git.force-push git push -f", "session.id": "s1",
-		"prompt.id": "p1", "hookkit.instance": "w1", "hookkit.rule": "git.force-push",
-	}, {"service.name": "fleet", "host.name": "box", "team": "a b"}} {
+		"hookkit.instance": "w1", "hookkit.rule": "git.force-push",
+	}, {
+		"service.name": "fleet", "host.name": "box", "team": "a b",
+		"event": "hookkit.outcome", "severity": "INFO", "hookkit.status": "completed", "prompt.id": "p1",
+	}} {
 		for key, want := range fields {
 			if got := records[i][key]; got != want {
 				t.Errorf("record %d: %s is %q, want %q", i, key, got, want)
