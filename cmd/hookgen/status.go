@@ -10,6 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"example.com/hookkit/cmd/internal/desk"
+	"example.com/hookkit/cmd/internal/run/launch"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/run/transcript"
 	"example.com/hookkit/cmd/internal/terminal"
@@ -17,40 +19,59 @@ import (
 
 func statusCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "status",
-		Usage:       "show how each instance stands",
-		ArgsUsage:   "[NAME...]",
-		Description: example("With one NAME it exits with that instance's code.\n\n"+exitCodeHelp, "hookgen status"),
-		Flags:       []cli.Flag{switchFlag("watch", "keep showing it"), stateDirFlag(), jsonFlag()},
-		Action:      status,
+		Name:      "status",
+		Usage:     "show how each instance stands",
+		ArgsUsage: "[NAME...]",
+		Description: example("Those that need a person come first, and then the newest. With one NAME it exits\n"+
+			"with that instance's code.\n\n"+exitCodeHelp, "hookgen status", "hookgen status --needs-me"),
+		Flags: []cli.Flag{
+			switchFlag("watch", "keep showing it; on a terminal, with keys to answer, stop and read the log"),
+			textFlag("since", "only those with an event after `TIME`, or within a duration such as 12h"),
+			switchFlag("live", "only those that have not ended"),
+			switchFlag("needs-me", "only those that wait for a person"),
+			switchFlag("all", fmt.Sprintf("list all that have ended, not only the newest %d", endedRows)),
+			stateDirFlag(), jsonFlag(),
+		},
+		Action: status,
 	}
 }
+
+// endedRows is how many ended instances the table has when nothing else is asked for.
+const endedRows = 20
 
 type statusRow struct {
 	session.View
 	Tokens int64 `json:"tokens"`
+	// hidden means that a filter leaves it out.
+	hidden bool
+	// run is the id of its hookgen run, while there is one to stop.
+	run string
 }
 
 func status(c *cli.Context) error {
-	redraws := c.Bool("watch") && !c.Bool("json") && terminal.Is(os.Stdout)
+	if _, err := sinceFlag(c); err != nil {
+		return err
+	}
+	if c.Bool("watch") && !c.Bool("json") && desk.HasScreen() {
+		return desk.Run(deskFleet{c, stateDir(c)})
+	}
 	for shown := ""; ; time.Sleep(time.Second) {
-		rows, err := statusRows(c)
+		all, err := statusRows(c, func(err error) { warn(err.Error()) })
 		if err != nil {
 			return err
 		}
+		rows := slices.DeleteFunc(slices.Clone(all), func(row statusRow) bool { return row.hidden })
 		// Without a screen to redraw, only a change is printed.
-		if now := fmt.Sprint(len(rows), summarize(rows)); redraws || now != shown {
-			if shown = now; redraws {
-				fmt.Print("\x1b[H\x1b[2J")
-			}
-			if err := printStatus(c, rows); err != nil {
+		if now := fmt.Sprint(len(rows), summarize(rows)); now != shown {
+			shown = now
+			if err := printStatus(c, rows, len(all)); err != nil {
 				return err
 			}
 		}
 		switch {
 		case c.Bool("watch"):
 		case c.NArg() == 1:
-			return exitCode(rows[0].Status.ExitCode())
+			return exitCode(all[0].Status.ExitCode())
 		default:
 			return nil
 		}
@@ -65,7 +86,11 @@ func summarize(rows []statusRow) string {
 	return summary.String()
 }
 
-func statusRows(c *cli.Context) ([]statusRow, error) {
+func statusRows(c *cli.Context, unreadable func(error)) ([]statusRow, error) {
+	since, err := sinceFlag(c)
+	if err != nil {
+		return nil, err
+	}
 	var states []session.State
 	for _, name := range c.Args().Slice() {
 		state, err := session.Log{Dir: stateDir(c), Instance: name}.Read()
@@ -75,15 +100,23 @@ func statusRows(c *cli.Context) ([]statusRow, error) {
 		states = append(states, state)
 	}
 	if c.NArg() == 0 {
-		var err error
 		if states, err = session.All(stateDir(c)); err != nil {
-			warn(err.Error())
+			unreadable(err)
 		}
 		slices.SortFunc(states, func(a, b session.State) int { return a.UpdatedAt.Compare(b.UpdatedAt) })
 	}
 	rows, transcripts := make([]statusRow, len(states)), make([]string, len(states))
 	for i := range states {
-		rows[i].View, transcripts[i] = states[i].View(time.Now()), states[i].Outcome.TranscriptPath
+		row := &rows[i]
+		row.View = states[i].View(time.Now())
+		row.hidden = row.UpdatedAt.Before(since) ||
+			c.Bool("live") && !row.Active() || c.Bool("needs-me") && !row.NeedsPerson()
+		if !row.hidden {
+			transcripts[i] = row.TranscriptPath
+		}
+		if launch.IsRunning(states[i]) {
+			row.run = states[i].Run.ID
+		}
 	}
 	tokens := transcript.Tokens(stateDir(c).Path("tokens.json"), transcripts)
 	for i := range rows {
@@ -92,13 +125,38 @@ func statusRows(c *cli.Context) ([]statusRow, error) {
 	return rows, nil
 }
 
-func printStatus(c *cli.Context, rows []statusRow) error {
+// withoutOlder keeps the active rows and the first few others.
+func withoutOlder(rows []statusRow) []statusRow {
+	ended := 0
+	rows = slices.DeleteFunc(rows, func(row statusRow) bool {
+		if row.Active() {
+			return false
+		}
+		ended++
+		return ended > endedRows
+	})
+	if ended > endedRows {
+		warn(fmt.Sprintf("%d older instances are left out; --all or --since shows them", ended-endedRows))
+	}
+	return rows
+}
+
+func printStatus(c *cli.Context, rows []statusRow, recorded int) error {
 	if c.Bool("json") {
 		return printJSON(rows...)
 	}
-	if len(rows) == 0 {
+	switch {
+	case recorded == 0:
 		warn("no hook has recorded anything yet")
 		return nil
+	case len(rows) == 0:
+		warn("no instance matches")
+		return nil
+	case c.NArg() == 0:
+		slices.SortFunc(rows, func(a, b statusRow) int { return session.ByUrgency(a.View, b.View) })
+		if !c.Bool("all") && !c.IsSet("since") {
+			rows = withoutOlder(rows)
+		}
 	}
 	home, _ := os.UserHomeDir()
 	table := [][]string{{"INSTANCE", "STATUS", "AGE", "DIRECTORY", "BLOCKS", "APPROVALS", "TOKENS", "LAST"}}

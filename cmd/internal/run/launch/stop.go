@@ -28,14 +28,15 @@ func Stoppable(dir state.Dir) ([]string, error) {
 	var names []string
 	for _, s := range states {
 		isOwn := slices.ContainsFunc(above, func(info process.Info) bool { return info.ID == s.Run.Launcher })
-		if isRunning(s) && !isOwn {
+		if IsRunning(s) && !isOwn {
 			names = append(names, s.Outcome.Instance)
 		}
 	}
 	return names, err
 }
 
-func isRunning(s session.State) bool {
+// IsRunning reports whether there is a run for [Stop] to end.
+func IsRunning(s session.State) bool {
 	return s.Run.ID != "" && !s.Run.Closed && (lives(s.Run.Launcher) || lives(s.Client))
 }
 
@@ -47,7 +48,7 @@ func Stop(log session.Log) error {
 	if err != nil {
 		return err
 	}
-	if !isRunning(current) {
+	if !IsRunning(current) {
 		return ErrNotRunning
 	}
 	record := recordOf(log, current.Run)

@@ -39,6 +39,7 @@ type Event struct {
 	Report   outcome.Outcome `json:"report"`
 	Client   process.ID      `json:"client,omitzero"`
 	Subagent bool            `json:"subagent,omitempty"`
+	TmuxPane string          `json:"tmux_pane,omitempty"`
 	// Detail is the source, the reason or the notification type.
 	Detail string `json:"detail,omitempty"`
 	// Key is equal for two deliveries of one tool event, and Subject for a request and its tool's end.
@@ -61,7 +62,7 @@ var started, startedUptime = time.Now(), uptime()
 func NewEvent(kind Kind, payload *hookkit.Event) Event {
 	event := Event{
 		Kind: kind, Time: started.UTC(), Report: outcome.Of(payload, started), Subagent: payload.AgentID != "",
-		Detail: payload.Source + payload.NotificationType, Tick: tickAt(startedUptime),
+		Detail: payload.Source + payload.NotificationType, Tick: tickAt(startedUptime), TmuxPane: os.Getenv("TMUX_PANE"),
 	}
 	if payload.Name == hookkit.SessionEnd || payload.Name == hookkit.Interrupt {
 		event.Detail = payload.Reason

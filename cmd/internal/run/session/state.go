@@ -21,6 +21,7 @@ type State struct {
 	Blocks    int             `json:"blocks,omitempty"`
 	Approvals int             `json:"approvals,omitempty"`
 	Waits     []Request       `json:"waits,omitempty"`
+	TmuxPane  string          `json:"tmux_pane,omitempty"`
 	// OpenCalls are the tool calls that have begun and not ended.
 	OpenCalls []string `json:"open_calls,omitempty"`
 	// Arbitrated means that the arbiter has seen a request in this turn.
@@ -145,6 +146,7 @@ func (s *State) adopt(e Event) {
 		}
 	}
 	s.Client, s.UpdatedAt = cmp.Or(s.Client, e.Client), e.Time
+	s.TmuxPane = cmp.Or(e.TmuxPane, s.TmuxPane)
 }
 
 func (s *State) reset() { *s = State{Outcome: outcome.Outcome{Instance: s.Outcome.Instance}} }

@@ -33,6 +33,9 @@ type View struct {
 	Final bool `json:"final"`
 	// Requests are all that need a person. Request is the first of them.
 	Requests []Request `json:"requests,omitempty"`
+	// PID is the client's, or the launcher's until a hook has named the client.
+	PID      int    `json:"pid,omitempty"`
+	TmuxPane string `json:"tmux_pane,omitempty"`
 }
 
 // Recorded returns the outcome as far as the events alone tell, for the outcome file.
@@ -51,6 +54,7 @@ func (s *State) Recorded() outcome.Outcome {
 // View adds what no event tells: the time, whether the processes live, and whether the client is busy.
 func (s *State) View(now time.Time) View {
 	v := s.clientView(now)
+	v.PID, v.TmuxPane = cmp.Or(s.Client.PID, s.Run.Launcher.PID), s.TmuxPane
 	switch {
 	case !s.Run.withholds(v.Status):
 	case !s.Run.Launcher.Dead():

@@ -9,19 +9,25 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// lastLine returns the last line since a time that holds needle, looking only near the end.
-func lastLine(path, needle string, since time.Time) gjson.Result {
-	const tail = 1 << 20
+// tail returns the end of a transcript, which may begin in the middle of a line.
+func tail(path string) []byte {
+	const size = 1 << 20
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
-		return gjson.Result{}
+		return nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return gjson.Result{}
+		return nil
 	}
 	defer file.Close()
-	data, _ := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-tail), tail))
+	data, _ := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-size), size))
+	return data
+}
+
+// lastLine returns the last line since a time that holds needle, looking only near the end.
+func lastLine(path, needle string, since time.Time) gjson.Result {
+	data := tail(path)
 	at := bytes.LastIndex(data, []byte(needle))
 	if at < 0 {
 		return gjson.Result{}
