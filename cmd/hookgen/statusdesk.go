@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,7 +10,6 @@ import (
 
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/desk"
-	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/history/store"
 	"example.com/hookkit/cmd/internal/run/answer"
@@ -83,13 +80,11 @@ func (f deskFleet) Stop(instance, run string) error {
 }
 
 func (f deskFleet) Log(instance string) ([]string, error) {
-	const most = 500
 	var lines []string
-	records, err := store.Records(f.dir, time.Time{}, func(warning string) { lines = append(lines, warning) })
-	records = slices.DeleteFunc(records, func(r journal.Record) bool { return r.Instance != instance })
-	if len(records) > most {
-		lines = append(lines, fmt.Sprintf("hookgen log has %d earlier records", len(records)-most))
-		records = records[len(records)-most:]
+	query := store.Query{Limit: 500, Wants: func(label store.Label) bool { return label.Instance == instance }}
+	records, older, err := store.Newest(f.dir, query, func(warning string) { lines = append(lines, warning) })
+	if older > 0 {
+		lines = append(lines, "hookgen log has the earlier records.")
 	}
 	for _, r := range records {
 		lines = append(lines, terminal.Safe(strings.Join(logRow(r), "  ")))
