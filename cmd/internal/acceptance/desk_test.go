@@ -78,7 +78,6 @@ func (d deskScreen) await(pattern string) deskScreen {
 	wanted := regexp.MustCompile(pattern)
 	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
 		if screen := d.tmux("capture-pane", "-p").Stdout; wanted.MatchString(screen) {
-			d.T.Log("\n" + screen)
 			return d
 		} else if time.Since(start) > time.Minute {
 			d.T.Fatalf("the screen never matched %s:\n%s", pattern, screen)

@@ -10,7 +10,11 @@ import (
 	"example.com/hookkit/cmd/internal/run/session"
 )
 
-const refreshEvery = time.Second
+const (
+	refreshEvery = time.Second
+	// noticeLasts is for how long a notice takes the place of the keys' help.
+	noticeLasts = 10 * time.Second
+)
 
 // A model shows the list, or else one of its pages.
 type model struct {
@@ -24,6 +28,7 @@ type model struct {
 	top int
 	// trouble is what the latest refresh could not read, and notice how the latest key ended.
 	trouble, notice string
+	noticedAt       time.Time
 
 	form     *form
 	log      *logPage
@@ -54,7 +59,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.take(msg)
 		return m, tea.Tick(refreshEvery, m.refresh)
 	case noticed:
-		m.notice = string(msg)
+		m.say(string(msg))
 	case logRead:
 		msg.page.show(msg.lines, msg.err)
 	case tea.PasteMsg:
@@ -66,6 +71,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	return m, nil
 }
+
+func (m *model) say(notice string) { m.notice, m.noticedAt = notice, m.now }
 
 func (m *model) take(fresh refreshed) {
 	was := m.cursor()
@@ -135,15 +142,15 @@ func (m *model) pressInList(key string, agent Agent) tea.Cmd {
 	case "enter", "a", "d":
 		switch {
 		case agent.Request == nil:
-			m.notice = agent.Instance + " is asking nothing"
+			m.say(agent.Instance + " is asking nothing")
 		case agent.Request.ID == "":
-			m.notice = agent.Instance + " takes its answer in its own terminal; --on-prompt wait holds requests"
+			m.say(agent.Instance + " takes its answer in its own terminal; --on-prompt wait holds requests")
 		default:
 			m.form = &form{instance: agent.Instance, request: *agent.Request, typing: key == "d", denying: key == "d"}
 		}
 	case "s":
 		if agent.Run == "" {
-			m.notice = agent.Instance + " is no live run of hookgen run"
+			m.say(agent.Instance + " is no live run of hookgen run")
 		} else {
 			m.stopping = &agent
 		}
@@ -165,7 +172,7 @@ func (m *model) confirmStop(confirmed bool) tea.Cmd {
 
 // act does something slow while the screen goes on.
 func (m *model) act(instance, doing, done string, action func() error) tea.Cmd {
-	m.notice = instance + ": " + doing
+	m.say(instance + ": " + doing)
 	return func() tea.Msg {
 		if err := action(); err != nil {
 			return noticed(instance + ": " + err.Error())

@@ -178,6 +178,8 @@ func TestStop(t *testing.T) {
 	r.show(first).press("s").shows("Stop w? y/n").press("n", "y").has()
 	r.err = errors.New("it is gone")
 	r.press("s").show(second).press("y").has("stop w r1").shows("w: it is gone")
+	r.model.Update(refreshed{at: noon.Add(noticeLasts), err: errors.New("a log is damaged")})
+	r.shows("a log is damaged", "q quit")
 }
 
 func TestLongListsAndTextsScroll(t *testing.T) {

@@ -1,7 +1,6 @@
 package desk
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -42,14 +41,17 @@ func (m *model) title() string {
 	if len(m.agents) > m.listRows() {
 		title += fmt.Sprintf("  (row %d of %d)", m.cursor()+1, len(m.agents))
 	}
-	return bold(title)
+	return bold(title) + "  " + terminal.Safe(m.trouble)
 }
 
 func (m *model) footer() string {
 	if m.stopping != nil {
 		return bold("Stop " + terminal.Safe(m.stopping.Instance) + "? y/n")
 	}
-	return terminal.Safe(cmp.Or(m.notice, m.trouble, "enter answer  d deny  s stop  l log  q quit  ↑↓ select"))
+	if m.notice != "" && m.now.Sub(m.noticedAt) < noticeLasts {
+		return terminal.Safe(m.notice)
+	}
+	return "enter answer  d deny  s stop  l log  q quit  ↑↓ select"
 }
 
 // detailRows is the room below the table, which a short screen does without.

@@ -3,6 +3,7 @@ package transcript
 import (
 	"bytes"
 	"cmp"
+	"os"
 	"slices"
 	"time"
 
@@ -17,8 +18,24 @@ type OpenCall struct {
 	Since   time.Time
 }
 
-// CurrentCall returns the first open call of the model's latest message.
-func CurrentCall(path string) (call OpenCall, found bool) {
+// CurrentCall returns the call that a session is in. While it waits for subagents, that is the latest of their calls.
+func CurrentCall(path string) (OpenCall, bool) {
+	call, found := firstOpenCall(path)
+	if call.Tool == "Agent" || call.Tool == "Task" {
+		for _, file := range withSubagents(path)[1:] {
+			if info, err := os.Stat(file); err != nil || info.ModTime().Before(call.Since) {
+				continue
+			}
+			if inner, open := firstOpenCall(file); open && inner.Since.After(call.Since) {
+				call = inner
+			}
+		}
+	}
+	return call, found
+}
+
+// firstOpenCall looks only at the model's latest message, since a killed client leaves calls open for good.
+func firstOpenCall(path string) (call OpenCall, found bool) {
 	var message string
 	var answered []string
 	for _, text := range slices.Backward(bytes.Split(tail(path), []byte("\n"))) {

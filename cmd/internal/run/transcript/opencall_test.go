@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -32,4 +33,26 @@ func TestCurrentCall(t *testing.T) {
 			t.Errorf("%s: got %+v, want %q", name, call, test.want)
 		}
 	}
+}
+
+func TestCurrentCallOfASubagent(t *testing.T) {
+	dir := t.TempDir()
+	open := func(name, tool, year string) {
+		line := `{"type":"assistant","timestamp":"` + year + `-01-02T03:04:05Z",` +
+			`"message":{"content":[{"type":"tool_use","id":"t","name":"` + tool + `"}]}}`
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(line), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := func(tool string) {
+		if call, _ := CurrentCall(filepath.Join(dir, "s.jsonl")); call.Tool != tool {
+			t.Errorf("got %+v, want %s", call, tool)
+		}
+	}
+	open("s.jsonl", "Agent", "2021")
+	open("s/subagents/killed.jsonl", "Read", "2020")
+	want("Agent")
+	open("s/subagents/working.jsonl", "Bash", "2022")
+	want("Bash")
 }
