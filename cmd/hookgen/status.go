@@ -169,7 +169,10 @@ func printStatus(c *cli.Context, rows []statusRow, recorded int) error {
 			dir = "~/" + below
 		}
 		last := terminal.Clip(strings.Join(strings.Fields(terminal.Clip(row.Message, 400)), " "), 80)
-		table = append(table, []string{row.Instance, string(row.Status), age, dir, strconv.Itoa(row.Blocks), strconv.Itoa(row.Approvals), strconv.FormatInt(row.Tokens, 10), last})
+		table = append(table, []string{
+			row.Instance, string(row.Status), age, dir,
+			strconv.Itoa(row.Blocks), strconv.Itoa(row.Approvals), strconv.FormatInt(row.Tokens, 10), last,
+		})
 	}
 	return terminal.Table(os.Stdout, table)
 }

@@ -27,7 +27,8 @@ func TestStatusFiltersAndOrder(t *testing.T) {
 	since := time.Now().Format(time.RFC3339Nano)
 	worker := newAgent(bed.With("TMUX_PANE=%7"), "worker")
 	for flags, want := range map[string]string{
-		"--needs-me": "asker", "--live": "asker worker", "--since " + since: "worker", "--needs-me --since " + since: "",
+		"--needs-me": "asker", "--live": "asker worker", "--since " + since: "worker",
+		"--needs-me --since " + since: "",
 	} {
 		rows := bed.Hookgen(append([]string{"status", "--json"}, strings.Fields(flags)...)...).Want(0).Stdout
 		if got := strings.Trim(fmt.Sprint(gjson.Get(rows, "..#.instance").Array()), "[]"); got != want {
@@ -40,7 +41,8 @@ func TestStatusFiltersAndOrder(t *testing.T) {
 	}
 	bed.Hookgen("status", "--all").Want(0, "done00")
 	bed.Hookgen("status", "--json").Want(0, "done00")
-	bed.Hookgen("status", "worker", "--json").Want(5, `"tmux_pane":"%7"`, fmt.Sprintf(`"pid":%d`, worker.process.Process.Pid))
+	bed.Hookgen("status", "worker", "--json").Want(5, `"tmux_pane":"%7"`,
+		fmt.Sprintf(`"pid":%d`, worker.process.Process.Pid))
 	bed.Hookgen("status", "worker", "--needs-me").Want(5, "no instance matches")
 	bed.Hookgen("status", "--since", "soon").Want(64, "--since")
 }
@@ -60,7 +62,8 @@ func openDesk(bed *testbed.Bed) deskScreen {
 	bed.Must(err)
 	d := deskScreen{bed, filepath.Join(dir, "socket")}
 	bed.T.Cleanup(func() { d.tmux("kill-server"); _ = os.RemoveAll(dir) })
-	d.tmux("new-session", "-d", "-x", "100", "-y", "20", "sh", "-c", "hookgen status --watch; echo left with $?; exec cat").Want(0)
+	d.tmux("new-session", "-d", "-x", "100", "-y", "20",
+		"sh", "-c", "hookgen status --watch; echo left with $?; exec cat").Want(0)
 	return d
 }
 

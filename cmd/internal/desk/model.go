@@ -146,7 +146,8 @@ func (m *model) pressInList(key string, agent Agent) tea.Cmd {
 		case agent.Request.ID == "":
 			m.say(agent.Instance + " takes its answer in its own terminal; --on-prompt wait holds requests")
 		default:
-			m.form = &form{instance: agent.Instance, request: *agent.Request, typing: key == "d", denying: key == "d"}
+			m.form = &form{instance: agent.Instance, request: *agent.Request}
+			m.form.typing, m.form.denying = key == "d", key == "d"
 		}
 	case "s":
 		if agent.Run == "" {

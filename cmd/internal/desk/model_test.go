@@ -97,7 +97,9 @@ func (r *rig) has(done ...string) *rig {
 }
 
 func agent(name string, status outcome.Status, age time.Duration) Agent {
-	return Agent{View: session.View{Outcome: outcome.Outcome{Instance: name, Status: status}, UpdatedAt: noon.Add(-age)}}
+	return Agent{View: session.View{
+		Outcome: outcome.Outcome{Instance: name, Status: status}, UpdatedAt: noon.Add(-age),
+	}}
 }
 
 func asking(name string, age time.Duration, request session.Request) Agent {
@@ -113,7 +115,8 @@ func bash(id string) session.Request {
 
 func TestRows(t *testing.T) {
 	busy := agent("busy", outcome.Running, time.Hour)
-	busy.Tool, busy.ToolSince, busy.Denied, busy.GrantedUntil = "Bash: make", noon.Add(-3*time.Minute), 2, noon.Add(time.Hour)
+	busy.Tool, busy.ToolSince = "Bash: make", noon.Add(-3*time.Minute)
+	busy.Denied, busy.GrantedUntil = 2, noon.Add(time.Hour)
 	newRig(t, agent("old", outcome.Failed, time.Hour), agent("new", outcome.Completed, 0), busy,
 		asking("a", time.Second, bash("1")), asking("b", time.Minute, bash("2")), agent("c", outcome.Running, 0),
 	).shows("2 waiting for you, 4 live, 2 ended", "> b waiting 1m 0 - Bash: touch 2", "a waiting",
@@ -215,7 +218,8 @@ func TestAnyTextFitsAnyScreen(t *testing.T) {
 				isWide := func(line string) bool { return ansi.StringWidth(line) > size[0] }
 				lines := strings.Split(content, "\n")
 				if strings.Contains(content, "\x1b]") || strings.Contains(content, "\x1b[2J") ||
-					strings.ContainsFunc(r.screen(), isControl) || len(lines) != size[1] || slices.ContainsFunc(lines, isWide) {
+					strings.ContainsFunc(r.screen(), isControl) ||
+					len(lines) != size[1] || slices.ContainsFunc(lines, isWide) {
 					t.Errorf("%v after %q: %q", size, keys, content)
 				}
 			}

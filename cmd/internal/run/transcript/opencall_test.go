@@ -10,7 +10,8 @@ import (
 func TestCurrentCall(t *testing.T) {
 	use := func(message, id string) string {
 		return `{"type":"assistant","timestamp":"2026-01-02T03:04:05Z","message":{"id":"` + message +
-			`","content":[{"type":"tool_use","id":"` + id + `","name":"Read","input":{"file_path":"` + id + `"}}]}}` + "\n"
+			`","content":[{"type":"tool_use","id":"` + id +
+			`","name":"Read","input":{"file_path":"` + id + `"}}]}}` + "\n"
 	}
 	result := func(id string) string {
 		return `{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"` + id + `"}]}}` + "\n"
@@ -41,7 +42,8 @@ func TestCurrentCallOfASubagent(t *testing.T) {
 		line := `{"type":"assistant","timestamp":"` + year + `-01-02T03:04:05Z",` +
 			`"message":{"content":[{"type":"tool_use","id":"t","name":"` + tool + `"}]}}`
 		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(line), 0o600)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(line), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
