@@ -1,0 +1,120 @@
+// Package report tells what each run cost, how long it took and what it changed. Its texts are redacted, and
+// what it does not know is nil, never zero.
+package report
+
+import (
+	"time"
+
+	"example.com/hookkit/cmd/internal/run/changes"
+	"example.com/hookkit/cmd/internal/run/outcome"
+)
+
+// A Report is the runs that went on at some time between Since and Until, oldest first.
+type Report struct {
+	Since  time.Time `json:"since,omitzero"`
+	Until  time.Time `json:"until"`
+	Runs   []Run     `json:"runs"`
+	Totals Totals    `json:"totals"`
+}
+
+// A Run is one hookgen run with all its attempts, or one client under an install.
+type Run struct {
+	Instance  string `json:"instance"`
+	SessionID string `json:"session_id"`
+	// Launched means that hookgen run started it.
+	Launched bool `json:"launched"`
+	// Task is the first line of the first prompt.
+	Task    string         `json:"task"`
+	Status  outcome.Status `json:"status"`
+	Reason  outcome.Reason `json:"reason"`
+	Message string         `json:"message"`
+	Live    bool           `json:"live"`
+	// NeedsPerson means that it waits for one, or did not complete and no later run has taken its name.
+	NeedsPerson bool `json:"needs_person"`
+	Attempts    int  `json:"attempts"`
+
+	StartedAt time.Time `json:"started_at"`
+	// EndedAt is the report's Until for a run that is still at work.
+	EndedAt         time.Time `json:"ended_at"`
+	DurationSeconds float64   `json:"duration_seconds"`
+	// WaitingSeconds is the time spent waiting for a person, and RateLimitedSeconds for the API.
+	WaitingSeconds     float64 `json:"waiting_seconds"`
+	RateLimitedSeconds float64 `json:"rate_limited_seconds"`
+	// Spans follow each other from StartedAt to EndedAt.
+	Spans []Span `json:"spans"`
+
+	Tokens  *int64   `json:"tokens"`
+	CostUSD *float64 `json:"cost_usd"`
+
+	Worktree string           `json:"worktree"`
+	Branch   string           `json:"branch"`
+	Commits  []changes.Commit `json:"commits"`
+	// FilesChanged has the paths of Diff, which are relative to Worktree.
+	FilesChanged []string       `json:"files_changed"`
+	Diff         []changes.File `json:"diff"`
+	// ChangesKnown is false when more may have changed than is listed.
+	ChangesKnown bool `json:"changes_known"`
+
+	Blocks int `json:"blocks"`
+	// Refusals are the calls that a person, a timeout or the client turned down. Blocks are not among them.
+	Refusals int `json:"refusals"`
+	Answers  int `json:"answers"`
+	// Blocked has the blocks that the history still holds.
+	Blocked []Block  `json:"blocked"`
+	Rescues []Rescue `json:"rescues"`
+	// Undo is the command that puts the worktree back to the run's first checkpoint, if there is one.
+	Undo string `json:"undo"`
+}
+
+// An Activity is what a run was doing.
+type Activity string
+
+// The activities. Ended is a client that was open between two turns.
+const (
+	Working     Activity = "working"
+	Waiting     Activity = "waiting"
+	RateLimited Activity = "rate_limited"
+	Ended       Activity = "ended"
+)
+
+// A Span is a stretch of one activity.
+type Span struct {
+	Activity Activity  `json:"activity"`
+	From     time.Time `json:"from"`
+	To       time.Time `json:"to"`
+}
+
+// A Block is a call that the guard stopped.
+type Block struct {
+	Time    time.Time `json:"time"`
+	Rule    string    `json:"rule"`
+	Tool    string    `json:"tool"`
+	Command string    `json:"command"`
+	Reason  string    `json:"reason"`
+}
+
+// A Rescue is a call whose uncommitted files were saved before it destroyed them.
+type Rescue struct {
+	Time    time.Time `json:"time"`
+	Command string    `json:"command"`
+	// Undo is the command that brings them back.
+	Undo string `json:"undo"`
+}
+
+// Totals add up a report's runs.
+type Totals struct {
+	Runs            int     `json:"runs"`
+	NeedsPerson     int     `json:"needs_person"`
+	DurationSeconds float64 `json:"duration_seconds"`
+	WaitingSeconds  float64 `json:"waiting_seconds"`
+	Tokens          int64   `json:"tokens"`
+	// CostUSD leaves out the UnknownCosts runs, and is nil when that is all of them.
+	CostUSD      *float64 `json:"cost_usd"`
+	UnknownCosts int      `json:"unknown_costs"`
+	Commits      int      `json:"commits"`
+	FilesChanged int      `json:"files_changed"`
+	Blocks       int      `json:"blocks"`
+	Refusals     int      `json:"refusals"`
+	Answers      int      `json:"answers"`
+	Rescues      int      `json:"rescues"`
+}
