@@ -83,7 +83,7 @@ func newApp() *cli.App {
 		{"Set up", []*cli.Command{mergeCommand(), installCommand(), uninstallCommand(), doctorCommand(), completionCommand(), inspectStoreCommand()}},
 		{"Policy", []*cli.Command{explainCommand(), rulesCommand(), testCommand(), replayCommand(), trustCommand(), allowOnceCommand(), grantCommand(), revokeCommand()}},
 		{"Runs", []*cli.Command{runCommand(), resumeCommand(), outcomeCommand(), statusCommand(), waitCommand(), answerCommand(), stopCommand(), whoamiCommand(), envCommand()}},
-		{"History", []*cli.Command{logCommand(), suggestCommand(), undoCommand()}},
+		{"History", []*cli.Command{logCommand(), reportCommand(), suggestCommand(), undoCommand()}},
 	} {
 		for _, command := range group.commands {
 			command.Category = group.name

@@ -118,8 +118,10 @@ func runClient(c *cli.Context, line launch.CommandLine, request compose.Request)
 	}
 	job.Record, job.Recipe = record, launch.Recipe{Flags: repeatedFlags(c), AutoUntil: request.AutoUntil, AutoID: request.AutoID}
 	job.Settings = func() ([]byte, error) { return runSettings(line.Program, request) }
+	watch := worktreeWatch{log: record.Log, outcomeFile: request.Outcome}
+	job.Begin, job.End = watch.begin, watch.leaveResult
 	if c.Bool("require-changes") {
-		job.Checks = append(job.Checks, changesCheck(record.Log, request.Outcome))
+		job.Checks = append(job.Checks, watch.requireChanges)
 	}
 	if c.Bool("env-clean") {
 		job.Audit = envCheck(record, request.Outcome)

@@ -7,6 +7,7 @@ import (
 
 	"example.com/hookkit/cmd/internal/run/changes"
 	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/session"
 )
 
 // A Report is the runs that went on at some time between Since and Until, oldest first.
@@ -52,7 +53,7 @@ type Run struct {
 	// FilesChanged has the paths of Diff, which are relative to Worktree.
 	FilesChanged []string       `json:"files_changed"`
 	Diff         []changes.File `json:"diff"`
-	// ChangesKnown is false when more may have changed than is listed.
+	// ChangesKnown is false when the changes are partial, or only what the checkpoints suggest.
 	ChangesKnown bool `json:"changes_known"`
 
 	Blocks int `json:"blocks"`
@@ -67,14 +68,14 @@ type Run struct {
 }
 
 // An Activity is what a run was doing.
-type Activity string
+type Activity = session.Activity
 
 // The activities. Ended is a client that was open between two turns.
 const (
-	Working     Activity = "working"
-	Waiting     Activity = "waiting"
-	RateLimited Activity = "rate_limited"
-	Ended       Activity = "ended"
+	Working     = session.Working
+	Waiting     = session.Waiting
+	RateLimited = session.RateLimited
+	Ended       = session.Ended
 )
 
 // A Span is a stretch of one activity.

@@ -4,6 +4,7 @@ package changes
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,13 +76,27 @@ func (b *Baseline) Since() (Summary, error) {
 	defer cancel()
 	summary := Summary{Worktree: b.root, Commits: []Commit{}, Files: []File{}}
 	if isRepository(b.root) {
-		summary.Branch = strings.Join(ask(ctx, b.root, "branch", "--show-current"), "")
+		summary.Branch = Branch(b.root)
 		var err error
 		if summary.Commits, err = commitsBeyond(ctx, b.root, b.tips); err != nil {
 			return summary, err
 		}
 	}
 	return summary, b.compare(ctx, look(ctx, b.root), &summary)
+}
+
+// Between compares two earlier states of a worktree, with their commits where those are known. It counts no lines.
+func Between(root string, before, after snapshot.Files, from, to string) Summary {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	skipped := before.Unknown()
+	maps.Copy(skipped, after.Unknown())
+	summary := Summary{Worktree: root, Files: (&Baseline{root: root}).differing(ctx, nil, before, after, skipped)}
+	summary.Files = slices.DeleteFunc(summary.Files, func(file File) bool { return filepath.IsAbs(file.Path) })
+	if from != "" && to != "" && from != to {
+		summary.Commits, _ = commitsOf(ctx, root, []string{to}, []string{from}) // git may have dropped them
+	}
+	return summary
 }
 
 func look(ctx context.Context, root string) snapshot.Tree {

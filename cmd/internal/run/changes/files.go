@@ -42,7 +42,18 @@ func (b *Baseline) compare(ctx context.Context, tree snapshot.Tree, summary *Sum
 			skipped[e.Path], summary.Partial = true, summary.Partial || e.Kind == snapshot.LeftOut
 		}
 	}
-	all := maps.Clone(before)
+	summary.Files = b.differing(ctx, tree, before, after, skipped)
+	for i, file := range summary.Files[:min(len(summary.Files), mostCounted)] {
+		summary.Files[i].Lines = b.countLines(ctx, before[file.Path], after[file.Path])
+	}
+	return nil
+}
+
+func (b *Baseline) differing(
+	ctx context.Context, tree snapshot.Tree, before, after snapshot.Files, skipped snapshot.Region,
+) []File {
+	all := snapshot.Files{}
+	maps.Copy(all, before)
 	maps.Copy(all, after)
 	var changed, untracked []string
 	for name := range all {
@@ -57,19 +68,17 @@ func (b *Baseline) compare(ctx context.Context, tree snapshot.Tree, summary *Sum
 	ignored := b.ignored(ctx, tree, untracked)
 	changed = slices.DeleteFunc(changed, func(name string) bool { return ignored[name] })
 	slices.Sort(changed)
-	for i, name := range changed {
+	files := []File{}
+	for _, name := range changed {
 		file := File{Path: name, Change: Modified}
 		if !isFile(before[name]) {
 			file.Change = Added
 		} else if !isFile(after[name]) {
 			file.Change = Deleted
 		}
-		if i < mostCounted {
-			file.Lines = b.countLines(ctx, before[name], after[name])
-		}
-		summary.Files = append(summary.Files, file)
+		files = append(files, file)
 	}
-	return nil
+	return files
 }
 
 func (b *Baseline) path(name string) string { return snapshot.Absolute(b.root, name) }

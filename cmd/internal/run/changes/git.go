@@ -32,6 +32,14 @@ func ask(ctx context.Context, root string, args ...string) []string {
 	return strings.Split(strings.TrimSuffix(answer, "\n"), "\n")
 }
 
+// Branch returns the one that is checked out in a worktree, if any.
+func Branch(root string) string {
+	if !isRepository(root) {
+		return ""
+	}
+	return strings.Join(ask(context.Background(), root, "branch", "--show-current"), "")
+}
+
 func head(ctx context.Context, root string) []string {
 	return ask(ctx, root, "rev-parse", "--verify", "--quiet", "HEAD")
 }
@@ -49,6 +57,11 @@ func commitsBeyond(ctx context.Context, root string, old []string) ([]Commit, er
 			revisions = append(revisions, tip)
 		}
 	}
+	return commitsOf(ctx, root, revisions, old)
+}
+
+// commitsOf lists the commits, oldest first, that lead to some revisions and to none of the old ones.
+func commitsOf(ctx context.Context, root string, revisions, old []string) ([]Commit, error) {
 	commits := []Commit{}
 	if len(revisions) == 0 {
 		return commits, nil

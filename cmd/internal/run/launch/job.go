@@ -28,6 +28,9 @@ type Job struct {
 	Settings func() ([]byte, error)
 	// Recipe is kept for a later resume. The job adds what it knows itself.
 	Recipe Recipe
+	// Begin comes before the first attempt, and End after the last, before the outcome is stored.
+	Begin func()
+	End   func(outcome.Outcome) error
 	// Checks judge each attempt, ahead of the verifier. Until they have passed, the run does not show as completed.
 	Checks []Check
 	// Audit, if set, judges the whole run, however it ended.
@@ -50,6 +53,7 @@ func (j *Job) Run() (outcome.Outcome, error) {
 	}
 	err := j.prepare()
 	if err == nil {
+		j.Begin()
 		err = j.attemptUntilDone()
 	}
 	final := j.last
@@ -63,6 +67,7 @@ func (j *Job) Run() (outcome.Outcome, error) {
 			final = j.Audit(final)
 		}
 		j.report(final)
+		j.warnOf(j.End(final))
 	}
 	j.warnOf(j.Record.Close(final, j.OutcomeFile))
 	return final, err

@@ -46,6 +46,8 @@ type Event struct {
 	Subject string `json:"subject,omitempty"`
 	// Call names a tool call from its beginning to its end.
 	Call string `json:"call,omitempty"`
+	// Task is the first line of a prompt.
+	Task string `json:"task,omitempty"`
 	// Request is set on an abstention that a person can answer.
 	Request *Request `json:"request,omitempty"`
 	// Run is whole on Launched; on other events it has only the ID.
@@ -61,7 +63,7 @@ var started, startedUptime = time.Now(), uptime()
 func NewEvent(kind Kind, payload *hookkit.Event) Event {
 	event := Event{
 		Kind: kind, Time: started.UTC(), Report: outcome.Of(payload, started), Subagent: payload.AgentID != "",
-		Detail: payload.Source + payload.NotificationType, Tick: tickAt(startedUptime),
+		Detail: payload.Source + payload.NotificationType, Tick: tickAt(startedUptime), Task: firstLine(payload.Prompt),
 	}
 	if payload.Name == hookkit.SessionEnd || payload.Name == hookkit.Interrupt {
 		event.Detail = payload.Reason

@@ -83,6 +83,9 @@ func (l Log) Append(event Event) error {
 func (l Log) compact() error {
 	return appendlog.Compact(l.path(), func(lines [][]byte) ([]byte, error) {
 		state, err := fold(l.path(), lines)
+		if err == nil {
+			err = l.archive(state.earlier)
+		}
 		return jsonline.Encode(&line{Version: version, Instance: l.Instance, State: &state}), err
 	})
 }

@@ -34,6 +34,10 @@ type State struct {
 	Calls    []string `json:"calls,omitempty"`
 	// Answered has the latest requests that took an answer from outside.
 	Answered []string `json:"answered,omitempty"`
+
+	Account Account `json:"account,omitzero"`
+	// earlier are the runs that had the name before, as far as the log still holds their events.
+	earlier []State
 }
 
 // A Run is a launch by hookgen run.
@@ -58,12 +62,13 @@ func (r Run) withholds(status outcome.Status) bool {
 // Apply adds one event. It is the one place where events become statuses.
 func (s *State) Apply(e Event) {
 	if resumedByHand := s.Run.Closed && e.Run.ID == s.Run.ID && e.Kind == hookkit.SessionStart && e.Detail == "resume"; resumedByHand {
-		s.reset()
+		s.retire()
 	}
 	if s.isForeign(e) || s.isStale(e) {
 		return
 	}
 	s.adopt(e)
+	defer s.keepAccount(e, s.Outcome)
 	s.trackCall(e)
 	switch e.Kind {
 	case Launched:
@@ -139,9 +144,12 @@ func (s *State) isStale(e Event) bool {
 func (s *State) adopt(e Event) {
 	restarted := e.Kind == hookkit.SessionStart && e.Detail == "startup" && len(s.Sessions) > 0
 	if e.Kind == Launched || e.Run.ID != s.Run.ID && s.Run.ID != "" || e.fromAnother(s.Client) || restarted {
-		before := *s
-		if s.reset(); e.Run.ID == before.Run.ID && e.Run.ID != "" {
+		if before := *s; e.Run.ID == before.Run.ID && e.Run.ID != "" {
+			s.reset()
 			s.Run, s.Blocks, s.Approvals = before.Run, before.Blocks, before.Approvals
+			s.Account, s.earlier = before.Account, before.earlier
+		} else {
+			s.retire()
 		}
 	}
 	s.Client, s.UpdatedAt = cmp.Or(s.Client, e.Client), e.Time

@@ -22,36 +22,50 @@ type Usage struct {
 	CacheRead     int64 `json:"cache_read_input_tokens"`
 }
 
-// ReadUsage counts each message once, though every block of one is a line that repeats its usage.
+// A counter counts each message once, though every block of one is a line that repeats its usage.
+type counter struct {
+	Usage
+	seed     maphash.Seed
+	outputOf map[uint64]int32
+}
+
+// add reports whether an assistant's line is part of a model's answer.
+func (c *counter) add(line gjson.Result) bool {
+	message := line.Get("message")
+	usage := message.Get("usage")
+	if !usage.Exists() || message.Get("model").Str == "<synthetic>" {
+		return false
+	}
+	if c.outputOf == nil {
+		c.seed, c.outputOf = maphash.MakeSeed(), map[uint64]int32{}
+	}
+	id := maphash.String(c.seed, cmp.Or(message.Get("id").Str, line.Raw))
+	counted, seen := c.outputOf[id]
+	// A later line of a message may have the fuller output count.
+	c.outputOf[id] = max(counted, int32(usage.Get("output_tokens").Int()))
+	if c.Output += int64(c.outputOf[id] - counted); !seen {
+		c.Messages++
+		c.Input += usage.Get("input_tokens").Int()
+		c.CacheCreation += usage.Get("cache_creation_input_tokens").Int()
+		c.CacheRead += usage.Get("cache_read_input_tokens").Int()
+	}
+	c.Tokens = c.Input + c.Output + c.CacheCreation
+	return true
+}
+
+// ReadUsage returns what one transcript holds, without its subagents.
 func ReadUsage(path string) (Usage, error) {
-	var u Usage
-	seed, outputOf := maphash.MakeSeed(), map[uint64]int32{}
+	var counted counter
 	err := eachLine(path, `"message"`, func(line gjson.Result) bool {
-		switch message := line.Get("message"); line.Get("type").Str {
-		case "user":
-			if isPrompt(line, message.Get("content")) {
-				u.Turns++
-			}
-		case "assistant":
-			usage := message.Get("usage")
-			if !usage.Exists() || message.Get("model").Str == "<synthetic>" {
-				break
-			}
-			id := maphash.String(seed, cmp.Or(message.Get("id").Str, line.Raw))
-			counted, seen := outputOf[id]
-			// A later line of a message may have the fuller output count.
-			outputOf[id] = max(counted, int32(usage.Get("output_tokens").Int()))
-			if u.Output += int64(outputOf[id] - counted); !seen {
-				u.Messages++
-				u.Input += usage.Get("input_tokens").Int()
-				u.CacheCreation += usage.Get("cache_creation_input_tokens").Int()
-				u.CacheRead += usage.Get("cache_read_input_tokens").Int()
-			}
+		switch kind := line.Get("type").Str; {
+		case kind == "user" && isPrompt(line, line.Get("message.content")):
+			counted.Turns++
+		case kind == "assistant":
+			counted.add(line)
 		}
 		return true
 	})
-	u.Tokens = u.Input + u.Output + u.CacheCreation
-	return u, err
+	return counted.Usage, err
 }
 
 func isPrompt(line, content gjson.Result) bool {

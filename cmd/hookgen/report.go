@@ -1,0 +1,50 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"example.com/hookkit/cmd/internal/consent"
+	"example.com/hookkit/cmd/internal/history/report"
+	"example.com/hookkit/cmd/internal/rescue"
+	"example.com/hookkit/rules"
+)
+
+func reportCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "report",
+		Usage: "show what each run cost, how long it took and what it changed",
+		Description: example("What needs a person comes first. With --json, the runs are oldest first.",
+			"hookgen report --since 12h"),
+		Flags: []cli.Flag{
+			textFlag("since", "only the runs that went on after `TIME`, such as 12h or 2026-01-02T03:04:05Z"),
+			stateDirFlag(), jsonFlag(),
+		},
+		Action: showReport,
+	}
+}
+
+func showReport(c *cli.Context) error {
+	since, err := sinceFlag(c)
+	if err = cmp.Or(wantArgs(c, 0, 0), err); err != nil {
+		return err
+	}
+	dir := stateDir(c)
+	request := report.Request{Shelf: rescue.ShelfOf(dir, consent.Load(dir, rules.Options{})), Since: since, Warn: warn}
+	if c.IsSet("state-dir") {
+		request.UndoFlags = []string{"--state-dir", string(dir)}
+	}
+	built := report.Build(request)
+	switch {
+	case c.Bool("json"):
+		return printJSON(built)
+	case len(built.Runs) == 0:
+		warn("there is no run to report on")
+		return nil
+	}
+	out := bufio.NewWriter(os.Stdout)
+	return cmp.Or(built.WriteText(out), out.Flush())
+}
