@@ -19,6 +19,8 @@ type Account struct {
 	Attempts int       `json:"attempts,omitempty"`
 	Refusals int       `json:"refusals,omitempty"`
 	Answers  int       `json:"answers,omitempty"`
+	// Midway means that its first event was not a start.
+	Midway bool `json:"midway,omitempty"`
 	// Transcripts has one for each session, since /clear starts another.
 	Transcripts []transcript.Part `json:"transcripts,omitempty"`
 	// Phases lose the shortest when there are many. Waited and Limited add up all but the last, lost ones too.
@@ -53,7 +55,10 @@ func firstLine(prompt string) string {
 // keepAccount follows an event that has been applied. The outcome was the given one before it.
 func (s *State) keepAccount(e Event, before outcome.Outcome) {
 	a := &s.Account
-	a.Began, a.Task = cmp.Or(a.Began, e.Time), cmp.Or(a.Task, e.Task)
+	if a.Began.IsZero() {
+		a.Began, a.Midway = e.Time, e.Kind != Launched && e.Kind != hookkit.SessionStart
+	}
+	a.Task = cmp.Or(a.Task, e.Task)
 	if before.Status == "" && s.Outcome.Status != "" && e.Kind != Closed {
 		a.Attempts++
 	}
@@ -63,16 +68,31 @@ func (s *State) keepAccount(e Event, before outcome.Outcome) {
 	if e.Kind == Settled && (e.Detail == ByAllow || e.Detail == ByDeny) {
 		a.Answers++
 	}
-	path := e.Report.TranscriptPath
-	isKnown := slices.ContainsFunc(a.Transcripts, func(part transcript.Part) bool { return part.Path == path })
-	if path != "" && !isKnown && !e.Subagent {
-		part := transcript.Part{Path: path}
+	if part := (transcript.Part{Path: e.Report.TranscriptPath}); part.Path != "" && !e.Subagent {
 		if e.Kind == hookkit.SessionStart && (e.Detail == "resume" || e.Detail == "fork") {
 			part.From = e.Time
 		}
-		a.Transcripts = append(slices.Clip(a.Transcripts), part)
+		a.addTranscript(part)
 	}
 	a.Enter(s.phaseAfter(e))
+}
+
+func (a *Account) addTranscript(part transcript.Part) {
+	if !slices.ContainsFunc(a.Transcripts, func(known transcript.Part) bool { return known.Path == part.Path }) {
+		a.Transcripts = append(slices.Clip(a.Transcripts), part)
+	}
+}
+
+func (a *Account) followedBy(later Account) Account {
+	sum := *a
+	sum.Task, sum.Refusals, sum.Answers = cmp.Or(a.Task, later.Task), a.Refusals+later.Refusals, a.Answers+later.Answers
+	for _, part := range later.Transcripts {
+		sum.addTranscript(part)
+	}
+	for _, phase := range later.Phases {
+		sum.Enter(phase)
+	}
+	return sum
 }
 
 func (s *State) phaseAfter(e Event) Phase {

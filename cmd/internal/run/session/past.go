@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/appendlog"
 	"example.com/hookkit/cmd/internal/state/jsonline"
@@ -59,7 +60,29 @@ func Runs(dir state.Dir, since time.Time) ([]State, error) {
 		return cmp.Or(a.Began().Compare(b.Began()), cmp.Compare(a.Outcome.Instance, b.Outcome.Instance))
 	}
 	slices.SortFunc(runs, order)
-	return slices.CompactFunc(runs, func(a, b State) bool { return order(a, b) == 0 }), err
+	return rejoin(slices.CompactFunc(runs, func(a, b State) bool { return order(a, b) == 0 })), err
+}
+
+// rejoin makes one run of each client's pieces, since two clients under one name keep taking it from each other.
+func rejoin(pieces []State) []State {
+	type owner struct {
+		instance string
+		client   process.ID
+	}
+	runs, positions := pieces[:0], map[owner]int{}
+	for _, piece := range pieces {
+		key := owner{piece.Outcome.Instance, piece.Client}
+		if i, isKnown := positions[key]; isKnown && piece.Account.Midway && piece.Client.PID != 0 && piece.Run.ID == "" {
+			piece.Blocks, piece.Account = runs[i].Blocks+piece.Blocks, runs[i].Account.followedBy(piece.Account)
+			runs[i] = piece
+			continue
+		}
+		if piece.Run.ID == "" {
+			positions[key] = len(runs)
+		}
+		runs = append(runs, piece)
+	}
+	return runs
 }
 
 func readPast(path string) (runs []State, err error) {

@@ -1,0 +1,52 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"example.com/hookkit/cmd/internal/history/journal"
+	"example.com/hookkit/cmd/internal/history/report"
+	"example.com/hookkit/cmd/internal/run/changes"
+	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit"
+)
+
+// fleetOf returns a machine after so many runs, four to a name, each with a block and a changed file.
+func fleetOf(t *testing.T, runs int) *testbed.Bed {
+	bed := testbed.New(t)
+	dir, transcript := state.Dir(bed.State("")), testbed.Root("fixtures", "transcripts", "transcript.jsonl")
+	for i := range runs {
+		log, run := session.Log{Dir: dir, Instance: fmt.Sprint("w", i/4)}, session.Run{ID: fmt.Sprint("run", i)}
+		happen := func(kind session.Kind, status outcome.Status) {
+			said := outcome.Outcome{Status: status, Instance: log.Instance, TranscriptPath: transcript}
+			bed.Must(log.Append(session.Event{Kind: kind, Time: time.Now(), Run: run, Report: said, Task: "Fix the build"}))
+		}
+		for _, kind := range []session.Kind{session.Launched, hookkit.SessionStart, hookkit.UserPromptSubmit, session.Blocked} {
+			happen(kind, "")
+		}
+		bed.Must(journal.Append(dir, journal.Record{
+			Kind: journal.Block, Instance: log.Instance, SessionID: run.ID, Rule: "git.force-push", Command: "git push -f",
+		}))
+		bed.Must(report.Leave(log, changes.Summary{Files: []changes.File{{Path: "src/main.go", Change: changes.Modified}}}))
+		happen(session.Closed, outcome.Completed)
+	}
+	bed.Hookgen("report", "--json").Want(0, fmt.Sprintf(`"totals":{"runs":%d,`, runs))
+	return bed
+}
+
+func TestReport(t *testing.T) {
+	var trials []trial
+	for _, runs := range []int{1000, 10_000} {
+		trials = append(trials, trial{
+			name: fmt.Sprintf("`hookgen report --json`, %d runs", runs), bed: fleetOf(t, runs),
+			argv: []string{"hookgen", "report", "--json"}, input: always(""),
+		})
+	}
+	table(5, trials[0], trials[1:]...)
+}
