@@ -68,3 +68,11 @@ func TestReportOfAnInstalledSession(t *testing.T) {
 		`[[false,"completed",1,["git.force-push"],["src/made.go"]]]`)
 	bed.Run("", "sh", "-c", report.Get("runs.0.undo").Str).Want(0, "src/made.go")
 }
+
+func TestReportReadsVersion1(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	copySample(bed, testbed.Root("fixtures", "formats", "report-v1"), bed.State(""))
+	wantRuns(bed, "task,duration_seconds,waiting_seconds,answers,tokens,cost_usd,files_changed",
+		`[["Fix the build",60,10,1,810,0.007,["a.go"]]]`)
+}
