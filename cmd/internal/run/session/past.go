@@ -46,7 +46,7 @@ func (s *State) Began() time.Time { return cmp.Or(s.Account.Began, s.UpdatedAt) 
 func Runs(dir state.Dir, since time.Time) ([]State, error) {
 	// The logs come first, so that a compaction meanwhile repeats a run and does not lose it.
 	runs, err := All(dir)
-	for i := range len(runs) {
+	for i := range runs {
 		runs = append(runs, runs[i].earlier...)
 	}
 	days, _ := os.ReadDir(dir.Path("past"))
