@@ -27,7 +27,8 @@ func fleetOf(t *testing.T, runs int) *testbed.Bed {
 			said := outcome.Outcome{Status: status, Instance: log.Instance, TranscriptPath: transcript}
 			bed.Must(log.Append(session.Event{Kind: kind, Time: time.Now(), Run: run, Report: said, Task: "Fix the build"}))
 		}
-		for _, kind := range []session.Kind{session.Launched, hookkit.SessionStart, hookkit.UserPromptSubmit, session.Blocked} {
+		happen(session.Launched, "")
+		for _, kind := range []session.Kind{hookkit.SessionStart, hookkit.UserPromptSubmit, session.Blocked} {
 			happen(kind, "")
 		}
 		bed.Must(journal.Append(dir, journal.Record{

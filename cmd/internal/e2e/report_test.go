@@ -11,7 +11,8 @@ import (
 
 func TestReportCountsSubagents(t *testing.T) {
 	const tokensPerAnswer = 110
-	s := newScene(t, use("Agent", `{"description": "Subtask", "prompt": "Do it.", "run_in_background": false}`), say("Done."))
+	s := newScene(t, use("Agent", `{"description": "Subtask", "prompt": "Do it.", "run_in_background": false}`),
+		say("Done."))
 	s.api.subagent = []step{bash("echo x > new.txt"), say("Subtask finished.")}
 	args := append(s.runArgs("--template", "unattended"), "-p", "Do the task.\nIn full.", "--output-format", "json")
 	billed := gjson.Get(s.Hookgen(args...).Want(0).Stdout, "total_cost_usd").Float()

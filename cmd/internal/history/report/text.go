@@ -25,7 +25,8 @@ func (r Report) WriteText(out io.Writer) error {
 	}
 	// One that waits is losing time now.
 	slices.SortStableFunc(urgent, func(a, b *Run) int { return cmp.Compare(urgency(b), urgency(a)) })
-	needs, changed := [][]string{{"NEEDS A PERSON", "STATUS", "WHY"}}, [][]string{{"CHANGED BY", "STARTED", "FILES", "UNDO"}}
+	needs := [][]string{{"NEEDS A PERSON", "STATUS", "WHY"}}
+	changed := [][]string{{"CHANGED BY", "STARTED", "FILES", "UNDO"}}
 	rows := [][]string{{
 		"INSTANCE", "STARTED", "STATUS", "ATTEMPTS", "TOOK", "WAITED", "TOKENS", "COST", "BRANCH", "COMMITS", "FILES",
 		"BLOCKS", "REFUSALS", "ANSWERS", "TASK",

@@ -15,7 +15,8 @@ func TestSpend(t *testing.T) {
 			time.Unix(int64(second), 0).Format(time.RFC3339), second)
 	}
 	bill := func(tokens int) string {
-		return fmt.Sprintf(`{"type":"cost-state","totalCostUSD":%d,"modelUsage":{"m":{"inputTokens":%d}}}`+"\n", tokens/100, tokens)
+		return fmt.Sprintf(`{"type":"cost-state","totalCostUSD":%d,"modelUsage":{"m":{"inputTokens":%d}}}`+"\n",
+			tokens/100, tokens)
 	}
 	resumed, split := answer(1)+bill(100)+answer(5)+answer(6)+bill(300), time.Unix(4, 0)
 	for name, test := range map[string]struct {
@@ -23,13 +24,15 @@ func TestSpend(t *testing.T) {
 		part           Part
 		want           string
 	}{
-		"billed":             {main: answer(1) + bill(300), subagent: answer(2), want: `{"tokens":300,"cost_usd":3}`},
-		"killed":             {main: answer(1), subagent: answer(2), want: `{"tokens":200,"cost_usd":null}`},
-		"killed after bill":  {main: answer(1) + bill(100) + answer(2), want: `{"tokens":200,"cost_usd":null}`},
-		"subagent unbilled":  {main: answer(1) + bill(100), subagent: answer(2), want: `{"tokens":200,"cost_usd":null}`},
-		"before a resume":    {main: resumed, part: Part{To: split}, want: `{"tokens":100,"cost_usd":1}`},
-		"after a resume":     {main: resumed, part: Part{From: split}, want: `{"tokens":200,"cost_usd":2}`},
-		"resumed after kill": {main: answer(1) + answer(5) + bill(100), part: Part{From: split}, want: `{"tokens":100,"cost_usd":1}`},
+		"billed":            {main: answer(1) + bill(300), subagent: answer(2), want: `{"tokens":300,"cost_usd":3}`},
+		"killed":            {main: answer(1), subagent: answer(2), want: `{"tokens":200,"cost_usd":null}`},
+		"killed after bill": {main: answer(1) + bill(100) + answer(2), want: `{"tokens":200,"cost_usd":null}`},
+		"subagent unbilled": {main: answer(1) + bill(100), subagent: answer(2), want: `{"tokens":200,"cost_usd":null}`},
+		"before a resume":   {main: resumed, part: Part{To: split}, want: `{"tokens":100,"cost_usd":1}`},
+		"after a resume":    {main: resumed, part: Part{From: split}, want: `{"tokens":200,"cost_usd":2}`},
+		"resumed after kill": {
+			main: answer(1) + answer(5) + bill(100), part: Part{From: split}, want: `{"tokens":100,"cost_usd":1}`,
+		},
 	} {
 		dir := t.TempDir()
 		test.part.Path = filepath.Join(dir, "s.jsonl")
