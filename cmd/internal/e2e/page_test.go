@@ -27,9 +27,9 @@ func sampleRun(name, task string, status outcome.Status, start int, story string
 		NeedsPerson: status != outcome.Completed && status != outcome.Running,
 		StartedAt:   minute(start), EndedAt: minute(start + 10*len(story)), DurationSeconds: float64(600 * len(story)),
 		WaitingSeconds: float64(600 * strings.Count(story, "?")), Blocks: strings.Count(story, "B"),
-		Tokens:         new(int64(91_300 * strings.Count(story, "w"))),
-		CostUSD:        new(0.37 * float64(strings.Count(story, "w"))),
-		Worktree:       "/home/sam/shop-" + name, Branch: "agent/" + name, ChangesKnown: true,
+		Tokens:   new(int64(91_300 * strings.Count(story, "w"))),
+		CostUSD:  new(0.37 * float64(strings.Count(story, "w"))),
+		Worktree: "/home/sam/shop-" + name, Branch: "agent/" + name, ChangesKnown: true,
 		Commits: []changes.Commit{{ID: "4be1c07a9d", Subject: task}},
 		Diff: []changes.File{
 			{Path: "src/" + name + "/index.ts", Change: changes.Modified, Lines: &changes.Lines{Added: 84, Removed: 31}},
@@ -77,9 +77,19 @@ func sampleNight() []report.Run {
 	return runs
 }
 
+func total(runs []report.Run) report.Totals {
+	sum := report.Totals{Runs: len(runs), CostUSD: new(0.0)}
+	for _, run := range runs {
+		if run.NeedsPerson {
+			sum.NeedsPerson++
+		}
+	}
+	return sum
+}
+
 func writePage(bed *testbed.Bed, name string, runs []report.Run) string {
 	path := bed.Path("~/" + name + ".html")
-	whole := report.Report{Since: minute(-180), Until: minute(540), Runs: runs, Totals: report.Total(runs)}
+	whole := report.Report{Since: minute(-180), Until: minute(540), Runs: runs, Totals: total(runs)}
 	bed.Must(page.Write(path, whole, time.UTC))
 	return path
 }

@@ -97,7 +97,9 @@ func label(at time.Time, step time.Duration) string {
 }
 
 // X places a moment, or gives the nearer end for one that is off the axis.
-func (a axis) X(t time.Time) percent { return share(t.Sub(a.from).Seconds(), a.to.Sub(a.from).Seconds()) }
+func (a axis) X(t time.Time) percent {
+	return share(t.Sub(a.from).Seconds(), a.to.Sub(a.from).Seconds())
+}
 
 // Shows reports whether a moment of a run is on the axis, which may start after the run did.
 func (a axis) Shows(t time.Time) bool { return !t.Before(a.from) }
