@@ -3,11 +3,14 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"os"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/consent"
+	"example.com/hookkit/cmd/internal/history/page"
 	"example.com/hookkit/cmd/internal/history/report"
 	"example.com/hookkit/cmd/internal/rescue"
 	"example.com/hookkit/rules"
@@ -21,6 +24,7 @@ func reportCommand() *cli.Command {
 			"hookgen report --since 12h"),
 		Flags: []cli.Flag{
 			textFlag("since", "only the runs that went on after `TIME`, such as 12h or 2026-01-02T03:04:05Z"),
+			textFlag("html", "write a self-contained page to `FILE` instead of the text"),
 			stateDirFlag(), jsonFlag(),
 		},
 		Action: showReport,
@@ -32,12 +36,20 @@ func showReport(c *cli.Context) error {
 	if err = cmp.Or(wantArgs(c, 0, 0), err); err != nil {
 		return err
 	}
+	if c.IsSet("html") && c.String("html") == "" {
+		return usage(errors.New("--html needs the name of a file"))
+	}
 	dir := stateDir(c)
 	request := report.Request{Shelf: rescue.ShelfOf(dir, consent.Load(dir, rules.Options{})), Since: since, Warn: warn}
 	if c.IsSet("state-dir") {
 		request.UndoFlags = []string{"--state-dir", string(dir)}
 	}
 	built := report.Build(request)
+	if c.IsSet("html") {
+		if err := page.Write(c.String("html"), built, time.Local); err != nil || !c.Bool("json") {
+			return err
+		}
+	}
 	switch {
 	case c.Bool("json"):
 		return printJSON(built)

@@ -37,6 +37,9 @@ func sampleRun(name, task string, status outcome.Status, start int, story string
 		},
 		Undo: "hookgen undo 7f3a9c21",
 	}
+	for _, file := range run.Diff {
+		run.FilesChanged = append(run.FilesChanged, file.Path)
+	}
 	for i, letter := range story {
 		at, activity := minute(start+10*i), report.Working
 		switch letter {
@@ -68,7 +71,7 @@ func sampleNight() []report.Run {
 		sampleRun("search", "Add typo tolerance to search", outcome.Completed, 20, "wwwwwwwwrrrrrrrrrrrrwwwwww"),
 		sampleRun("sam", "Why is the cart test flaky?", outcome.Completed, 40, "ww...wRw..w"),
 		sampleRun("upgrade", "Upgrade the build to Node 24", outcome.Failed, 150, "wwwwBwwwwwwwwBwwwwwwwwww"),
-		sampleRun("invoices", "Backfill the missing invoice numbers", outcome.Waiting, 330, "wwwwwwRwwww??????????"),
+		sampleRun("invoices", "Backfill the missing invoice numbers", outcome.Waiting, 330, "wwwBwwwwwww??????????"),
 		sampleRun("docs", "Document the webhooks", outcome.Running, 440, "wwwwwwwwww"),
 	}
 	runs[2].CostUSD = nil
@@ -77,19 +80,12 @@ func sampleNight() []report.Run {
 	return runs
 }
 
-func total(runs []report.Run) report.Totals {
-	sum := report.Totals{Runs: len(runs), CostUSD: new(0.0)}
-	for _, run := range runs {
-		if run.NeedsPerson {
-			sum.NeedsPerson++
-		}
-	}
-	return sum
-}
-
 func writePage(bed *testbed.Bed, name string, runs []report.Run) string {
 	path := bed.Path("~/" + name + ".html")
-	whole := report.Report{Since: minute(-180), Until: minute(540), Runs: runs, Totals: total(runs)}
+	whole := report.Report{Since: minute(-180), Until: minute(540), Runs: runs}
+	for i := range runs {
+		whole.Totals.Add(&runs[i])
+	}
 	bed.Must(page.Write(path, whole, time.UTC))
 	return path
 }
@@ -156,5 +152,6 @@ func TestPageInBrowser(t *testing.T) {
 
 	b.open(bed.Path("~/night.html"), 1100, "light")
 	b.eval(`document.querySelector(".needs a").click()`)
-	b.want(`document.querySelector("details[open] .name").textContent`, "upgrade")
+	b.want(`document.querySelector("details[open] .name").textContent`, "invoices")
+	b.screenshot("report")
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/hookkit/cmd/internal/history/report"
+	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
 	"example.com/hookkit/cmd/internal/terminal"
 )
@@ -41,12 +42,26 @@ type view struct {
 	Rows   []row
 }
 
+// Needs returns the rows that need a person. Those that wait come first, since they are losing time now.
+func (v view) Needs() []row {
+	var waiting, ended []row
+	for _, r := range v.Rows {
+		if r.NeedsPerson && r.Status == outcome.Waiting {
+			waiting = append(waiting, r)
+		} else if r.NeedsPerson {
+			ended = append(ended, r)
+		}
+	}
+	return append(waiting, ended...)
+}
+
 // Write replaces a file with the report's page, which only its owner may read. Times are shown in zone.
 func Write(path string, r report.Report, zone *time.Location) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		// Safe spells out what would be invisible, or would reorder the text around it.
 		"line": terminal.Safe, "lines": terminal.SafeLines,
-		"cost": cost, "tokens": tokens, "duration": duration, "count": count, "words": words, "tone": tone,
+		"cost":   report.Dollars,
+		"tokens": tokens, "duration": duration, "count": count, "words": words, "tone": tone,
 		"date": func(t time.Time) string { return t.In(zone).Format("Mon 2 Jan 15:04") },
 		"zone": func(t time.Time) string { return t.In(zone).Format("MST") },
 	}).Parse(markup)

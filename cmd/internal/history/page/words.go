@@ -7,16 +7,6 @@ import (
 	"example.com/hookkit/cmd/internal/run/outcome"
 )
 
-func cost(usd *float64) string {
-	switch {
-	case usd == nil:
-		return "unknown"
-	case *usd > 0 && *usd < 0.01:
-		return "<$0.01"
-	}
-	return fmt.Sprintf("$%.2f", *usd)
-}
-
 func tokens(n int64) string {
 	switch {
 	case n >= 999_950:

@@ -56,7 +56,7 @@ func Build(request Request) Report {
 		b.addCheckpoints()
 	}
 	for i := range b.Runs {
-		b.Totals.add(&b.Runs[i])
+		b.Totals.Add(&b.Runs[i])
 	}
 	return b.Report
 }
@@ -185,7 +185,8 @@ func (b *builder) addBlocks() {
 	}
 }
 
-func (t *Totals) add(run *Run) {
+// Add counts a run in.
+func (t *Totals) Add(run *Run) {
 	t.Runs++
 	if run.NeedsPerson {
 		t.NeedsPerson++

@@ -73,7 +73,7 @@ func (r *Run) row() []string {
 	}
 	return []string{
 		r.Instance, r.startText(), r.statusText(), strconv.Itoa(r.Attempts), length(r.DurationSeconds),
-		length(r.WaitingSeconds), tokens, dollars(r.CostUSD), cmp.Or(r.Branch, "-"), strconv.Itoa(len(r.Commits)), files,
+		length(r.WaitingSeconds), tokens, Dollars(r.CostUSD), cmp.Or(r.Branch, "-"), strconv.Itoa(len(r.Commits)), files,
 		strconv.Itoa(r.Blocks), strconv.Itoa(r.Refusals), strconv.Itoa(r.Answers), oneLine(r.Task, 80),
 	}
 }
@@ -85,7 +85,7 @@ func (t Totals) row() []string {
 	}
 	return []string{
 		fmt.Sprintf("Total of %d", t.Runs), "", "", "", length(t.DurationSeconds), length(t.WaitingSeconds),
-		strconv.FormatInt(t.Tokens, 10), dollars(t.CostUSD), "", strconv.Itoa(t.Commits), strconv.Itoa(t.FilesChanged),
+		strconv.FormatInt(t.Tokens, 10), Dollars(t.CostUSD), "", strconv.Itoa(t.Commits), strconv.Itoa(t.FilesChanged),
 		strconv.Itoa(t.Blocks), strconv.Itoa(t.Refusals), strconv.Itoa(t.Answers), note,
 	}
 }
@@ -116,7 +116,8 @@ func length(seconds float64) string {
 	return time.Duration(seconds * float64(time.Second)).Round(time.Second).String()
 }
 
-func dollars(cost *float64) string {
+// Dollars writes a cost, which may be unknown.
+func Dollars(cost *float64) string {
 	switch {
 	case cost == nil:
 		return "unknown"
