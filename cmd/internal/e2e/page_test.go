@@ -35,7 +35,7 @@ func sampleRun(name, task string, status outcome.Status, start int, story string
 			{Path: "src/" + name + "/index.ts", Change: changes.Modified, Lines: &changes.Lines{Added: 84, Removed: 31}},
 			{Path: "test/" + name + ".test.ts", Change: changes.Added, Lines: &changes.Lines{Added: 112}},
 		},
-		Undo: "hookgen undo 7f3a9c21",
+		Undo: "hookgen undo --to 7f3a9c21",
 	}
 	for _, file := range run.Diff {
 		run.FilesChanged = append(run.FilesChanged, file.Path)
