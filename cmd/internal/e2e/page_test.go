@@ -25,8 +25,9 @@ func sampleRun(name, task string, status outcome.Status, start int, story string
 	run := report.Run{
 		Instance: name, Task: task, Status: status, Attempts: 1, Live: status.Unfinished(),
 		NeedsPerson: status != outcome.Completed && status != outcome.Running,
-		StartedAt:   minute(start), EndedAt: minute(start + 10*len(story)), DurationSeconds: float64(600 * len(story)),
-		WaitingSeconds: float64(600 * strings.Count(story, "?")), Blocks: strings.Count(story, "B"),
+		StartedAt:   minute(start), EndedAt: minute(start + 10*len(story)),
+		DurationSeconds: float64(600 * len(story)),
+		WaitingSeconds:  float64(600 * strings.Count(story, "?")), Blocks: strings.Count(story, "B"),
 		Tokens:   new(int64(91_300 * strings.Count(story, "w"))),
 		CostUSD:  new(0.37 * float64(strings.Count(story, "w"))),
 		Worktree: "/home/sam/shop-" + name, Branch: "agent/" + name, ChangesKnown: true,
@@ -55,7 +56,9 @@ func sampleRun(name, task string, status outcome.Status, start int, story string
 				Reason: "A force push overwrites commits on the remote.",
 			})
 		case 'R':
-			run.Rescues = append(run.Rescues, report.Rescue{Time: at, Command: "rm notes.md", Undo: "hookgen undo c41d08be"})
+			run.Rescues = append(run.Rescues, report.Rescue{
+				Time: at, Command: "rm notes.md", Undo: "hookgen undo c41d08be",
+			})
 		}
 		if i == 0 || run.Spans[len(run.Spans)-1].Activity != activity {
 			run.Spans = append(run.Spans, report.Span{Activity: activity, From: at})
@@ -93,8 +96,8 @@ func writePage(bed *testbed.Bed, name string, runs []report.Run) string {
 const (
 	openAll        = `document.querySelectorAll("details").forEach(run => run.open = true)`
 	sidewaysScroll = `document.documentElement.scrollWidth > document.documentElement.clientWidth`
-	hostile        = `"'></title></code></svg></script><script>window.ran=1</script><img src=x onerror="window.ran=1">` +
-		`<link rel=stylesheet href=y.css>{{.}}&amp;`
+	hostile        = `"'></title></code></svg></script><script>window.ran=1</script>` +
+		`<img src=x onerror="window.ran=1"><link rel=stylesheet href=y.css>{{.}}&amp;`
 )
 
 func hostileRun() report.Run {
