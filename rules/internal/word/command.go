@@ -19,6 +19,9 @@ type Command struct {
 	Origin *Origin
 	Line   int
 
+	// Backslashes means that a backslash in a path separates folders, as it does to PowerShell and cmd.
+	Backslashes bool
+
 	Dir Word
 	// FailedCDs lists directories whose cd must have failed for the command
 	// to run in Dir.

@@ -36,6 +36,8 @@ type Env struct {
 	Exact bool
 	// Zsh reads the source as zsh does. A shell that it starts reads in its own way.
 	Zsh bool
+	// Guest, if set, reads the source in another shell's language. Its process stands for that shell, and is not listed.
+	Guest func(Process, Word)
 }
 
 // A Script is the result of an analysis.
@@ -77,6 +79,11 @@ func Analyze(script *Script, source string, env Env) (err error) {
 		}
 	}()
 	start := &state{dir: word.Literal(env.Dir)}
+	if env.Guest != nil {
+		shell := Process{Command: &Command{Dir: start.dir}, a: a, state: start}
+		env.Guest(shell, shell.Text(source))
+		return nil
+	}
 	a.subshell(scope{zsh: env.Zsh}, func(sc scope) flow {
 		return a.source(sc, states{start}, a.withoutMarks(source))
 	})

@@ -1,0 +1,74 @@
+package sh
+
+import "example.com/hookkit/rules/internal/word"
+
+// The methods here serve the readers of other shell languages. Such a reader keeps its own variables
+// and control flow, and hands each command to a Process, so that one list and one budget cover a call.
+
+// An Invocation is one command of another shell language.
+type Invocation struct {
+	Source    string // as written
+	Argv      []Word
+	Redirects []word.Redirect
+}
+
+// Invoke lists a command and follows what it runs. It is never taken for one of sh's builtins or functions.
+func (p Process) Invoke(in Invocation) *Command {
+	plumbed := plumbing{scope: p.scope, redirects: in.Redirects}
+	for _, redirect := range in.Redirects {
+		if redirect.Stdout {
+			p.scope.stdout.blur()
+			plumbed.scope.stdout = &output{}
+		}
+	}
+	if p.scope.parent != nil {
+		p.scope.parent.Wraps = true
+	}
+	p.a.spend(len(in.Argv))
+	cmd := p.a.emit(plumbed.scope, p.state, in.Argv)
+	cmd.Source, cmd.Redirects, cmd.Backslashes = in.Source, in.Redirects, true
+	if inner := plumbed.scope; len(in.Argv) > 0 {
+		inner.parent = cmd
+		p.a.env.Run(Process{Command: cmd, a: p.a, scope: inner, state: p.state})
+	}
+	p.a.finishRedirects(cmd, plumbed)
+	return cmd
+}
+
+// Directory returns where the process's children start.
+func (p Process) Directory() Word { return p.state.dir }
+
+// Reading returns the process for children that get this input.
+func (p Process) Reading(stdin Word) Process {
+	p.scope.stdin = stdin
+	return p
+}
+
+// Perhaps returns the process for children that may be skipped or repeated.
+func (p Process) Perhaps() Process {
+	p.scope.conditional = true
+	return p
+}
+
+// Piped returns what run prints for the next command of a pipeline.
+func (p Process) Piped(run func(Process)) Word {
+	p.scope.stdout, p.scope.conditional = &output{}, false
+	run(p)
+	return p.a.collect(p.scope.stdout, "input", false)
+}
+
+// Capture returns what run prints into a value.
+func (p Process) Capture(run func(Process)) Word {
+	p.scope.captured = true
+	return p.Piped(run)
+}
+
+// Nest counts one level against the limit on nesting, for as long as run takes.
+func (p Process) Nest(run func()) {
+	p.a.enter()
+	defer p.a.leave()
+	run()
+}
+
+// Misread notes that the real shell may read the source differently.
+func (p Process) Misread(what string) { p.a.misread(what) }
