@@ -57,6 +57,9 @@ func showLog(c *cli.Context) error {
 		return showStats(c, records)
 	}
 	defer noteLeftOut(len(records), older)
+	for i := range records {
+		records[i] = records[i].Redacted()
+	}
 	if c.Bool("json") {
 		return printJSON(records...)
 	}

@@ -87,7 +87,7 @@ func (f deskFleet) Log(instance string) ([]string, error) {
 		lines = append(lines, "hookgen log has the earlier records.")
 	}
 	for _, r := range records {
-		lines = append(lines, terminal.Safe(strings.Join(logRow(r), "  ")))
+		lines = append(lines, terminal.Safe(strings.Join(logRow(r.Redacted()), "  ")))
 	}
 	return lines, err
 }

@@ -15,7 +15,7 @@ import (
 
 // logRecord describes an event. session.id and prompt.id are named as in Claude Code's own telemetry.
 func logRecord(event store.Event) log.Record {
-	r := event.Redacted() // an earlier release may have known fewer secrets
+	r := event.Record
 	summary := []string{string(r.Kind), r.Status, r.Rule, cmp.Or(r.Command, r.Reason)}
 	severity := severityOf(r)
 

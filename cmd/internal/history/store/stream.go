@@ -108,7 +108,7 @@ func (b buckets) eventsAfter(after Cursor, since time.Time) (events []Event, nex
 		}
 		if record, found := b.record(ref(at).key()); found {
 			record.Time, record.Count = ref(at).time(), 0
-			events = append(events, Event{b.cursor(serial), record})
+			events = append(events, Event{b.cursor(serial), record.Redacted()})
 		}
 	}
 	return events, b.cursor(serial)
