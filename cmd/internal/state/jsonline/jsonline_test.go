@@ -17,7 +17,7 @@ import (
 func fill(random *rand.Rand, value reflect.Value) {
 	texts := []string{"", "plain", "a,", "\"\\\n\x00\x1b", "é\u2028😀</"}
 	switch {
-	case random.IntN(5) == 0:
+	case random.IntN(5) == 0, !value.CanSet():
 	case value.Type() == reflect.TypeFor[time.Time]():
 		value.Set(reflect.ValueOf(time.Unix(0, random.Int64()).UTC()))
 	case value.Kind() == reflect.String:
