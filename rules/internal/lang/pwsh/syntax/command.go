@@ -100,16 +100,18 @@ func (p *parser) redirect(stage *Stage) bool {
 }
 
 func (p *parser) argument(operandsOnly bool) Arg {
+	start := p.pos
 	switch c, after := p.peek(), p.ahead(1); {
 	case p.at("--%") && endsWord(p.ahead(3)):
 		return Arg{Value: p.verbatim(), Verbatim: true}
 	case c == '@' && inVariable(after):
-		return Arg{Value: p.variable(), Splat: true}
+		if variable := p.variable(); endsWord(p.peek()) {
+			return Arg{Value: variable, Splat: true}
+		}
 	case c != '-' || operandsOnly:
 	case after == '-' && endsWord(p.ahead(2)):
 		return Arg{Parameter: p.eatAny("--")}
 	case startsName(after) || after == '?':
-		start := p.pos
 		p.next()
 		name := "-" + p.while(func(c rune) bool { return !endsWord(c) && !isOneOf(c, `.[:'"`) })
 		if p.eat(':') {
@@ -119,8 +121,8 @@ func (p *parser) argument(operandsOnly bool) Arg {
 		if !isQuote(p.peek()) {
 			return Arg{Parameter: name}
 		}
-		p.pos = start
 	}
+	p.pos = start
 	return Arg{Value: p.operands()}
 }
 

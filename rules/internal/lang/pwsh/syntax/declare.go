@@ -10,7 +10,8 @@ func (p *parser) scriptBlock() *ScriptBlock {
 }
 
 func (p *parser) script(closer rune) *ScriptBlock {
-	start := p.pos
+	start, outerChecks := p.pos, p.checks
+	p.checks = nil
 	script := &ScriptBlock{}
 	for p.keyword("using") {
 		p.while(func(c rune) bool { return c != ';' && !isNewline(c) })
@@ -35,6 +36,7 @@ func (p *parser) script(closer rune) *ScriptBlock {
 		}
 	}
 	script.End = append(script.End, p.statements(closer)...)
+	script.Begin, p.checks = append(p.checks, script.Begin...), outerChecks
 	script.Source = p.src[start:p.pos]
 	return script
 }
@@ -98,7 +100,7 @@ func (p *parser) function(isFilter bool) Node {
 	}
 	body := p.scriptBlock()
 	body.Params = append(params, body.Params...)
-	if isFilter && body.Begin == nil && body.Process == nil {
+	if isFilter && body.Process == nil {
 		body.Process, body.End = body.End, nil
 	}
 	function.Body = body

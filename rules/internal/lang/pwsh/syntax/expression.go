@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -17,7 +18,7 @@ func (p *parser) atExpression() bool {
 	case '-':
 		return p.unaryOperator() != ""
 	default:
-		return isOneOf(c, `({['"@,+`) || p.number() != ""
+		return isOneOf(c, `({['"@,+`) || p.number() != "" && !isOneOf(p.peek(), "?:")
 	}
 }
 
@@ -204,7 +205,9 @@ func (p *parser) attributeArgument() {
 		}
 		p.lines()
 	}
-	p.expression()
+	if check, isScript := p.expression().(*ScriptBlock); isScript {
+		p.checks = append(p.checks, &Block{Statements: slices.Concat(check.Begin, check.Process, check.End)})
+	}
 }
 
 // list reads items between parentheses and commas.
@@ -322,14 +325,14 @@ func (p *parser) nameOr(other func() Node) Node {
 func (p *parser) postfix(value Node, inCommand bool) Node {
 	for links := 1; ; links++ {
 		p.link(links)
-		if p.at("..") || inCommand && p.peek() == '.' && (p.ahead(1) == eof || unicode.IsSpace(p.ahead(1))) {
-			return value
-		}
-		switch op := p.eatAny(".", "?.", "::", "[", "?["); op {
-		case "":
-			return value
-		case "[", "?[":
+		start := p.pos
+		op := p.eatAny("..", ".", "?.", "::", "[", "?[")
+		switch isBare := p.peek() == eof || unicode.IsSpace(p.peek()); {
+		case op == "[" || op == "?[":
 			value = &Index{Of: value, At: p.index()}
+		case op == "" || op == ".." || inCommand && isBare:
+			p.pos = start
+			return value
 		default:
 			value = p.member(value, op == "::")
 		}

@@ -1,6 +1,6 @@
 // Package syntax parses PowerShell 7 into a tree that keeps what decides which commands run. It follows PowerShell's
-// own tokenizer, oddities included, but accepts some scripts that PowerShell refuses. Attributes are dropped. Its time
-// is linear in the size of the script, within MaxSize and MaxNesting.
+// own tokenizer, oddities included, but accepts some scripts that PowerShell refuses. Its time is linear in the size
+// of the script, within MaxSize and MaxNesting.
 package syntax
 
 import (
@@ -41,7 +41,8 @@ type parser struct {
 	src     string
 	pos     int
 	depth   int
-	noComma bool // a comma separates a method's arguments here, and makes no array
+	noComma bool   // a comma separates a method's arguments here, and makes no array
+	checks  []Node // what attributes such as ValidateScript run, until the script block around them ends
 
 	err     error
 	errAt   int

@@ -77,6 +77,8 @@ var trees = [][2]string{
 	{`try {a} catch [b], [c] {d} finally {e}; trap {f}`, `Try({(<a>)} {(<d>)} {(<e>)}) Try({} {(<f>)})`},
 	{`function a-b { [CmdletBinding()] param([Parameter(Mandatory, Position=0)][string[]]$c = 1, $d) process {e} }`,
 		`Function(a-b ScriptBlock(Param(c string[] 1) Param(d) (<e>)))`},
+	{"a (b)::\nc @d#; 1:", `(<a> {(<b>)} <::>) (<c> <@d#>) (<1:>)`},
+	{`{ param([ValidateScript({a})]$b) c }`, `ScriptBlock(Param(b) {(<a>)} (<c>))`},
 	{`class A : B { static [int]$c = 1; A($d) : base(2) {e} }`, `Class(1 Function(A ScriptBlock(Param(d) 2 (<e>))))`},
 }
 

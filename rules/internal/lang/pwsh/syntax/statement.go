@@ -51,11 +51,10 @@ func (p *parser) block() *Block {
 func (p *parser) statement() Node {
 	p.enter()
 	defer p.leave()
-	if isLabel := p.peek() == ':' && startsName(p.ahead(1)); isLabel {
-		p.bareWord()
+	start := p.pos
+	if hasLabel := p.eat(':') && p.word() != ""; hasLabel {
 		p.lines()
 	}
-	start := p.pos
 	switch keyword := p.word(); keyword {
 	case "if":
 		return p.ifStatement()

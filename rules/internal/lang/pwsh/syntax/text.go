@@ -140,6 +140,7 @@ func (p *parser) embedded(inHereString bool) Node {
 	// Each level reads its text again, so this kind of nesting counts for more.
 	inner.depth += MaxNesting / 20
 	block := &Block{Statements: inner.statements(eof)}
+	block.Statements = append(inner.checks, block.Statements...)
 	if inner.stopped || p.err == nil {
 		p.err, p.errAt = inner.err, start+inner.errAt
 		p.broken, p.stopped = inner.stopped, inner.stopped
@@ -150,7 +151,7 @@ func (p *parser) embedded(inHereString bool) Node {
 func inVariable(c rune) bool { return inName(c) || c == '?' }
 
 func (p *parser) atVariable() bool {
-	return p.peek() == '$' && (inVariable(p.ahead(1)) || isOneOf(p.ahead(1), "{$^:"))
+	return p.peek() == '$' && (inVariable(p.ahead(1)) || isOneOf(p.ahead(1), "{$^:")) && !p.at("$::")
 }
 
 // variable reads `$name`, `${name}` or `@name`.

@@ -11,7 +11,8 @@ type Block struct{ Statements []Node }
 // ScriptBlock is a whole script, a function's body or `{…}` as a value.
 type ScriptBlock struct {
 	Params []Param
-	// Begin holds dynamicparam too. End holds clean, and the statements of a script that has no named blocks.
+	// Begin holds dynamicparam too, and the code in attributes, which are otherwise dropped.
+	// End holds clean, and the statements of a script that has no named blocks.
 	Begin, Process, End []Node
 	Source              string // what stands between the braces
 }
