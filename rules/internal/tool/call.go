@@ -93,9 +93,12 @@ func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
 
 func (s *Script) addOperation(operation FileOperation) {
 	cmd := &Command{Source: s.Call.Name + " " + operation.Path, Dir: word.Literal(s.Call.Dir)}
-	e := effect.Effect{Kind: operation.Kind, File: word.Literal(operation.Path)}
+	e := effect.Effect{Kind: operation.Kind, File: cmd.Inner(word.Literal(operation.Path))}
 	if operation.Path == "~" || strings.HasPrefix(operation.Path, "~/") {
 		e.File = word.Literal(s.Places.Home + operation.Path[1:])
+	}
+	if strings.HasPrefix(operation.Path, `~\`) {
+		e.File = word.WindowsPath(word.Literal(s.Places.Home + operation.Path[1:]))
 	}
 	if operation.Searches {
 		e.Recursive, e.Walk = true, &effect.Walk{ObeysIgnore: true}

@@ -124,8 +124,9 @@ func (u *Use) add(kind effect.Kind, files ...Word) { u.addLike(effect.Effect{Kin
 // addLike notes an effect for each file. It is the use's own, unless it names another command.
 func (u *Use) addLike(e effect.Effect, files ...Word) {
 	e.Command = cmp.Or(e.Command, u.Command)
-	for _, e.File = range files {
-		if e.File.Text != "-" && e.File.Text != "" && e.Kind != effect.None {
+	e.Other = e.Command.Inner(e.Other)
+	for _, file := range files {
+		if e.File = e.Command.Inner(file); e.File.Text != "-" && e.File.Text != "" && e.Kind != effect.None {
 			u.list.Files = append(u.list.Files, e)
 		}
 	}

@@ -106,10 +106,13 @@ func (c *Command) Exported(name string) Word {
 }
 
 // Path returns file as seen from the command's directory.
-func (c *Command) Path(file Word) Word { return Under(c.Dir, file) }
+func (c *Command) Path(file Word) Word { return Under(c.Dir, c.Inner(file)) }
 
 // Under returns file as seen from dir. A word that starts with a hole may be absolute.
 func Under(dir, file Word) Word {
+	if IsWindowsPath(file.Text) {
+		return WindowsPath(file)
+	}
 	if strings.HasPrefix(file.Text, "/") || strings.HasPrefix(file.Text, HoleMark) && file.Holes[0].Kind != Number {
 		return file
 	}

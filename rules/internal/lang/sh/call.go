@@ -142,7 +142,7 @@ func (a *analyzer) launch(sc scope, st *state, argv []Word) flow {
 	a.spend(len(argv))
 	sc.parent.Wraps = true
 	cmd := a.emit(sc, st, argv)
-	cmd.Source = sc.parent.Source
+	cmd.Source, cmd.Backslashes = sc.parent.Source, sc.parent.Backslashes
 	return a.execute(sc, st, cmd)
 }
 

@@ -14,7 +14,8 @@ type Process struct {
 
 // In returns the process with another working directory, which may be relative.
 func (p Process) In(dir Word) Process {
-	p.state = p.state.in(cleanDirectory(word.Under(p.state.dir, dir)))
+	here := Command{Dir: p.state.dir, Backslashes: p.Backslashes}
+	p.state = p.state.in(cleanDirectory(here.Path(dir)))
 	return p
 }
 

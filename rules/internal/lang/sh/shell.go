@@ -80,7 +80,7 @@ func Analyze(script *Script, source string, env Env) (err error) {
 	}()
 	start := &state{dir: word.Literal(env.Dir)}
 	if env.Guest != nil {
-		shell := Process{Command: &Command{Dir: start.dir}, a: a, state: start}
+		shell := Process{Command: &Command{Dir: start.dir, Backslashes: true}, a: a, state: start}
 		env.Guest(shell, shell.Text(source))
 		return nil
 	}
