@@ -195,7 +195,7 @@ func (h taskHost) Glob(pattern string) []string {
 }
 
 func (h taskHost) Getenv(name string) (string, bool) {
-	value, isSet := h.process.Getenv(name)
+	value, isSet := h.process.LookupEnv(name)
 	if isSet && secret.IsVariable(name) {
 		return task.Unknown, true // a recipe's text may get into a message
 	}
