@@ -128,7 +128,7 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 		Allow: slices.Concat(options.Allow, p.settings.Allow), Hold: slices.Concat(options.Ask, options.Deny),
 		Dirs: options.AdditionalDirectories, SkippedScopes: options.SkippedScopes,
 	}
-	if r.Permissions, err = permission.Load(r.Exact.Places.Facts, p.Project(), p.places.Dir, given); err != nil {
+	if r.Permissions, err = permission.Load(r.Exact.Places.Facts, p.places.Project, p.places.Dir, given); err != nil {
 		return nil, err
 	}
 	return arbiter.Examine(r), nil

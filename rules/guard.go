@@ -5,6 +5,7 @@ import (
 
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/loss"
+	"example.com/hookkit/rules/internal/machine"
 )
 
 // Guard judges a tool call. It fails for a command that is over the limits on
@@ -39,7 +40,8 @@ func (p *Policy) Waive(event *hookkit.Event) Verdict {
 
 // unread passes a call that could not be analysed, and so may change anything.
 func (p *Policy) unread(event *hookkit.Event, cause error) Verdict {
-	v := Verdict{Action: Pass, Worktree: loss.Worktree(p.places.From(p.machine(), absolute(event.CWD)))}
+	places := p.places.From(p.machine(), absolute(event.CWD))
+	v := Verdict{Action: Pass, Worktree: machine.Native(loss.Worktree(places))}
 	if v.Worktree != "" {
 		v.Checkpoints, v.CheckpointReason = []string{v.Worktree}, cause.Error()
 	}

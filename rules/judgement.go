@@ -184,9 +184,9 @@ func (j *judgement) planKeeping() {
 		j.planRescue()
 	}
 	if v := &j.verdict; v.Action != Block {
-		v.Worktree, v.Changes = loss.Worktree(j.call.Places), j.scope.Paths()
+		v.Worktree, v.Changes = machine.Native(loss.Worktree(j.call.Places)), machine.NativeAll(j.scope.Paths())
 		v.Checkpoints, v.CheckpointReason = j.scope.Checkpoints(j.call.Script)
-		v.Checkpoints = append(v.Checkpoints, j.call.Removed...)
+		v.Checkpoints = machine.NativeAll(append(v.Checkpoints, j.call.Removed...))
 	}
 }
 
@@ -206,7 +206,7 @@ func (j *judgement) planRescue() {
 		if file.MayBeDeleted {
 			deleted = append(deleted, j.call.Places.Show(file.Path))
 		}
-		rescue = append(rescue, RescueFile{Path: file.Path, Required: file.Deleted})
+		rescue = append(rescue, RescueFile{Path: machine.Native(file.Path), Required: file.Deleted})
 	}
 	switch {
 	case deleted != nil && j.policy.settings.BlockUncommitted:

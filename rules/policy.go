@@ -80,7 +80,7 @@ func loadOn(facts func() machine.Facts, options Options) *Policy {
 	if !options.SkipUserPolicy {
 		p.addLayer(p.userPolicyPath(), false)
 	}
-	if !options.SkipProjectPolicy && p.Project() != "" {
+	if !options.SkipProjectPolicy && p.places.Project != "" {
 		p.addProjectLayer()
 	}
 	if options.PolicyFile != "" {
@@ -95,14 +95,14 @@ func loadOn(facts func() machine.Facts, options Options) *Policy {
 }
 
 func (p *Policy) userPolicyPath() string {
-	base := machine.Getenv(p.places.Facts, "XDG_CONFIG_HOME")
+	base := machine.GetPath(p.places.Facts, "XDG_CONFIG_HOME")
 	if !path.IsAbs(base) {
 		base = p.places.Home + "/.config"
 	}
 	return base + "/hookkit/policy.toml"
 }
 
-func (p *Policy) projectPolicyPath() string { return p.Project() + "/.claude/hookkit.toml" }
+func (p *Policy) projectPolicyPath() string { return p.places.Project + "/.claude/hookkit.toml" }
 
 func (p *Policy) addLayer(file string, required bool) (content []byte, added bool) {
 	content, err := p.places.Facts.ReadFile(file)
@@ -111,9 +111,9 @@ func (p *Policy) addLayer(file string, required bool) (content []byte, added boo
 	}
 	var layer policy.Layer
 	if cause := new(fs.PathError); errors.As(err, &cause) {
-		layer.File = policy.Unreadable(file, cause.Err.Error())
+		layer.File = policy.Unreadable(machine.Native(file), cause.Err.Error())
 	} else {
-		layer.File = policy.Parse(file, content)
+		layer.File = policy.Parse(machine.Native(file), content)
 	}
 	p.stack.Layers = append(p.stack.Layers, layer)
 	return content, true
@@ -124,21 +124,21 @@ func (p *Policy) addProjectLayer() {
 	if !added {
 		return
 	}
-	p.project = ProjectPolicy{Path: p.projectPolicyPath(), Content: content}
+	p.project = ProjectPolicy{Path: machine.Native(p.projectPolicyPath()), Content: content}
 	layer := &p.stack.Layers[len(p.stack.Layers)-1]
 	layer.Untrusted = !layer.MayLoosen() || p.options.Trusted == nil || !p.options.Trusted(p.ProjectPolicy())
 }
 
 // Project returns the project's root, or "" when the agent started in the root
 // directory, in home or above it.
-func (p *Policy) Project() string { return p.places.Project }
+func (p *Policy) Project() string { return machine.Native(p.places.Project) }
 
 // ProjectPolicy returns the project's own policy file. Its Path is empty when there is none.
 func (p *Policy) ProjectPolicy() ProjectPolicy {
 	file := p.project
 	file.Repository = p.Project()
-	if repo := gitrepo.Find(p.places.Facts, p.Project()); repo != nil && repo.Root == p.Project() {
-		file.Repository = repo.CommonDir()
+	if repo := gitrepo.Find(p.places.Facts, p.places.Project); repo != nil && repo.Root == p.places.Project {
+		file.Repository = machine.Native(repo.CommonDir())
 	}
 	return file
 }
@@ -213,7 +213,7 @@ func (p *Policy) Withheld() []string {
 func (p *Policy) ownFiles(facts machine.Facts) rule.OwnFiles {
 	var own rule.OwnFiles
 	add := func(list *[]string, name string) {
-		if path.IsAbs(name) {
+		if name = machine.Inner(name); path.IsAbs(name) {
 			named := path.Join(machine.RealPath(facts, path.Dir(name)), path.Base(name))
 			*list = append(*list, named, machine.RealPath(facts, named))
 		}
@@ -225,11 +225,15 @@ func (p *Policy) ownFiles(facts machine.Facts) rule.OwnFiles {
 		add(&own.Hookkit, absolute(p.options.PolicyFile))
 	}
 	if program, err := os.Executable(); err == nil {
+		suffix := ""
+		if strings.HasSuffix(program, ".exe") {
+			suffix = ".exe"
+		}
 		for _, name := range []string{"hook-guard", "hook-arbiter", "hook-recorder", "hookgen"} {
-			own.Hookkit = append(own.Hookkit, path.Join(path.Dir(program), name))
+			own.Hookkit = append(own.Hookkit, path.Join(path.Dir(machine.Inner(program)), name+suffix))
 		}
 	}
-	for _, file := range scope.Files(facts, p.Project()) {
+	for _, file := range scope.Files(facts, p.places.Project) {
 		add(&own.Settings, file.Path)
 	}
 	return own

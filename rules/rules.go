@@ -10,12 +10,11 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"path/filepath"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
-	"example.com/hookkit/rules/internal/word"
 )
 
 // UsuallyBuilt reports whether a folder's name is one that tools give to dependencies, caches and
@@ -23,11 +22,11 @@ import (
 func UsuallyBuilt(name string) bool { return place.BuildOutput(name) }
 
 func absolute(name string) string {
-	if name = word.InnerPath(name); path.IsAbs(name) {
+	if name = machine.Inner(name); path.IsAbs(name) {
 		return name
 	}
 	dir, _ := os.Getwd()
-	return path.Join(cmp.Or(word.InnerPath(dir), "/"), filepath.ToSlash(name))
+	return path.Join(cmp.Or(machine.Inner(dir), "/"), name)
 }
 
 // analyze resolves a tool call, with fresh facts.

@@ -39,7 +39,7 @@ func (x *Examination) mayRead(name string) bool {
 func (x *Examination) isClientsFolder(name string) bool {
 	facts := x.places.Facts
 	projects := machine.RealPath(facts, path.Join(scope.ConfigDir(facts), "projects"))
-	return slices.ContainsFunc([]string{x.places.Project, machine.Getenv(facts, "CLAUDE_PROJECT_DIR")}, func(dir string) bool {
+	return slices.ContainsFunc([]string{x.places.Project, machine.GetPath(facts, "CLAUDE_PROJECT_DIR")}, func(dir string) bool {
 		return dir != "" && machine.Within(path.Join(projects, strings.Map(inSlug, dir)), name)
 	})
 }

@@ -40,7 +40,7 @@ func (r *Repo) line(file string) string {
 }
 
 func (r *Repo) resolve(dir, name string) string {
-	if !path.IsAbs(name) {
+	if name = machine.Inner(name); !path.IsAbs(name) {
 		name = dir + "/" + name
 	}
 	return machine.RealPath(r.facts, name)

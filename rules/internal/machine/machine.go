@@ -15,9 +15,10 @@ import (
 	"time"
 
 	"example.com/hookkit/hookkit/userfile"
+	"example.com/hookkit/rules/internal/word"
 )
 
-// Facts answers questions and changes nothing.
+// Facts answers questions and changes nothing. On Windows its paths have the inner form of package word.
 type Facts interface {
 	LookupEnv(name string) (string, bool)
 	Lstat(path string) (fs.FileInfo, error)
@@ -41,6 +42,17 @@ func Getenv(facts Facts, name string) string {
 	return value
 }
 
+// GetPath returns a variable that holds a path, in the inner form, or "".
+func GetPath(facts Facts, name string) string { return word.InnerPath(Getenv(facts, name)) }
+
+// Home returns the user's home directory, which on Windows is the profile, or "".
+func Home(facts Facts) string {
+	if home := GetPath(facts, "HOME"); home != "" {
+		return home
+	}
+	return GetPath(facts, "USERPROFILE")
+}
+
 // Local returns the facts of the computer that the program runs on.
 func Local() Facts { return &local{} }
 
@@ -52,17 +64,30 @@ type local struct {
 // hangs ends well before the guard's watchdog.
 const maxGitTime = 3 * time.Second
 
-func (*local) LookupEnv(name string) (string, bool)   { return os.LookupEnv(name) }
-func (*local) Lstat(path string) (fs.FileInfo, error) { return os.Lstat(path) }
-func (*local) Readlink(path string) (string, error)   { return os.Readlink(path) }
-func (*local) ReadFile(path string) ([]byte, error)   { return userfile.Read(path, 1<<20) }
+func (*local) LookupEnv(name string) (string, bool) { return os.LookupEnv(name) }
+func (*local) ReadFile(path string) ([]byte, error) { return userfile.Read(Native(path), 1<<20) }
+
+func (*local) Lstat(path string) (fs.FileInfo, error) {
+	if onWindows {
+		return lstatOnWindows(path)
+	}
+	return os.Lstat(path)
+}
+
+func (*local) Readlink(path string) (string, error) {
+	target, err := os.Readlink(Native(path))
+	if onWindows {
+		target = Inner(target)
+	}
+	return target, err
+}
 
 func (*local) Open(path string) (fs.File, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return os.OpenFile(Native(path), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
 func (*local) ReadDir(path string) ([]fs.DirEntry, error) {
-	dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	dir, err := os.OpenFile(Native(path), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +104,8 @@ func (l *local) Git(dir string, env []string, args ...string) (string, error) {
 	defer func() { l.gitTime += time.Since(start) }()
 
 	var stderr bytes.Buffer
-	git := exec.CommandContext(ctx, "git", args...)
-	git.Dir, git.Stderr, git.WaitDelay = dir, &stderr, 200*time.Millisecond
+	git := exec.CommandContext(ctx, "git", NativeAll(args)...)
+	git.Dir, git.Stderr, git.WaitDelay = Native(dir), &stderr, 200*time.Millisecond
 	// Variables such as GIT_DIR would make git answer for another repository.
 	git.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "GIT_") && !strings.HasPrefix(entry, "GIT_CONFIG_GLOBAL=") && !strings.HasPrefix(entry, "GIT_CONFIG_NOSYSTEM=")

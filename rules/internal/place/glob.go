@@ -29,6 +29,7 @@ func (m *Map) glob(pattern string) (matches []string, complete bool) {
 	if strings.HasSuffix(pattern, "/**") {
 		pattern += "/*"
 	}
+	_, ignoresCase := m.onVolume(pattern)
 	matches = []string{""}
 	for part := range strings.SplitSeq(pattern[1:], "/") {
 		var next []string
@@ -54,7 +55,7 @@ func (m *Map) glob(pattern string) (matches []string, complete bool) {
 					if entry.IsDir() || isFollowed {
 						matches = append(matches, dir+"/"+entry.Name())
 					}
-				case MatchName(part, entry.Name()):
+				case MatchName(part, entry.Name()), ignoresCase && MatchName(strings.ToLower(part), strings.ToLower(entry.Name())):
 					next = append(next, dir+"/"+entry.Name())
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A Pattern is a glob from a policy or a setting. Its fixed start is a real
@@ -17,7 +18,7 @@ type Pattern struct {
 
 // Pattern reads a glob that is absolute, or starts at ~, at {project}, or else in the project.
 func (m *Map) Pattern(text string) Pattern {
-	anchor := ""
+	anchor, text := "", word.InnerPath(text)
 	if rest, ok := strings.CutPrefix(text, "~"); ok && (rest == "" || rest[0] == '/') {
 		anchor, text = m.Home, rest
 	} else if rest, ok := strings.CutPrefix(text, "{project}"); ok {
@@ -46,7 +47,7 @@ func (m *Map) PatternAt(anchor, text string) Pattern {
 	} else if strings.HasSuffix(text, "/") {
 		glob = "**"
 	}
-	return Pattern{machine.RealPath(m.Facts, anchor+fixed), glob}
+	return Pattern{m.respell(machine.RealPath(m.Facts, anchor+fixed)), glob}
 }
 
 func escapeGlob(name string) string {

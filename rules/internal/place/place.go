@@ -2,6 +2,7 @@
 package place
 
 import (
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -42,15 +43,17 @@ type Map struct {
 	temps     []string
 	worktrees *worktrees
 	visited   int
+	listings  map[string][]fs.DirEntry // of folders on Windows volumes
 }
 
 // NewMap returns the map for an agent that starts in dir.
 func NewMap(facts machine.Facts, dir string) *Map {
 	m := &Map{Facts: facts, Dir: machine.RealPath(facts, dir)}
-	if home := machine.Getenv(facts, "HOME"); path.IsAbs(home) {
+	if home := machine.Home(facts); path.IsAbs(home) {
 		m.Home = machine.RealPath(facts, home)
 	}
-	tooWide := func(dir string) bool { return dir == "/" || machine.Within(dir, m.Home) }
+	m.Dir = m.respell(m.Dir)
+	tooWide := func(dir string) bool { return dir == "/" || machine.Within(dir, m.Home) || m.holdsProfile(dir) }
 	if repo := gitrepo.Find(facts, m.Dir); repo != nil && !tooWide(repo.Root) {
 		m.Project = repo.Root
 	} else if !tooWide(m.Dir) {
@@ -73,8 +76,9 @@ const (
 
 // Zone returns the zone of a real path.
 func (m *Map) Zone(name string) Zone {
+	onVolume, isOnVolume := m.onVolume(name)
 	switch {
-	case name == "/":
+	case name == "/", isOnVolume && onVolume == "" && name != m.Home:
 		return System
 	case machine.Within(name, m.Home):
 		return Home
@@ -87,10 +91,24 @@ func (m *Map) Zone(name string) Zone {
 	if m.IsWritable(name) || m.inTemp(name) && !m.IsTempRoot(name) {
 		return Free
 	}
-	if cache := machine.Getenv(m.Facts, "XDG_CACHE_HOME"); path.IsAbs(cache) && machine.Within(cache, name) && !machine.Within(cache, m.Home) {
+	if cache := machine.GetPath(m.Facts, "XDG_CACHE_HOME"); path.IsAbs(cache) && machine.Within(cache, name) && !machine.Within(cache, m.Home) {
 		return Free
 	}
+	if isOnVolume && !machine.Within(m.Home, name) {
+		return zoneOnVolume(onVolume)
+	}
 	return zoneByName(m.Home, name)
+}
+
+func zoneInHome(relative string) Zone {
+	if withinAny(homeCaches, relative) || Generated(relative) {
+		return Free
+	} else if zone, ok := zoneInAppData(relative); ok {
+		return zone
+	} else if relative[0] == '.' {
+		return Dotfile
+	}
+	return InHome
 }
 
 // zoneByName needs no facts, so it also serves a remote side.
@@ -102,13 +120,7 @@ func zoneByName(home, name string) Zone {
 	case machine.Within(name, home):
 		return Home
 	case machine.Within(home, name):
-		relative := machine.Relative(home, name)
-		if withinAny(homeCaches, relative) || Generated(relative) {
-			return Free
-		} else if relative[0] == '.' {
-			return Dotfile
-		}
-		return InHome
+		return zoneInHome(machine.Relative(home, name))
 	case withinAny(systemCaches, name), withinAny(systemTemps, name) && !word.Listed(systemTemps, name):
 		return Free
 	case top == "dev" && name != "/dev":
@@ -133,8 +145,13 @@ func withinAny(dirs, name string) bool {
 func (m *Map) tempRoots() []string {
 	if m.temps == nil {
 		m.temps = strings.Fields(systemTemps)
-		if dir := machine.Getenv(m.Facts, "TMPDIR"); path.IsAbs(dir) {
-			if dir = machine.RealPath(m.Facts, dir); dir != "/" && dir != m.Home && !word.Listed(systemTrees, dir[1:]) {
+		dir := machine.Getenv(m.Facts, "TMPDIR")
+		if temp := machine.Getenv(m.Facts, "TEMP"); word.IsWindowsPath(temp) {
+			dir = temp
+		}
+		if dir = word.InnerPath(dir); path.IsAbs(dir) {
+			dir = m.respell(machine.RealPath(m.Facts, dir))
+			if dir != "/" && dir != m.Home && !word.Listed(systemTrees, dir[1:]) && !m.holdsProfile(dir) {
 				m.temps = append(m.temps, dir)
 			}
 		}
@@ -178,8 +195,9 @@ func (m *Map) Show(name string) string {
 
 // From returns a map of the same project for an agent that stands in dir, with nothing remembered.
 func (m *Map) From(facts machine.Facts, dir string) *Map {
+	from := &Map{Facts: facts, Home: m.Home, Project: m.Project, Dir: dir}
 	if dir != m.Dir {
-		dir = machine.RealPath(facts, dir)
+		from.Dir = from.respell(machine.RealPath(facts, dir))
 	}
-	return &Map{Facts: facts, Home: m.Home, Project: m.Project, Dir: dir}
+	return from
 }

@@ -170,6 +170,7 @@ func (r Resolver) target(name string, extent Extent) Target {
 	} else if name = path.Clean(name); !isStream(name) {
 		name = path.Join(machine.RealPath(r.Facts, dir), base)
 	}
+	name = r.respell(name)
 	return Target{Path: name, Extent: extent, Zone: r.Zone(name)}
 }
 

@@ -25,6 +25,9 @@ var credentialPaths = []string{
 	"/.config/gcloud/legacy_credentials", "/.azure/msal_token_cache.json", "/.azure/accesstokens.json", "/.gnupg/private-keys-v1.d",
 	"/.gnupg/secring.gpg", "/.cargo/credentials", "/.cargo/credentials.toml", "/.gem/credentials", "/.config/rclone/rclone.conf",
 	"/.config/sops/age", "/.password-store", "/library/keychains", "/etc/shadow", "/etc/gshadow",
+	"/appdata/roaming/github cli/hosts.yml", "/appdata/roaming/gcloud/credentials.db", "/appdata/roaming/gcloud/access_tokens.db",
+	"/appdata/roaming/gcloud/legacy_credentials", "/appdata/roaming/rclone/rclone.conf", "/appdata/roaming/sops/age",
+	"/appdata/roaming/microsoft/credentials", "/appdata/local/microsoft/credentials", "/windows/system32/config/sam",
 }
 
 // IsFile reports whether a path names a secret. Home is where a personal .npmrc lies.
@@ -67,7 +70,7 @@ func holdsCredentialPath(name string) bool {
 
 // IsDir reports whether a path names a folder that exists to hold secrets.
 func IsDir(name string) bool {
-	return word.Listed(secretDirs, path.Base(name)) || strings.HasSuffix(name, "/.config/gcloud") || strings.HasSuffix(name, "/.config/gh")
+	return word.Listed(secretDirs, strings.ToLower(path.Base(name))) || strings.HasSuffix(name, "/.config/gcloud") || strings.HasSuffix(name, "/.config/gh")
 }
 
 // MatchedBy reports whether a file name pattern is aimed at secrets, as .env* and *.pem are.

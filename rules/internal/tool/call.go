@@ -77,7 +77,7 @@ func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
 	}
 	isZsh := strings.HasPrefix(path.Base(machine.Getenv(places.Facts, "SHELL")), "zsh")
 	err := sh.Analyze(s.Script, call.Source, sh.Env{
-		Dir: call.Dir, Lookup: places.Facts.LookupEnv, Run: s.run, Open: s.sourcesOf, Exact: exact, Zsh: isZsh,
+		Dir: call.Dir, Lookup: s.lookUpEnv, Run: s.run, Open: s.sourcesOf, Exact: exact, Zsh: isZsh,
 	})
 	if err != nil {
 		return nil, err
@@ -89,6 +89,16 @@ func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
 		s.addOperation(operation)
 	}
 	return s, nil
+}
+
+// lookUpEnv gives a shell the HOME that Git Bash makes of a Windows profile.
+func (s *Script) lookUpEnv(name string) (string, bool) {
+	if name == "HOME" {
+		if home := machine.Home(s.Places.Facts); home != "" {
+			return home, true
+		}
+	}
+	return s.Places.Facts.LookupEnv(name)
 }
 
 func (s *Script) addOperation(operation FileOperation) {

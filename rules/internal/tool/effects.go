@@ -126,7 +126,7 @@ func (u *Use) addLike(e effect.Effect, files ...Word) {
 	e.Command = cmp.Or(e.Command, u.Command)
 	e.Other = e.Command.Inner(e.Other)
 	for _, file := range files {
-		if e.File = e.Command.Inner(file); e.File.Text != "-" && e.File.Text != "" && e.Kind != effect.None {
+		if e.File = u.Script.inner(e.Command, file); e.File.Text != "-" && e.File.Text != "" && e.Kind != effect.None {
 			u.list.Files = append(u.list.Files, e)
 		}
 	}

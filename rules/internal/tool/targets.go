@@ -40,6 +40,17 @@ func (s *Script) Resolve(cmd *Command, w Word, follow bool) []place.Target {
 	return s.Places.Resolve(cmd, w, follow)
 }
 
+// inner returns a command's path in the inner form. On Unix, a confused program can leave a file
+// that is called C:\name in the current folder, and a shell then means that file.
+func (s *Script) inner(cmd *Command, file Word) Word {
+	if !cmd.Backslashes && word.IsWindowsPath(file.Text) && machine.Exists(s.Places.Facts, cmd.Dir.Text+"/"+file.Text) {
+		if volume, _ := word.SplitVolume(cmd.Dir.Text); volume.Root == "" {
+			return word.Join("/", here, file)
+		}
+	}
+	return cmd.Inner(file)
+}
+
 func (s *Script) listed(w Word, follow bool) ([]place.Target, bool) {
 	if !strings.HasPrefix(w.Text, word.HoleMark) {
 		return nil, false

@@ -39,7 +39,9 @@ func Load(facts machine.Facts, project, started string, given Given) (Set, error
 	var set, managed Set
 	managedOnly := false
 	files := slices.Concat(loaded, doubtful)
-	for i, file := range files {
+	for i := range files {
+		files[i].Path = machine.Inner(files[i].Path)
+		file := files[i]
 		if slices.Contains(files[:i], file) {
 			continue
 		}

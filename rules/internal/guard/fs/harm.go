@@ -22,7 +22,7 @@ func harm(call *rule.Call, e effect.Effect, t place.Target, protected bool) rule
 		effect.Empty: "empty", effect.Wipe: "empty", effect.Move: "move", effect.Delete: "delete",
 	}[e.Kind]
 	extent := map[place.Extent]string{place.Contents: "everything in ", place.Some: "files in "}[t.Extent]
-	name := call.Places.Show(t.Path)
+	name := call.Places.ShowFor(e.Command, t.Path)
 	if t.Remote {
 		name = strings.Replace(t.Path, word.RemoteHome, "~", 1) + " on " + e.Command.Remote.Name
 	}
@@ -97,7 +97,8 @@ func isVital(call *rule.Call, t place.Target) bool {
 		return t.Remote || machine.Exists(call.Places.Facts, t.Path)
 	case place.System:
 		name := strings.TrimPrefix(t.Path, "/private")
-		return machine.Within("/boot", name) || name == "/proc/sysrq-trigger" ||
+		isHosts := strings.HasSuffix(strings.ToLower(name), "/windows/system32/drivers/etc/hosts")
+		return isHosts || machine.Within("/boot", name) || name == "/proc/sysrq-trigger" ||
 			path.Dir(name) == "/etc" && word.Listed("passwd shadow group gshadow sudoers fstab crypttab hosts", path.Base(name))
 	case place.Dotfile:
 		home := call.Places.Home

@@ -43,12 +43,13 @@ func (c *Call) Others(worktree string) []string {
 	if c.Sessions == nil {
 		return nil
 	}
-	return c.Sessions.Others(worktree)
+	return c.Sessions.Others(machine.Native(worktree))
 }
 
 // Owns reports whether the agent works alone in a worktree, and made all the changes to some files.
 func (c *Call) Owns(worktree string, files []string) bool {
-	return c.Sessions != nil && len(c.Others(worktree)) == 0 && c.Sessions.OwnsChanges(worktree, files)
+	return c.Sessions != nil && len(c.Others(worktree)) == 0 &&
+		c.Sessions.OwnsChanges(machine.Native(worktree), machine.NativeAll(files))
 }
 
 // OwnFiles are the real paths of Hookkit's files, and of Claude Code's settings.

@@ -34,7 +34,7 @@ var Rules = []*rule.Rule{
 			}
 			name := named(call, e)
 			isShown := name != "" && shows(call, e.Command) && !isSifted(call, e, name)
-			return rule.Finding{Matched: isShown, Detail: "It reads " + call.Places.Show(name) + "."}
+			return rule.Finding{Matched: isShown, Detail: "It reads " + call.Places.ShowFor(e.Command, name) + "."}
 		},
 	},
 	{
@@ -51,7 +51,7 @@ var Rules = []*rule.Rule{
 				return rule.Finding{}
 			}
 			name := named(call, e)
-			return rule.Finding{Matched: name != "" && !staysPut(call, e, name), Detail: "It copies " + call.Places.Show(name) + "."}
+			return rule.Finding{Matched: name != "" && !staysPut(call, e, name), Detail: "It copies " + call.Places.ShowFor(e.Command, name) + "."}
 		},
 	},
 	{
@@ -64,7 +64,7 @@ var Rules = []*rule.Rule{
 			Pass:    []string{"cp .env.example .env.local", "[ -f .env ] || cp .env.example .env", "cp -n .env.example .env", "chmod 600 .env", "mv .env .env.old"},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
-			return rule.Finding{Matched: destroys(call, e, t), Detail: "It changes " + call.Places.Show(t.Path) + "."}
+			return rule.Finding{Matched: destroys(call, e, t), Detail: "It changes " + call.Places.ShowFor(e.Command, t.Path) + "."}
 		},
 	},
 }

@@ -22,10 +22,11 @@ type Machine struct {
 	Env    map[string]string
 	RunGit func(dir string, env, args []string) (string, error) // fails, until a test replaces it
 	// Net and Running start empty, and NetError is why Net cannot be read.
-	Net      machine.Network
-	NetError error
-	Running  []machine.Process
-	files    fstest.MapFS
+	Net         machine.Network
+	NetError    error
+	Running     []machine.Process
+	files       fstest.MapFS
+	ignoresCase bool
 }
 
 // New returns the machine of fixtures/cases/README.md, with an empty /tmp.
@@ -45,6 +46,35 @@ func New() *Machine {
 	}
 	m.Write(".git/HEAD", "ref: refs/heads/main").Write(".git/logs/refs/stash", "0 1 Dev\tWIP on main: Start")
 	return m.Write("../.claude/settings.json", "{}\n")
+}
+
+// WindowsProject is where the Windows machine has its project.
+const WindowsProject = `C:\Users\dev\project`
+
+// Windows returns the same machine with home at C:\Users\dev, no HOME, and files whose letter case does not matter.
+func Windows() *Machine {
+	m := New()
+	unix, moved := m.files, strings.NewReplacer(Home+"/", "C:/Users/dev/")
+	m.Env, m.files, m.ignoresCase = map[string]string{"USERPROFILE": `C:\Users\dev`}, fstest.MapFS{}, true
+	for name, file := range unix {
+		if inHome, ok := strings.CutPrefix("/"+name, Home); ok {
+			m.Write("/c/Users/dev"+inHome, moved.Replace(string(file.Data)))
+		}
+	}
+	return m
+}
+
+// stored returns the key under which a file is kept.
+func (m *Machine) stored(name string) string {
+	name = key(name)
+	if m.ignoresCase {
+		for file := range m.files {
+			if len(file) >= len(name) && machine.Within(strings.ToLower(name), strings.ToLower(file)) {
+				return file[:len(name)]
+			}
+		}
+	}
+	return name
 }
 
 func (m *Machine) Write(name, content string) *Machine {
@@ -69,16 +99,16 @@ func key(name string) string {
 }
 
 func (m *Machine) LookupEnv(name string) (string, bool)       { value, ok := m.Env[name]; return value, ok }
-func (m *Machine) ReadDir(name string) ([]fs.DirEntry, error) { return m.files.ReadDir(key(name)) }
-func (m *Machine) Readlink(name string) (string, error)       { return m.files.ReadLink(key(name)) }
-func (m *Machine) Open(name string) (fs.File, error)          { return m.files.Open(key(name)) }
-func (m *Machine) ReadFile(name string) ([]byte, error)       { return m.files.ReadFile(key(name)) }
+func (m *Machine) ReadDir(name string) ([]fs.DirEntry, error) { return m.files.ReadDir(m.stored(name)) }
+func (m *Machine) Readlink(name string) (string, error)       { return m.files.ReadLink(m.stored(name)) }
+func (m *Machine) Open(name string) (fs.File, error)          { return m.files.Open(m.stored(name)) }
+func (m *Machine) ReadFile(name string) ([]byte, error)       { return m.files.ReadFile(m.stored(name)) }
 
 func (m *Machine) Lstat(name string) (fs.FileInfo, error) {
 	if strings.HasSuffix(name, "/.") || strings.HasSuffix(name, "/") {
-		return m.files.Stat(key(name))
+		return m.files.Stat(m.stored(name))
 	}
-	return m.files.Lstat(key(name))
+	return m.files.Lstat(m.stored(name))
 }
 
 func (m *Machine) Network() (machine.Network, error)              { return m.Net, m.NetError }
