@@ -127,7 +127,7 @@ func (s *Script) setStep(cmd *Command, effects effect.List) {
 // run tells the interpreter what a program starts, writes and prints.
 func (s *Script) run(p sh.Process) {
 	t := s.describe(p.Command)
-	if dir, _ := path.Split(p.Program.Text); dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
+	if dir, _ := path.Split(p.Inner(p.Program).Text); dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
 		s.runProgramFile(p)
 	}
 	uses := s.Uses(p.Command)

@@ -117,7 +117,7 @@ func (r *codeRun) follow(p sh.Process, step snippet.Step) sh.Process {
 			s.setStep(u.Command, u.list)
 		}
 	case snippet.Touches:
-		u := Use{Command: p.Step()}
+		u := Use{Command: p.Step(), Script: s}
 		u.addLike(effect.Effect{Kind: step.Effect, Recursive: step.Recursive}, words...)
 		s.setStep(u.Command, u.list)
 	case snippet.Requests:

@@ -18,7 +18,7 @@ import (
 func (u *Use) GitDir() Word {
 	dir := u.Dir
 	for _, step := range u.Global.Values("-C --work-tree") {
-		dir = word.Under(dir, step)
+		dir = word.Under(dir, u.Inner(step))
 	}
 	return dir
 }
@@ -55,7 +55,7 @@ func (u *Use) NewCheckout() (dir Word, ok bool) {
 			return Word{}, false
 		}
 	}
-	return word.Under(u.GitDir(), dir), dir.Text != "" && !u.IsInert()
+	return word.Under(u.GitDir(), u.Inner(dir)), dir.Text != "" && !u.IsInert()
 }
 
 // GitSetting returns the value that git's -c gives a setting.

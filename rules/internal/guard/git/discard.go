@@ -97,6 +97,7 @@ func unknown(err error) rule.Finding {
 
 func discards(in invocation) rule.Finding {
 	s := in.selection()
+	s.pathspecs = in.innerPaths(s.pathspecs)
 	if s.loses == 0 || in.Has("-p --prefix") || in.isInNewCheckout() {
 		return rule.Finding{}
 	}

@@ -123,7 +123,15 @@ func (in invocation) looksLikePath(operand word.Word) bool {
 	if strings.IndexAny(operand.Text, ".:") == 0 || strings.Contains(operand.Text, "*") {
 		return true
 	}
-	return in.Remote == nil && machine.Exists(in.call.Places.Facts, word.Under(in.GitDir(), operand).Text)
+	return in.Remote == nil && machine.Exists(in.call.Places.Facts, word.Under(in.GitDir(), in.Inner(operand)).Text)
+}
+
+// innerPaths reads pathspecs as git does on Windows, where the command is written for it.
+func (in invocation) innerPaths(pathspecs []word.Word) (inner []word.Word) {
+	for _, pathspec := range pathspecs {
+		inner = append(inner, in.Inner(pathspec))
+	}
+	return inner
 }
 
 // texts returns pathspecs for git. If one is unknown it returns none, which selects all.

@@ -80,7 +80,7 @@ func (in invocation) removedWorktrees() []*gitrepo.Repo {
 	if repo == nil {
 		return nil
 	}
-	operand := in.Operands[1]
+	operand := in.Inner(in.Operands[1])
 	return slices.DeleteFunc(append(repo.OtherWorktrees(), repo), func(tree *gitrepo.Repo) bool {
 		mayBeNamed := !operand.Exact() || strings.HasSuffix(tree.Root, "/"+strings.TrimSuffix(operand.Text, "/")) ||
 			tree.Root == machine.RealPath(in.call.Places.Facts, word.Under(word.Literal(dir), operand).Text)
