@@ -12,6 +12,7 @@ import (
 	"path"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
 )
@@ -21,11 +22,11 @@ import (
 func UsuallyBuilt(name string) bool { return place.BuildOutput(name) }
 
 func absolute(name string) string {
-	if path.IsAbs(name) {
+	if name = machine.Inner(name); path.IsAbs(name) {
 		return name
 	}
 	dir, _ := os.Getwd()
-	return path.Join(cmp.Or(dir, "/"), name)
+	return path.Join(cmp.Or(machine.Inner(dir), "/"), name)
 }
 
 // analyze resolves a tool call, with fresh facts.

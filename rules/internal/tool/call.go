@@ -77,7 +77,7 @@ func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
 	}
 	isZsh := strings.HasPrefix(path.Base(machine.Getenv(places.Facts, "SHELL")), "zsh")
 	err := sh.Analyze(s.Script, call.Source, sh.Env{
-		Dir: call.Dir, Lookup: places.Facts.LookupEnv, Run: s.run, Open: s.sourcesOf, Exact: exact, Zsh: isZsh,
+		Dir: call.Dir, Lookup: s.lookUpEnv, Run: s.run, Open: s.sourcesOf, Exact: exact, Zsh: isZsh,
 	})
 	if err != nil {
 		return nil, err
@@ -91,11 +91,24 @@ func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
 	return s, nil
 }
 
+// lookUpEnv gives a shell the HOME that Git Bash makes of a Windows profile.
+func (s *Script) lookUpEnv(name string) (string, bool) {
+	if name == "HOME" {
+		if home := machine.Home(s.Places.Facts); home != "" {
+			return home, true
+		}
+	}
+	return s.Places.Facts.LookupEnv(name)
+}
+
 func (s *Script) addOperation(operation FileOperation) {
 	cmd := &Command{Source: s.Call.Name + " " + operation.Path, Dir: word.Literal(s.Call.Dir)}
-	e := effect.Effect{Kind: operation.Kind, File: word.Literal(operation.Path)}
+	e := effect.Effect{Kind: operation.Kind, File: cmd.Inner(word.Literal(operation.Path))}
 	if operation.Path == "~" || strings.HasPrefix(operation.Path, "~/") {
 		e.File = word.Literal(s.Places.Home + operation.Path[1:])
+	}
+	if strings.HasPrefix(operation.Path, `~\`) {
+		e.File = word.WindowsPath(word.Literal(s.Places.Home + operation.Path[1:]))
 	}
 	if operation.Searches {
 		e.Recursive, e.Walk = true, &effect.Walk{ObeysIgnore: true}
@@ -114,7 +127,7 @@ func (s *Script) setStep(cmd *Command, effects effect.List) {
 // run tells the interpreter what a program starts, writes and prints.
 func (s *Script) run(p sh.Process) {
 	t := s.describe(p.Command)
-	if dir, _ := path.Split(p.Program.Text); dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
+	if dir, _ := path.Split(p.Inner(p.Program).Text); dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
 		s.runProgramFile(p)
 	}
 	uses := s.Uses(p.Command)
