@@ -59,7 +59,7 @@ func ParseWith[W Word[W]](grammar Grammar, words []W, guess *Guess) Args[W] {
 	for len(p.rest) > 0 {
 		word := p.rest[0]
 		text := word.Value()
-		isOption := len(text) > 1 && text[0] == '-'
+		isOption := len(text) > 1 && text[0] == '-' && (grammar.Syntax&Cmdlet == 0 || isParameter(text))
 		if !isOption && grammar.Syntax&InOrder != 0 {
 			break
 		}
@@ -70,6 +70,8 @@ func ParseWith[W Word[W]](grammar Grammar, words []W, guess *Guess) Args[W] {
 		case text == "--":
 			p.args.DashDash = len(p.args.Operands)
 			return p.finish()
+		case grammar.Syntax&Cmdlet != 0:
+			p.parameter(word)
 		case text[1] == '-' || grammar.Syntax&SingleDash != 0:
 			p.long(word)
 		default:

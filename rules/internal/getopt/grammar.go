@@ -31,6 +31,7 @@ const (
 	Abbreviated                    // a unique prefix of a long option will do
 	SingleDash                     // -name is one option, not a cluster
 	Numeric                        // -20 is an option
+	Cmdlet                         // PowerShell's way: -Name and -Name:value, in any case, cut short, and the common parameters
 )
 
 // An entry is one option of a grammar, or stands in for one that is not listed.

@@ -30,6 +30,9 @@ func (u *Use) notUnderstood() error { return errors.New(u.title() + " is not kno
 // checkProgram doubts a program that only has a known tool's name.
 func (u *Use) checkProgram() error {
 	dir, name := path.Split(u.Program.Text)
+	if u.tool.Syntax == cmdlet && dir == "" {
+		name = strings.ToLower(name)
+	}
 	if name != u.Name || dir != "" && !word.Listed(programFolders, dir) {
 		return errors.New(u.Program.String() + " is not a known program")
 	}
@@ -115,7 +118,7 @@ func (u *Use) checkOption(option getopt.Option[Word]) error {
 		return errors.New("the option " + option.Name + " of " + u.title() + " takes no value")
 	case looksLikeOption, value.Splits && !u.Script.isPlain(value):
 		return errors.New(value.String() + " could be an option of " + u.Name)
-	case option.Detached && value.Wild() && u.form.Effect != effect.Look:
+	case option.Detached && value.Wild() && u.form.Effect != effect.Look && u.form.Syntax != cmdlet:
 		// The glob's other matches would spill into the operands.
 		return errors.New(value.String() + " should be quoted")
 	}

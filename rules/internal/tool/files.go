@@ -154,6 +154,11 @@ func (u *Use) places(leave, arrive effect.Effect) {
 	if !u.Has("-T") {
 		arrive.Reach = effect.IntoDir
 	}
+	u.carries(sources, destination, leave, arrive)
+}
+
+// carries is [Use.places] for sources and a destination that are already told apart.
+func (u *Use) carries(sources []Word, destination Word, leave, arrive effect.Effect) {
 	for _, source := range sources {
 		if leave.Other, arrive.Other = destination, source; destination.Text != "" || !source.Exact() {
 			u.addLike(leave, source)

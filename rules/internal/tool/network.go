@@ -130,8 +130,11 @@ func isDownloadedCode(u *Use) bool {
 
 func (u *Use) urls() []Word { return slices.Concat(u.Operands, u.Values("--url")) }
 
-// saved returns the files that curl or wget writes its downloads to.
+// saved returns the files that curl, wget or a cmdlet writes its downloads to.
 func (u *Use) saved() []Word {
+	if u.Is(webCmdlets) {
+		return u.byProvider(u.Values("-OutFile")).files
+	}
 	files, namedByURL := u.Values("-o"), u.Has("-O")
 	if u.Name != "curl" {
 		if files, namedByURL = u.Values("-O"), !u.Has("--spider"); files != nil {

@@ -78,6 +78,8 @@ func searchedPorts(u *Use) (portSearch, bool) {
 		return fuserPorts(u)
 	case u.Is("ss netstat"):
 		return socketListPorts(u)
+	case u.Is("get-nettcpconnection get-netudpendpoint"):
+		return connectionPorts(u)
 	case u.Is(portKillers):
 		return killerPorts(u)
 	}
@@ -208,7 +210,7 @@ func (s *Script) portSearches(pids []Word) (searches []portSearch, ok bool) {
 	for _, cmd := range upstream {
 		u := s.Use(cmd)
 		if !searchesProcesses(u) {
-			if !u.Is(grepNames+" "+awks) && !u.Is("sed cut head tail sort uniq tr cat xargs") {
+			if !u.Is(grepNames+" "+awks) && !u.Is("sed cut head tail sort uniq tr cat xargs get-process "+objectFilters) {
 				return nil, false // it may turn a pid into another, as ps -o ppid= does
 			}
 			continue

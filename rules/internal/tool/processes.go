@@ -142,6 +142,9 @@ var processFamily = family{tools: []Tool{
 
 // signalled returns the pids that a kill command signals. Only its first word can be a signal.
 func signalled(u *Use) []Word {
+	if u.Is("stop-process") {
+		return stoppedProcesses(u)
+	}
 	words, signal := u.Args, ""
 	if len(words) > 0 && strings.HasPrefix(words[0].Text, "-") && words[0].Text != "--" {
 		signal, words = strings.TrimPrefix(words[0].Text[1:], "-signal="), words[1:]

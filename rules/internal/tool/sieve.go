@@ -42,6 +42,8 @@ func (u *Use) Sift(lines []Row) (printed []Row, understood bool) {
 	case !word.Join("", u.Args...).Known() && !u.Is("cat"):
 	case u.Is(grepNames):
 		return u.siftMatches(lines)
+	case u.Is("select-string"):
+		return u.asGrep().Sift(lines)
 	case u.Is("cat tee uniq"):
 		return lines, true
 	case u.Is("sed gsed") && !u.Has("-f -z"):
@@ -96,6 +98,9 @@ func (u *Use) searchPatterns() []string {
 
 // soughtSecret returns the name of a secret that a search is aimed at, or "".
 func (u *Use) soughtSecret() string {
+	if u.Is("select-string") {
+		return u.asGrep().soughtSecret()
+	}
 	if !u.Is(grepNames+" "+awks) || u.Has("-v") && u.Is(grepNames) {
 		return ""
 	}

@@ -178,6 +178,7 @@ var families = []*family{
 	&infrastructureFamily, &runnerFamily, &taskFamily, &diskFamily, &hookkitFamily,
 	&hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily, &agentFamily,
 	&pythonFamily, &javaScriptFamily, &jvmFamily, &checkFamily,
+	&fileCmdletFamily, &cmdletFamily, &dotNetFamily,
 }
 
 // Rules yields the rules that the descriptions define.

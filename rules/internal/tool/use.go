@@ -215,7 +215,8 @@ func turnsOn(args Parsed, grammar string) bool {
 	}
 	for entry := range strings.FieldsSeq(grammar) {
 		name := entry[:strings.IndexAny(entry+"|", "|=")]
-		if args.Has(name) && args.Text(name) != "none" {
+		mayBeOff := entry == whatIf && args.Text(name) != "" // as in -WhatIf:$preview
+		if args.Has(name) && args.Text(name) != "none" && !mayBeOff {
 			return true
 		}
 	}
