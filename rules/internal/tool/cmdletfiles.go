@@ -119,7 +119,7 @@ var fileCmdletFamily = family{tools: []Tool{
 }}
 
 // reads notes that a cmdlet reads the files among some items.
-func (u *Use) reads(kind effect.Kind, named items) error {
+func (u *Use) reads(kind effect.Kind, named itemSet) error {
 	u.add(kind, named.files...)
 	return cmp.Or(named.doubt(u), doubtIf(slices.ContainsFunc(named.files, mayMatchSecret), "a wildcard could match a secret"))
 }
@@ -222,14 +222,14 @@ func forgetsFolders(u *Use, p sh.Process) {
 }
 
 // route returns the sources of a cmdlet whose second parameter by position says where they go.
-func (u *Use) route(parameter string) (sources items, destination Word) {
+func (u *Use) route(parameter string) (sources itemSet, destination Word) {
 	operands := u.Operands
 	destination, isNamed := u.Last(parameter)
 	hasSources := len(operands) > 1 || u.namesPath() || u.Stdin.Text != ""
 	if !isNamed && hasSources && len(operands) > 0 {
 		operands, destination = operands[:len(operands)-1], operands[len(operands)-1]
 	}
-	return u.pipedItems(operands), u.native(lastGiven(here, destination))
+	return u.pipedItems(operands), u.Inner(lastGiven(here, destination))
 }
 
 func copiesItems(u *Use) error {
@@ -259,12 +259,12 @@ func renamesItems(u *Use) error {
 	return sources.doubt(u)
 }
 
-func (u *Use) newItems() items {
+func (u *Use) newItems() itemSet {
 	named := u.items(u.Operands)
 	if name, isNamed := u.Last("-Name"); isNamed && named.others == nil {
 		named.files = orHere(named.files)
 		for i, dir := range named.files {
-			named.files[i] = word.Join("/", dir, u.native(name))
+			named.files[i] = word.Join("/", dir, u.Inner(name))
 		}
 	}
 	return named
@@ -282,7 +282,7 @@ func makesItems(u *Use) error {
 	case u.makesType("directory") || u.makesType("container"):
 		e.Kind = effect.MakeDir
 	case u.makesType("symboliclink") || u.makesType("junction") || u.makesType("hardlink"):
-		if e.Other, e.Arrival = u.native(u.value("-Value")), effect.Symlinked; u.makesType("hardlink") {
+		if e.Other, e.Arrival = u.Inner(u.value("-Value")), effect.Symlinked; u.makesType("hardlink") {
 			e.Arrival = effect.HardLinked
 		}
 		if u.Has("-Force") {
@@ -306,7 +306,7 @@ func notesFolders(u *Use, p sh.Process) {
 }
 
 // written returns the files that a cmdlet writes, and the text for them.
-func (u *Use) written() (named items, content Word) {
+func (u *Use) written() (named itemSet, content Word) {
 	positional, rest := u.splitPath()
 	values := u.Values("-Value -InputObject")
 	switch takesValue := u.Is("set-content add-content"); {

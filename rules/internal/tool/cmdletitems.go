@@ -21,11 +21,11 @@ const (
 	itemFilters = "-Filter -Include -Exclude"
 )
 
-// items are what a cmdlet's paths name. Those of other providers, such as Env: and HKLM:, are not files.
-type items struct{ files, others []Word }
+// An itemSet is what a cmdlet's paths name. Items of other providers, such as Env: and HKLM:, are not files.
+type itemSet struct{ files, others []Word }
 
 // items returns what the cmdlet is given by -Path, by -LiteralPath and by position.
-func (u *Use) items(positional []Word) items {
+func (u *Use) items(positional []Word) itemSet {
 	paths := slices.Concat(u.Values("-Path"), positional)
 	for _, literal := range u.Values("-LiteralPath") {
 		paths = append(paths, unmarked(literal))
@@ -34,7 +34,7 @@ func (u *Use) items(positional []Word) items {
 }
 
 // pipedItems is [Use.items] for a cmdlet that takes its paths from the pipeline when it is given none.
-func (u *Use) pipedItems(positional []Word) items {
+func (u *Use) pipedItems(positional []Word) itemSet {
 	if len(positional) > 0 || u.namesPath() {
 		return u.items(positional)
 	}
@@ -58,7 +58,7 @@ func folderOf(file Word) Word {
 
 func unmarked(w Word) Word { return word.FromMarked(w.Text, w.Holes) }
 
-func (u *Use) byProvider(paths []Word) (named items) {
+func (u *Use) byProvider(paths []Word) (named itemSet) {
 	for _, item := range paths {
 		head := upTo(item, ":").Text
 		drive := strings.ToLower(head)
@@ -72,13 +72,13 @@ func (u *Use) byProvider(paths []Word) (named items) {
 			named.others = append(named.others, item)
 			continue
 		}
-		named.files = append(named.files, u.native(item))
+		named.files = append(named.files, u.Inner(item))
 	}
 	return named
 }
 
 // doubt objects to another provider, and to the wildcards that only PowerShell would expand.
-func (named items) doubt(u *Use) error {
+func (named itemSet) doubt(u *Use) error {
 	hasRange := func(file Word) bool { return strings.ContainsAny(file.Text, "[`") }
 	return cmp.Or(doubtIf(named.others != nil, u.Name+" is given something that is not a file"),
 		doubtIf(!u.Has("-LiteralPath") && slices.ContainsFunc(named.files, hasRange), "a [ in a path is a wildcard"))
@@ -92,7 +92,7 @@ func mayMatchSecret(file Word) bool {
 }
 
 // showsVariables notes what a cmdlet prints of the Env: drive.
-func (u *Use) showsVariables(named items) {
+func (u *Use) showsVariables(named itemSet) {
 	for _, item := range named.others {
 		name, isVariable := strings.CutPrefix(strings.ToUpper(item.Text), "ENV:")
 		switch name = strings.Trim(name, `/\*`); {
@@ -163,7 +163,7 @@ func (u *Use) selects(paths, filters []Word) Output {
 
 // listedItems returns the paths of Get-ChildItem. An array and a filter by position look alike, so a
 // last operand that is only a pattern is taken for the filter.
-func (u *Use) listedItems() (named items, filters []Word) {
+func (u *Use) listedItems() (named itemSet, filters []Word) {
 	operands := u.Operands
 	if last := len(operands) - 1; u.namesPath() {
 		operands, filters = nil, operands

@@ -176,7 +176,7 @@ func connectionPorts(u *Use) (portSearch, bool) {
 // emptiesBin names the folder in which Windows keeps what was deleted from a drive.
 func emptiesBin(u *Use) error {
 	drive := cmp.Or(strings.TrimRight(cmp.Or(u.Text("-DriveLetter"), u.Operand(0)), `:\`+word.HoleMark), "C")
-	u.addLike(effect.Effect{Kind: effect.Delete, Recursive: true}, u.native(word.Literal(drive+`:/$Recycle.Bin`)))
+	u.addLike(effect.Effect{Kind: effect.Delete, Recursive: true}, u.Inner(word.Literal(drive+`:/$Recycle.Bin`)))
 	return nil
 }
 

@@ -41,7 +41,7 @@ func (u *Use) pathArgument(i int) Word {
 	if i >= len(u.Operands) {
 		return Word{}
 	}
-	return u.native(unmarked(u.Operands[i]))
+	return u.Inner(unmarked(u.Operands[i]))
 }
 
 // mayBeTrue reports whether a method is given a flag that is not known to be off.
