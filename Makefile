@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= $(HOME)/.local
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hookkit
 
@@ -72,14 +72,18 @@ install: build
 	scripts/completions.sh "$$prefix"
 
 dist: build
-	set -e; mkdir -p "$(DIST)"; rm -f "$(DIST)"/hookkit_*.tar.gz; \
+	set -e; archives=; mkdir -p "$(DIST)"; rm -f "$(DIST)"/hookkit_*.tar.gz "$(DIST)"/hookkit_*.zip; \
 	for platform in $(PLATFORMS); do \
 		name=hookkit_$(VERSION)_$${platform%/*}_$${platform#*/}; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO_BUILD) -o "$(DIST)/$$name/bin/" ./cmd/...; \
 		scripts/completions.sh "$(DIST)/$$name"; cp -R README.md docs "$(DIST)/$$name"; \
-		tar -C "$(DIST)" -czf "$(DIST)/$$name.tar.gz" $$name; rm -r "$(DIST)/$$name"; \
+		case $$platform in \
+		windows/*) (cd "$(DIST)" && zip -qrX $$name.zip $$name); archives="$$archives $$name.zip";; \
+		*) tar -C "$(DIST)" -czf "$(DIST)/$$name.tar.gz" $$name; archives="$$archives $$name.tar.gz";; \
+		esac; \
+		rm -r "$(DIST)/$$name"; \
 	done; \
-	cd "$(DIST)"; { sha256sum hookkit_*.tar.gz 2>/dev/null || shasum -a 256 hookkit_*.tar.gz; } > SHA256SUMS
+	cd "$(DIST)"; { sha256sum $$archives 2>/dev/null || shasum -a 256 $$archives; } > SHA256SUMS
 
 clean:
 	rm -rf bin dist

@@ -12,6 +12,7 @@ import (
 
 	"example.com/hookkit/cmd/internal/setup/compose"
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
 )
 
@@ -129,7 +130,7 @@ func mergeRequest(c *cli.Context, sources sourceList, client string) (compose.Re
 			inlines++
 			loader = compose.Inline(fmt.Sprintf("--inline #%d", inlines), source.value)
 		case "command":
-			loader = compose.Command(fmt.Sprintf("--command %q", source.value), "", limit, "/bin/sh", "-c", source.value)
+			loader = compose.Command(fmt.Sprintf("--command %q", source.value), "", limit, shell.Local().Argv(source.value)...)
 		case "config":
 			loader = compose.Config(source.value, c.String("agent"), limit)
 		}

@@ -16,6 +16,7 @@ import (
 	"example.com/hookkit/cmd/internal/history/store"
 	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/procgroup"
+	"example.com/hookkit/cmd/internal/shell"
 )
 
 // patience is how long a command holds up the next one, and how long all that are left hold up the exit.
@@ -61,7 +62,8 @@ func (n *Notifier) start(event store.Event) (<-chan struct{}, error) {
 	if err != nil {
 		return nil, err
 	}
-	command := exec.CommandContext(context.Background(), "/bin/sh", "-c", n.command)
+	argv := shell.Local().Argv(n.command)
+	command := exec.CommandContext(context.Background(), argv[0], argv[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = input, output, output
 	command.Env = append(os.Environ(), process.Outsider())
 	procgroup.EndWithChildren(command) // in a group of its own, Ctrl-C does not reach it

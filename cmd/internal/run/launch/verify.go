@@ -11,11 +11,12 @@ import (
 	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/procgroup"
+	"example.com/hookkit/cmd/internal/shell"
 )
 
 // A Verifier tells whether a completed turn did its work.
 type Verifier struct {
-	// Command is for sh.
+	// Command is shell source.
 	Command string
 	// Retries is how often the agent gets a failure back.
 	Retries int
@@ -26,7 +27,8 @@ func (j *Job) verify() {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	var output tail
-	command := exec.CommandContext(ctx, "/bin/sh", "-c", j.Verifier.Command)
+	argv := shell.Local().Argv(j.Verifier.Command)
+	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	// A server that the command leaves running must not hold up its verdict.
 	command.Stdout, command.Stderr, command.WaitDelay = &output, &output, time.Second
 	procgroup.EndWithChildren(command)

@@ -23,7 +23,7 @@ type Loader func() ([]settings.Source, error)
 
 // ExpandHome replaces a leading ~ by the home directory.
 func ExpandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
 		return filepath.Join(home, path[1:])
 	}
 	return path

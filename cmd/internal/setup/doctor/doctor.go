@@ -15,6 +15,7 @@ import (
 	"example.com/hookkit/cmd/internal/history/store"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/cmd/internal/terminal"
@@ -100,7 +101,7 @@ func (e *Exam) checkState() {
 	case err != nil:
 		e.report(Failure, "state", fmt.Sprintf("nothing can be recorded or rescued in %s: %v", e.Dir, err), fix)
 		return
-	case dir == e.Dir.Path() && info.Mode().Perm()&0o077 != 0:
+	case dir == e.Dir.Path() && info.Mode().Perm()&0o077 != 0 && !shell.Local().IsWindows(): // which has no modes
 		e.report(Warning, "state", fmt.Sprintf("others can look into %s", e.Dir), fix)
 	default:
 		e.report(OK, "state", fmt.Sprintf("%s is writable", e.Dir), "")

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"example.com/hookkit/cmd/internal/hookenv"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/version"
 )
 
@@ -29,7 +31,8 @@ const (
 )
 
 func (e *Exam) checkHandlers() {
-	guarded, arbitrated := false, false
+	var guardMatchers []string
+	arbitrated := false
 	for _, s := range e.scopes {
 		s.Each(func(event string, group *handlers.Group, handler *handlers.Handler) {
 			program := handler.Program()
@@ -37,7 +40,9 @@ func (e *Exam) checkHandlers() {
 				return
 			}
 			arbitrated = arbitrated || program == handlers.Arbiter
-			guarded = guarded || program == handlers.Guard && event == "PreToolUse" && matchesBash(group.Matcher) && !handler.Async
+			if program == handlers.Guard && event == "PreToolUse" && !handler.Async {
+				guardMatchers = append(guardMatchers, group.Matcher)
+			}
 			if err := e.try(event, *handler); err != nil {
 				e.report(Failure, program, fmt.Sprintf("as registered in %s, %v", s.Path, err), repair)
 			} else {
@@ -46,9 +51,7 @@ func (e *Exam) checkHandlers() {
 			}
 		})
 	}
-	if !guarded {
-		e.report(Failure, handlers.Guard, "no settings that Claude Code would load have it block Bash calls", "run hookgen install, or pass the merged file with --settings")
-	}
+	e.checkMatchers(guardMatchers)
 	for _, s := range e.scopes {
 		if warning := s.RivalWarning(s.Path); warning != "" && arbitrated {
 			e.report(Warning, handlers.Arbiter, warning, "make that hook a PreToolUse hook, whose deny comes first")
@@ -56,9 +59,20 @@ func (e *Exam) checkHandlers() {
 	}
 }
 
-func matchesBash(matcher string) bool {
-	matched, _ := regexp.MatchString("^(?:"+strings.ReplaceAll(matcher, ",", "|")+")$", "Bash")
-	return matched || matcher == "" || matcher == "*"
+func (e *Exam) checkMatchers(matchers []string) {
+	guards := func(tool string) bool {
+		return slices.ContainsFunc(matchers, func(matcher string) bool {
+			matched, _ := regexp.MatchString("^(?:"+strings.ReplaceAll(matcher, ",", "|")+")$", tool)
+			return matched || matcher == "" || matcher == "*"
+		})
+	}
+	if !guards("Bash") {
+		e.report(Failure, handlers.Guard, "no settings that Claude Code would load have it block Bash calls",
+			"run hookgen install, or pass the merged file with --settings")
+	} else if !guards("PowerShell") {
+		e.report(Warning, handlers.Guard, "its matcher leaves out the PowerShell tool, whose calls go unguarded",
+			"run hookgen install or hookgen merge again")
+	}
 }
 
 // An answer is what a hook did.
@@ -91,16 +105,14 @@ func (e *Exam) try(event string, handler handlers.Handler) error {
 	return nil
 }
 
-// start runs a handler as the client would: in the project, with the settings' env, in exec form or through sh.
+// start runs a handler as the client would: in the project, with the settings' env, in exec form or through a shell.
 func (e *Exam) start(handler handlers.Handler, event, command string) (answer, error) {
 	const longestWait = 20 * time.Second
 	limit := min(longestWait, cmp.Or(time.Duration(handler.Timeout*float64(time.Second)), longestWait))
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	hook := exec.CommandContext(ctx, handler.Command, handler.Args...)
-	if handler.Args == nil {
-		hook = exec.CommandContext(ctx, "/bin/sh", "-c", handler.Command)
-	}
+	argv := handler.Argv(shell.Local())
+	hook := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	here, _ := os.Getwd()
 	hook.Dir, hook.WaitDelay = cmp.Or(e.project, here), time.Second
 	hook.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+hook.Dir, session.RunVariable+"=")

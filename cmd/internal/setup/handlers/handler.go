@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/cmd/internal/shell"
 	"github.com/tailscale/hujson"
 )
 
@@ -15,6 +16,7 @@ type Handler struct {
 	Command string `json:"command"`
 	// Args is nil in shell form, where Command is shell source.
 	Args      []string `json:"args,omitzero"`
+	Shell     string   `json:"shell,omitempty"`
 	Timeout   float64  `json:"timeout,omitempty"`
 	OnFailure string   `json:"onFailure,omitempty"`
 	Async     bool     `json:"async,omitempty"`
@@ -30,24 +32,43 @@ type Group struct {
 func (h Handler) Program() string {
 	command := h.Command
 	if h.Args == nil {
-		command = firstWord(strings.TrimPrefix(strings.TrimPrefix(command, "command -v "), "exec "))
+		for _, lead := range []string{"command -v ", "exec ", "&"} {
+			command = strings.TrimPrefix(command, lead)
+		}
+		command = firstWord(command)
 	}
-	name := strings.TrimSuffix(path.Base(strings.ReplaceAll(command, `\`, "/")), ".exe")
+	name := path.Base(strings.ReplaceAll(command, `\`, "/"))
+	if stem, isForWindows := strings.CutSuffix(strings.ToLower(name), ".exe"); isForWindows {
+		name = stem
+	}
 	if slices.Contains(Programs, name) {
 		return name
 	}
 	return ""
 }
 
+// Argv returns what the client starts for the handler.
+func (h Handler) Argv(system shell.System) []string {
+	switch {
+	case h.Args != nil:
+		return append([]string{h.Command}, h.Args...)
+	case h.Shell == "powershell":
+		return system.PowerShell(h.Command)
+	}
+	return system.Argv(h.Command)
+}
+
+// firstWord keeps a backslash that escapes no space or quote, since it may separate folders.
 func firstWord(source string) string {
 	var word strings.Builder
 	quote, escaped := rune(0), false
-	for _, c := range strings.TrimSpace(source) {
+	source = strings.TrimSpace(source)
+	for i, c := range source {
 		switch {
 		case escaped:
 			word.WriteRune(c)
 			escaped = false
-		case c == '\\' && quote != '\'':
+		case c == '\\' && quote != '\'' && strings.IndexAny(source[i+1:], ` "'`) == 0:
 			escaped = true
 		case c == quote:
 			quote = 0

@@ -4,8 +4,9 @@ package handlers
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+
+	"example.com/hookkit/cmd/internal/shell"
 )
 
 // The hook programs.
@@ -19,10 +20,11 @@ const (
 var Programs = []string{Guard, Arbiter, Recorder}
 
 // Locate returns the absolute path of a hook program: beside hookgen, or else on PATH.
-func Locate(program string) (string, error) {
+func Locate(system shell.System, program string) (string, error) {
+	program = system.Executable(program) // the exec form cannot start a .cmd of that name
 	self, _ := os.Executable()
 	for _, candidate := range []string{filepath.Join(filepath.Dir(self), program), program} {
-		if found, err := exec.LookPath(candidate); err == nil {
+		if found, err := system.LookPath(candidate); err == nil {
 			return filepath.Abs(found)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/cmd/internal/shell"
 	templates "example.com/hookkit/settings-templates"
 )
 
@@ -64,7 +65,7 @@ func (s *Settings) Bind(args map[string][]string) (err error) {
 		if err == nil {
 			handler.Args = append(handler.Args, args[handler.Command]...)
 			handler.AllowWait()
-			handler.Command, err = Locate(handler.Command)
+			handler.Command, err = Locate(shell.Local(), handler.Command)
 		}
 	})
 	return err

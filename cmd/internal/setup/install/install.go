@@ -17,6 +17,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
 	"example.com/hookkit/cmd/internal/state/versioned"
@@ -122,7 +123,9 @@ func Addition(dir state.Dir, file hookkit.SettingsFile, template *handlers.Setti
 		c.Warnings = nil
 	}
 	if file.Scope == "project" {
-		bindByName(template)
+		if bindByName(template); shell.Local().Sh() == "" {
+			c.Warnings = append(c.Warnings, "a project's handlers need Git Bash, which is missing; use --scope local")
+		}
 	} else if err := template.Bind(keptArguments(present, template)); err != nil {
 		return nil, err
 	}
