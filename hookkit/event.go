@@ -61,6 +61,15 @@ type Tool struct {
 	Input          string // all of tool_input, as JSON
 }
 
+// Source returns the source that the call would run in any shell, PowerShell
+// included, or "" when the tool runs none.
+func (t Tool) Source() string {
+	if t.Name == "PowerShell" {
+		return t.Command
+	}
+	return t.ShellCommand()
+}
+
 // ShellCommand returns the Bash source that the call would run, or "" when the
 // tool runs none.
 func (t Tool) ShellCommand() string {

@@ -94,9 +94,9 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 		return nil, fmt.Errorf("the policy is broken: %w", p.Err())
 	case p.settings.ArbiterOff:
 		return nil, errors.New("the policy turns the arbiter off")
-	case tool.Name == "" || word.Listed("Bash Monitor", tool.Name) && tool.Command == "":
+	case tool.Name == "" || word.Listed("Bash Monitor PowerShell", tool.Name) && tool.Command == "":
 		return nil, errors.New("the request has no tool or no command")
-	case word.Listed("AskUserQuestion ExitPlanMode PowerShell", tool.Name):
+	case word.Listed("AskUserQuestion ExitPlanMode", tool.Name):
 		return nil, fmt.Errorf("%s is always left to a person", tool.Name)
 	case tool.OutsideSandbox:
 		return nil, errors.New("it asks to leave the sandbox")

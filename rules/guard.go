@@ -23,7 +23,7 @@ func (p *Policy) Guard(event *hookkit.Event) (Verdict, error) {
 	j.planKeeping()
 	j.advise(event)
 	j.verdict.Excepted = j.excepted
-	j.verdict.Denied = j.verdict.Action == Block && p.meetsDenyEntry(j.call.Commands)
+	j.verdict.Denied = j.verdict.Action == Block && event.Tool.Name != "PowerShell" && p.meetsDenyEntry(j.call.Commands)
 	return j.verdict, nil
 }
 

@@ -31,7 +31,7 @@ func absolute(name string) string {
 // analyze resolves a tool call, with fresh facts.
 func (p *Policy) analyze(event *hookkit.Event, exact bool) (*tool.Script, error) {
 	call := neutralCall(event)
-	if exact && event.Tool.ShellCommand() == "" {
+	if exact && event.Tool.Source() == "" {
 		call.Source = "" // a command that only stands for a tool must not get it approved
 	}
 	if exact && call.Operation != nil {

@@ -14,6 +14,12 @@ for version in 2.1.358 2.1.223; do
 	fi
 done
 
+PATH=$PATH:$HOOKKIT_CACHE/powershell/bin
+if ! command -v pwsh >/dev/null; then
+	echo "e2e: pwsh is neither on PATH nor in $HOOKKIT_CACHE/powershell/bin; install PowerShell 7, as .ci/run does" >&2
+	exit 1
+fi
+
 # The tests get no network, so whatever they build must be here first.
 go mod download
 go build -C cmd/internal/e2e/testdata/collector -o "$HOOKKIT_CACHE/otlp-collector" .

@@ -71,7 +71,7 @@ func (g *guard) agent(event *hookkit.Event) rescue.Agent {
 
 // rescue keeps what the call may change, and returns the verdict that then stands.
 func (g *guard) rescue(event *hookkit.Event, policy *rules.Policy, verdict rules.Verdict) rules.Verdict {
-	call := rescue.Record{Project: policy.Project(), Agent: g.agent(event), Command: event.Tool.ShellCommand()}
+	call := rescue.Record{Project: policy.Project(), Agent: g.agent(event), Command: event.Tool.Source()}
 	if call.Command == "" {
 		call.Command = strings.TrimSpace(event.Tool.Name + " " + event.Tool.Path)
 	}

@@ -20,9 +20,10 @@ func explainCommand() *cli.Command {
 		Usage:     "show what the guard and the arbiter make of a command",
 		ArgsUsage: "COMMAND",
 		Description: example("The command is judged as if an agent ran it here. Nothing is run, rescued or\nrecorded. With - it is read from stdin.",
-			`hookgen explain 'cd src && sudo sh -c "rm -rf ~"'`),
+			`hookgen explain 'cd src && sudo sh -c "rm -rf ~"'`, `hookgen explain --powershell 'ri -Recurse $HOME'`),
 		Flags: []cli.Flag{
 			policyFlag(), roleFlag(), arbiterFlag(), switchFlag("unattended", "judge as the unattended guard would"),
+			switchFlag("powershell", "read the command as a call of the PowerShell tool"),
 			roleInstanceFlag(), stateDirFlag(), jsonFlag(),
 		},
 		Action: explain,
@@ -66,6 +67,9 @@ func explain(c *cli.Context) error {
 		return err
 	}
 	event := &hookkit.Event{Name: hookkit.PreToolUse, PermissionMode: "default", Tool: hookkit.Tool{Name: "Bash", Command: command}}
+	if c.Bool("powershell") {
+		event.Tool.Name = "PowerShell"
+	}
 	verdict, err := policy.Guard(event)
 	if err != nil {
 		verdict = rules.Verdict{Action: rules.Block, Reason: err.Error()}

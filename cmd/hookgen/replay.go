@@ -77,7 +77,7 @@ func (j *judge) replayed(project string, event *hookkit.Event) replayed {
 		return replayed{Verdict: rules.Block, Rule: "over the limits"}
 	}
 	// Only shell commands count as dialogs: the client asks about few other reads.
-	return replayed{verdict.Action, verdict.Rule, event.Tool.ShellCommand() != "" && policy.Arbitrate(event, j.arbiter).Allow}
+	return replayed{verdict.Action, verdict.Rule, event.Tool.Source() != "" && policy.Arbitrate(event, j.arbiter).Allow}
 }
 
 type replaySummary struct {

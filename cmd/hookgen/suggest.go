@@ -103,7 +103,7 @@ func findSuggestions(c *cli.Context, transcripts []string) ([]suggest.Suggestion
 		_, err = eachPastCall(transcripts, func(_, project string, event *hookkit.Event) {
 			name := event.Tool.Name
 			// A transcript does not say what was asked, and for these tools the client asks by default.
-			if event.Tool.ShellCommand() != "" || strings.HasPrefix(name, "Web") || strings.HasPrefix(name, "mcp__") {
+			if event.Tool.Source() != "" || strings.HasPrefix(name, "Web") || strings.HasPrefix(name, "mcp__") {
 				replayed.add(suggest.Call{Event: event, Policy: j.policy(project), Count: 1})
 			}
 		})

@@ -42,7 +42,7 @@ type Once struct {
 }
 
 func digest(event *hookkit.Event) string {
-	call := cmp.Or(event.Tool.ShellCommand(), event.Tool.Name+"\x00"+event.Tool.Input)
+	call := cmp.Or(event.Tool.ShellCommand(), event.Tool.Name+"\x00"+cmp.Or(event.Tool.Source(), event.Tool.Input))
 	sum := sha256.Sum256([]byte(event.CWD + "\x00" + call))
 	return hex.EncodeToString(sum[:])
 }
@@ -60,7 +60,7 @@ func OfferOnce(dir state.Dir, event *hookkit.Event, rule string) (string, error)
 	if known, err := readOnce(offerPath(dir, once.Code)); err == nil && known.Digest == once.Digest {
 		return once.Code, nil
 	}
-	once.Command = redact.Text(cmp.Or(event.Tool.ShellCommand(), event.Tool.Name+" "+event.Tool.Input), maxShown)
+	once.Command = redact.Text(cmp.Or(event.Tool.Source(), event.Tool.Name+" "+event.Tool.Input), maxShown)
 	return once.Code, versioned.Write(offerPath(dir, once.Code), onceVersion, once)
 }
 

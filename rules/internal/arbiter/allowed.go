@@ -23,13 +23,13 @@ func (x *Examination) ownRule(cmd *word.Command) string {
 	if x.Planning || cmd.Remote != nil {
 		return ""
 	}
-	rule := x.Permissions.Allow.Approving(cmd)
+	rule := x.Permissions.Allow.Approving(x.shell, cmd)
 	if rule != "" || !x.Exact.Use(cmd).IsInstalledInProject() {
 		return rule
 	}
 	bare := *cmd
 	bare.Program = word.Literal(path.Base(cmd.Program.Text))
-	return x.Permissions.Allow.Approving(&bare)
+	return x.Permissions.Allow.Approving(x.shell, &bare)
 }
 
 // ruleForChildren returns a rule when each command that parent runs has one. A task's recipe is no launch of a program.

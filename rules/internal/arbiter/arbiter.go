@@ -38,6 +38,7 @@ type Request struct {
 type Examination struct {
 	Request
 	places                  *place.Map
+	shell                   permission.Shell
 	heldReads, allowedReads permission.PathRules
 	dependencies            []place.Pattern // resolved when a read first leaves the project
 	inWorkMode              bool
@@ -52,7 +53,7 @@ type Examination struct {
 func Examine(r Request) *Examination {
 	places := r.Exact.Places
 	return &Examination{
-		Request: r, places: places,
+		Request: r, places: places, shell: permission.ShellOf(r.Tool),
 		heldReads: r.Permissions.Hold.Paths(places, permission.ReadTools), allowedReads: r.Permissions.Allow.Paths(places, permission.ReadTools),
 	}
 }

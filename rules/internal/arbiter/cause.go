@@ -18,7 +18,7 @@ type Cause struct {
 
 // Cause returns the part that was objected to, or else the first that does more than read.
 func (x *Examination) Cause() Cause {
-	if x.Tool.ShellCommand() == "" {
+	if x.Tool.Source() == "" {
 		rule := x.toolRule()
 		return Cause{x.Tool.Name, rule, rule}
 	}
@@ -45,11 +45,11 @@ func (x *Examination) Cause() Cause {
 	if shape.RunsAnything || len(words) <= shape.Fixed || shape.Risky && !isWhole {
 		return cause
 	}
-	cause.Widest = "Bash(" + strings.Join(words[:1+shape.Fixed], " ") + " *)"
+	cause.Widest = x.shell.Rule(strings.Join(words[:1+shape.Fixed], " ") + " *")
 	if !isWhole {
 		words = append(words, "*")
 	}
-	if cause.Narrowest = "Bash(" + strings.Join(words, " ") + ")"; shape.Risky {
+	if cause.Narrowest = x.shell.Rule(strings.Join(words, " ")); shape.Risky {
 		cause.Widest = cause.Narrowest
 	}
 	return cause

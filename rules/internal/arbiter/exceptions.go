@@ -79,7 +79,7 @@ func (x *Examination) heldBy() string {
 	}
 	held := hold.ForTool(tool, true)
 	for _, cmd := range x.Exact.Commands {
-		held = cmp.Or(held, hold.Holding(cmd))
+		held = cmp.Or(held, hold.Holding(x.shell, cmd))
 	}
 	if held != "" || len(x.heldReads) == 0 {
 		return held

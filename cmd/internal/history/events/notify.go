@@ -90,11 +90,3 @@ func (n *Notifier) start(event store.Event) (<-chan struct{}, error) {
 	}()
 	return done, nil
 }
-
-func namelessFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "hookkit-notify-")
-	if err != nil {
-		return nil, err
-	}
-	return file, os.Remove(file.Name())
-}

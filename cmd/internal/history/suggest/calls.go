@@ -19,7 +19,7 @@ type Call struct {
 func Event(r journal.Record) *hookkit.Event {
 	tool := hookkit.Tool{Name: r.Tool}
 	switch {
-	case r.Tool == "Bash" || r.Tool == "Monitor":
+	case r.Tool == "Bash" || r.Tool == "Monitor" || r.Tool == "PowerShell":
 		tool.Command = r.Command
 	case r.Tool == "WebFetch":
 		tool.URL = r.Command

@@ -27,6 +27,9 @@ func (r Rule) isAbout(tool string) bool {
 // matchesLine follows the client: "ls *" and "ls:*" match ls alone or with arguments, and not lsof.
 func (r Rule) matchesLine(line string) bool {
 	pattern := r.content
+	if Shell(r.tool) == PowerShell {
+		pattern, line = strings.ToLower(pattern), strings.ToLower(line)
+	}
 	if prefix, legacy := strings.CutSuffix(pattern, ":*"); legacy {
 		pattern = prefix + " *"
 	}
@@ -34,7 +37,7 @@ func (r Rule) matchesLine(line string) bool {
 }
 
 // Approving returns the rule that surely matches a command, or "".
-func (rs Rules) Approving(cmd *word.Command) string {
+func (rs Rules) Approving(shell Shell, cmd *word.Command) string {
 	if len(rs) == 0 || isBeyondRules(cmd) {
 		return ""
 	}
@@ -49,11 +52,14 @@ func (rs Rules) Approving(cmd *word.Command) string {
 		return strings.Join(words, " ")
 	}
 	single, double := line("'"), line(`"`)
-	return rs.first(func(r Rule) bool { return r.tool == "Bash" && (r.matchesLine(single) || r.matchesLine(double)) })
+	return rs.first(func(r Rule) bool {
+		return Shell(r.tool) == shell && (r.matchesLine(single) || r.matchesLine(double))
+	})
 }
 
 // Holding returns a rule that may match a command, however it is spelled, or "".
-func (rs Rules) Holding(cmd *word.Command) string {
+// A Bash rule that names a command holds it in PowerShell too.
+func (rs Rules) Holding(shell Shell, cmd *word.Command) string {
 	if len(rs) == 0 || cmd.Program.Text == "" {
 		return ""
 	}
@@ -66,7 +72,8 @@ func (rs Rules) Holding(cmd *word.Command) string {
 	}
 	return rs.first(func(r Rule) bool {
 		fixed, _, _ := strings.Cut(r.content, "*")
-		return r.isAbout("Bash") && slices.ContainsFunc(lines, func(line string) bool {
+		applies := r.isAbout(string(shell)) || Shell(r.tool) == Bash && fixed != ""
+		return applies && slices.ContainsFunc(lines, func(line string) bool {
 			known, _, hasHole := strings.Cut(line, word.HoleMark)
 			return r.matchesLine(line) || hasHole && (strings.HasPrefix(fixed, known) || strings.HasPrefix(known, fixed) && len(fixed) < len(r.content)-1)
 		})
@@ -182,7 +189,7 @@ func (rs Rules) ForTool(tool hookkit.Tool, loosely bool) string {
 		if r.holds && r.isAbout(tool.Name) && r.matchesParameter(tool.Input) {
 			return true
 		}
-		return r.isAbout(tool.Name) && (r.content == "" || r.content == "*" || loosely && tool.Path == "" && tool.ShellCommand() == "")
+		return r.isAbout(tool.Name) && (r.content == "" || r.content == "*" || loosely && tool.Path == "" && tool.Source() == "")
 	})
 }
 
