@@ -3,8 +3,12 @@
 package e2e
 
 import (
+	"archive/zip"
+	"bytes"
 	"crypto/sha256"
+	"debug/pe"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -83,6 +87,25 @@ func TestInstallFromTheArchive(t *testing.T) {
 	s.Run("", "tar", "-C", downloads, "-xzf", name+".tar.gz").Want(0)
 	s.Run("", name+"/bin/hook-guard", "--version").Want(0, "1.2.3")
 	s.guardedAsANewUser(name + "/bin/hookgen")
+}
+
+func TestWindowsArchive(t *testing.T) {
+	s := newScene(t)
+	downloads := filepath.Join(s.Root, "my downloads")
+	s.make(s.clone(), "dist", "VERSION=1.2.3", "PLATFORMS=windows/amd64", "DIST="+downloads)
+	const name = "hookkit_1.2.3_windows_amd64"
+	data := []byte(s.Read(filepath.Join(downloads, name+".zip")))
+	if sums := s.Read(downloads + "/SHA256SUMS"); sums != fmt.Sprintf("%x  %s.zip\n", sha256.Sum256(data), name) {
+		t.Errorf("the checksums are %q", sums)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	s.Must(err)
+	for _, program := range []string{"hook-guard", "hook-arbiter", "hook-recorder", "hookgen"} {
+		content, err := fs.ReadFile(archive, name+"/bin/"+program+".exe")
+		s.Must(err)
+		_, err = pe.NewFile(bytes.NewReader(content))
+		s.Must(err)
+	}
 }
 
 func TestOlderClientWithInstalledSettings(t *testing.T) {
