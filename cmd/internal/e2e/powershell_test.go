@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/cmd/internal/testbed"
 )
 
@@ -23,7 +24,9 @@ func (s *scene) withPowerShell() *scene {
 	s.T.Helper()
 	pwsh, err := exec.LookPath("pwsh")
 	s.Must(err)
-	s.Must(os.Symlink(pwsh, filepath.Join(s.Root, "client", "pwsh")))
+	// A link would not do: conda-forge's pwsh is a script that looks for its files beside its own name.
+	launcher := "#!/bin/sh\nexec " + terminal.Quote(pwsh) + ` "$@"`
+	s.Must(os.WriteFile(filepath.Join(s.Root, "client", "pwsh"), []byte(launcher), 0o755))
 	s.Bed = s.With("CLAUDE_CODE_USE_POWERSHELL_TOOL=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
 	return s
 }
