@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"example.com/hookkit/rules/internal/arbiter/permission"
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/word"
@@ -20,7 +21,7 @@ func (x *Examination) allowedBy(cmd *word.Command) string {
 
 // ownRule returns the rule that names a command, which may be the project's own copy of the program, or "".
 func (x *Examination) ownRule(cmd *word.Command) string {
-	if x.Planning || cmd.Remote != nil {
+	if x.Planning || cmd.Remote != nil || x.isBeyondPowerShellRules(cmd) {
 		return ""
 	}
 	rule := x.Permissions.Allow.Approving(x.shell, cmd)
@@ -30,6 +31,18 @@ func (x *Examination) ownRule(cmd *word.Command) string {
 	bare := *cmd
 	bare.Program = word.Literal(path.Base(cmd.Program.Text))
 	return x.Permissions.Allow.Approving(x.shell, &bare)
+}
+
+// isBeyondPowerShellRules reports whether the client asks although a rule names the command:
+// about an argument that it cannot see, and about a cmdlet that writes a file.
+func (x *Examination) isBeyondPowerShellRules(cmd *word.Command) bool {
+	if x.shell != permission.PowerShell || x.Permissions.Allow.ForTool(x.Tool, false) != "" {
+		return false
+	}
+	use := x.Exact.Use(cmd)
+	isUnknown := func(w word.Word) bool { return !w.Known() }
+	writes := func(e effect.Effect) bool { return e.Kind.Writes() }
+	return slices.ContainsFunc(cmd.Args, isUnknown) || use.IsCmdlet() && slices.ContainsFunc(use.Effects().Files, writes)
 }
 
 // ruleForChildren returns a rule when each command that parent runs has one. A task's recipe is no launch of a program.

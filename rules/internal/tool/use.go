@@ -226,6 +226,9 @@ func turnsOn(args Parsed, grammar string) bool {
 // TakesText reports whether the arguments are only printed or computed with.
 func (u *Use) TakesText() bool { return u.form.Takes == text }
 
+// IsCmdlet reports whether the command is one of PowerShell's own.
+func (u *Use) IsCmdlet() bool { return u.tool.Syntax&getopt.Cmdlet != 0 }
+
 // Globs returns the operands and values that the shell would expand.
 func (u *Use) Globs() []Word {
 	words := slices.Clone(u.Operands)
