@@ -56,7 +56,7 @@ bench:
 FUZZTIME ?= 10m
 fuzz:
 	set -e; for package in hookkit hookkit/settings rules/internal/lang/sh rules/internal/lang/task \
-		rules/internal/getopt rules/internal/policy; do \
+		rules/internal/lang/batch rules/internal/getopt rules/internal/policy; do \
 		go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 200x ./$$package; \
 	done
 

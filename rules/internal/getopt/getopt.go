@@ -56,6 +56,9 @@ func Parse[W Word[W]](grammar Grammar, words []W) Args[W] { return ParseWith(gra
 // ParseWith lets guess decide which of the options that are not listed take a value.
 func ParseWith[W Word[W]](grammar Grammar, words []W, guess *Guess) Args[W] {
 	p := parser[W]{grammar: grammar, guess: guess, rest: words, args: Args[W]{DashDash: -1}}
+	if grammar.Syntax&Slashed != 0 {
+		return p.slashed()
+	}
 	for len(p.rest) > 0 {
 		word := p.rest[0]
 		text := word.Value()

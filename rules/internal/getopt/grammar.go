@@ -31,6 +31,7 @@ const (
 	Abbreviated                    // a unique prefix of a long option will do
 	SingleDash                     // -name is one option, not a cluster
 	Numeric                        // -20 is an option
+	Slashed                        // /Name and /name:value are options, which the grammar spells -name
 )
 
 // An entry is one option of a grammar, or stands in for one that is not listed.

@@ -7,6 +7,7 @@ import (
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/gitrepo"
+	"example.com/hookkit/rules/internal/lang/batch"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
@@ -117,7 +118,9 @@ func (s *Script) setStep(cmd *Command, effects effect.List) {
 // run tells the interpreter what a program starts, writes and prints.
 func (s *Script) run(p sh.Process) {
 	t := s.describe(p.Command)
-	if dir, _ := path.Split(p.Program.Text); dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
+	if batch.IsFile(p.Name) {
+		s.runBatchFile(p)
+	} else if dir, _ := path.Split(p.Program.Text); dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
 		s.runProgramFile(p)
 	}
 	uses := s.Uses(p.Command)

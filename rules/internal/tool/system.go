@@ -78,7 +78,7 @@ var systemFamily = family{tools: []Tool{
 	},
 	{
 		Names: "shutdown reboot halt poweroff", Opaque: "-h -r -f -p", Inert: "-c -k -w|--wtmp-only --show",
-		Dangers: []Danger{{Rule: shuttingDown}}, Blocks: "TOOL", Passes: "TOOL -w",
+		Dangers: []Danger{{Rule: shuttingDown, When: endsSession}}, Blocks: "TOOL", Passes: "TOOL -w",
 	},
 	{Names: "init telinit", Dangers: []Danger{{Rule: shuttingDown, Lines: []string{"0|1|6"}}}, Blocks: "TOOL 6"},
 	{
@@ -119,7 +119,7 @@ var systemFamily = family{tools: []Tool{
 	},
 	{
 		// Under WSL, bash can hand a command line to Windows, whose paths can only be judged by name.
-		Names: "cmd powershell pwsh", Dangers: []Danger{{Rule: "fs.windows-delete", When: deletesOnWindows}},
+		Names: "powershell pwsh", Dangers: []Danger{{Rule: "fs.windows-delete", When: deletesOnWindows}},
 		Blocks: `TOOL -c 'rd /s C:\'`,
 	},
 }, rules: []Rule{

@@ -176,7 +176,7 @@ var families = []*family{
 	&interpreterFamily, &packageFamily, &developmentFamily, &networkFamily, &forgeFamily, &containerFamily,
 	&processFamily, &systemFamily, &archiveFamily, &databaseFamily, &kubernetesFamily, &cloudFamily,
 	&infrastructureFamily, &runnerFamily, &taskFamily, &diskFamily, &hookkitFamily,
-	&hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily, &agentFamily,
+	&hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily, &agentFamily, &windowsFamily,
 	&pythonFamily, &javaScriptFamily, &jvmFamily, &checkFamily,
 }
 

@@ -38,6 +38,9 @@ func (s *Script) describe(cmd *Command) *Tool {
 	if cmd.Program.Text == "" {
 		return &undescribedTool
 	}
+	if builtin := cmdBuiltin(cmd); builtin != nil {
+		return builtin
+	}
 	t, known := s.byName[cmd.Name]
 	if !known {
 		s.Spend(20)

@@ -56,7 +56,6 @@ var wrapperFamily = family{tools: []Tool{
 	},
 	{Names: "proxychains proxychains4", Opaque: "-f= -q", Wraps: &plain, Blocks: wipingHome},
 	{Names: "arch", Opaque: "-e= -d= -arm64 -x86_64", Syntax: getopt.SingleDash, Takes: nothing, Wraps: &plain, Allows: "TOOL"},
-	{Names: "wsl", Opaque: "-d|--distribution= -u|--user= --cd= -e|--exec", Wraps: &Wrapper{Chdir: "--cd"}, Blocks: wipingHome},
 	{
 		Names: "setpriv systemd-inhibit", Opaque: "--reuid= --regid= --groups= --what= --who= --why= --mode=", Wraps: &plain,
 		Blocks: wipingHome,
