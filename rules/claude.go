@@ -18,11 +18,14 @@ import (
 // neutralCall translates Claude Code's tools, whose names the core does not know.
 func neutralCall(event *hookkit.Event) tool.Call {
 	t := event.Tool
-	call := tool.Call{Name: t.Name, Source: t.ShellCommand(), Dir: path.Clean(absolute(event.CWD))}
+	call := tool.Call{Name: t.Name, Source: t.Source(), Dir: path.Clean(absolute(event.CWD))}
 	file := tool.FileOperation{Path: t.Path}
 	call.Session = event.SessionID
 	switch t.Name {
 	case "Bash", "Monitor", "WebFetch":
+		return call
+	case "PowerShell":
+		call.Language = tool.PowerShell
 		return call
 	case "Grep":
 		call.Files, call.Arguments = searchedFiles(t), t.Input
@@ -88,9 +91,10 @@ func withToolName(call tool.Call, part string) string {
 // isOpaqueTool reports whether a call names a tool that may write files, without saying which.
 // What a subagent or a skill does arrives as calls of its own.
 func isOpaqueTool(call tool.Call) bool {
-	const writeNoFiles = `Bash Monitor Read Glob LS LSP NotebookRead WebFetch WebSearch ToolSearch TodoRead TodoWrite
-		Agent Task Skill SendMessage AskUserQuestion EnterPlanMode ExitPlanMode BashOutput KillShell TaskCreate TaskGet
-		TaskList TaskOutput TaskStop TaskUpdate CronList ListMcpResourcesTool ReadMcpResourceTool StructuredOutput`
+	const writeNoFiles = `Bash Monitor PowerShell Read Glob LS LSP NotebookRead WebFetch WebSearch ToolSearch TodoRead
+		TodoWrite Agent Task Skill SendMessage AskUserQuestion EnterPlanMode ExitPlanMode BashOutput KillShell
+		TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate CronList ListMcpResourcesTool
+		ReadMcpResourceTool StructuredOutput`
 	if call.Operation != nil {
 		return !call.Operation.OnlyLooks()
 	}

@@ -8,6 +8,7 @@ import (
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/lang/batch"
+	"example.com/hookkit/rules/internal/lang/pwsh"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
@@ -20,7 +21,9 @@ type Call struct {
 	// Name is the client's word for the tool. It is only shown and matched against users' rules.
 	Name   string
 	Source string
-	Files  []FileOperation
+	// Language is that of Source.
+	Language Language
+	Files    []FileOperation
 	// Arguments is the JSON input of a call that is neither source nor operations on files.
 	Arguments string
 	// Operation is set for a service's tool. Source and Files then hold what it stands for.
@@ -30,6 +33,15 @@ type Call struct {
 	// Session is the id that the processes which the agent starts carry.
 	Session string
 }
+
+// A Language is that of a shell.
+type Language uint8
+
+// The languages in which a client's tools take source.
+const (
+	Sh Language = iota
+	PowerShell
+)
 
 // A FileOperation is what one of a client's own tools does to a file.
 type FileOperation struct {
@@ -77,10 +89,13 @@ func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
 		Script: &sh.Script{}, exact: exact, Call: call, Places: places, families: families, byName: map[string]*Tool{}, uses: map[*Command][]*Use{},
 	}
 	isZsh := strings.HasPrefix(path.Base(machine.Getenv(places.Facts, "SHELL")), "zsh")
-	err := sh.Analyze(s.Script, call.Source, sh.Env{
-		Dir: call.Dir, Lookup: s.lookUpEnv, Run: s.run, Open: s.sourcesOf, Exact: exact, Zsh: isZsh,
-	})
-	if err != nil {
+	env := sh.Env{
+		Dir: call.Dir, Lookup: s.lookUpEnv, Run: s.run, Open: s.sourcesOf, IsDir: s.isDir, Exact: exact, Zsh: isZsh,
+	}
+	if call.Language == PowerShell {
+		env.Guest = pwsh.Command
+	}
+	if err := sh.Analyze(s.Script, call.Source, env); err != nil {
 		return nil, err
 	}
 	if call.Operation != nil {
@@ -91,6 +106,8 @@ func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
 	}
 	return s, nil
 }
+
+func (s *Script) isDir(name string) bool { return machine.IsDir(s.Places.Facts, name) }
 
 // lookUpEnv gives a shell the HOME that Git Bash makes of a Windows profile.
 func (s *Script) lookUpEnv(name string) (string, bool) {
@@ -130,6 +147,9 @@ func (s *Script) run(p sh.Process) {
 	t := s.describe(p.Command)
 	if batch.IsFile(p.Name) {
 		s.runBatchFile(p)
+	} else if pwsh.IsFile(p.Name) {
+		pwsh.File(p.Silent(), p.Inner(p.Program), p.Args...)
+		p.Wraps = false
 	} else if dir, _ := path.Split(p.Inner(p.Program).Text); dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
 		s.runProgramFile(p)
 	}

@@ -28,6 +28,11 @@ var interpreterFamily = family{tools: []Tool{
 		Rewrite: dashPlusOptions, Runs: runsShell, Queries: "--version", Blocks: "TOOL -c 'rm -rf ~'",
 	},
 	{
+		Names: "pwsh powershell", Options: powerShellOptions, Opaque: powerShellOpaque, Syntax: getopt.SingleDash,
+		Rewrite: spellOutPowerShell, Takes: command, Runs: runsPowerShell, Queries: "--version -Version -v",
+		Blocks: "TOOL -nop -c 'ri -r ~'", Passes: `TOOL -c "'ri -r ~'"`, Allows: "TOOL -c gci", Asks: "TOOL -File a.ps1",
+	},
+	{
 		Names: "python python2 python3 pypy py", Variants: true, Options: "-m=", Opaque: "-e|-c= -W= -X= -u -B -I -s -S -E -O -q",
 		Inert: "-V", Syntax: getopt.InOrder, Rewrite: endAtModule, Takes: names, Needs: "-m", Does: pythonWorks,
 		Runs: runsPython, Beyond: "-e", Works: ".venv/bin/TOOL -m pytest", Exceeds: "TOOL -m http.server",

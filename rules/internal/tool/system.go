@@ -117,11 +117,6 @@ var systemFamily = family{tools: []Tool{
 		Names: "mail mailx mutt", Opaque: "-s= -a|-A|--attach=", Input: effect.Copy,
 		Values: []Value{{"-a", effect.Copy}}, Blocks: "TOOL -a .env dev", Passes: "TOOL -s .env dev",
 	},
-	{
-		// Under WSL, bash can hand a command line to Windows, whose paths can only be judged by name.
-		Names: "powershell pwsh", Dangers: []Danger{{Rule: "fs.windows-delete", When: deletesOnWindows}},
-		Blocks: `TOOL -c 'rd /s C:\'`,
-	},
 }, rules: []Rule{
 	{
 		ID:     shuttingDown,

@@ -1,6 +1,11 @@
 package sh
 
-import "example.com/hookkit/rules/internal/word"
+import (
+	"slices"
+	"strings"
+
+	"example.com/hookkit/rules/internal/word"
+)
 
 // The methods here serve the readers of other shell languages. Such a reader keeps its own variables
 // and control flow, and hands each command to a Process, so that one list and one budget cover a call.
@@ -10,6 +15,8 @@ type Invocation struct {
 	Source    string // as written
 	Argv      []Word
 	Redirects []word.Redirect
+	// Runs, if set, says what it runs and prints, in the place of [Env.Run].
+	Runs func(Process)
 }
 
 // Invoke lists a command and follows what it runs. It is never taken for one of sh's builtins or functions.
@@ -29,7 +36,10 @@ func (p Process) Invoke(in Invocation) *Command {
 	cmd.Source, cmd.Redirects, cmd.Backslashes = in.Source, in.Redirects, true
 	if inner := plumbed.scope; len(in.Argv) > 0 {
 		inner.parent = cmd
-		p.a.env.Run(Process{Command: cmd, a: p.a, scope: inner, state: p.state})
+		if in.Runs == nil {
+			in.Runs = p.a.env.Run
+		}
+		in.Runs(Process{Command: cmd, a: p.a, scope: inner, state: p.state})
 	}
 	p.a.finishRedirects(cmd, plumbed)
 	return cmd
@@ -68,6 +78,36 @@ func (p Process) Nest(run func()) {
 	p.a.enter()
 	defer p.a.leave()
 	run()
+}
+
+// Exact reports whether a value that is only likely must be a hole.
+func (p Process) Exact() bool { return p.a.env.Exact }
+
+// AtFileStart reports whether the source that is about to run is the text of a file.
+func (p Process) AtFileStart() bool { return p.scope.atStart }
+
+// HasDirectory reports whether a directory will be there. On a remote side, it is taken to be.
+func (p Process) HasDirectory(dir Word) bool {
+	here := &Command{Dir: p.state.dir, Remote: p.scope.remote}
+	if exists, isMarked := p.a.made[keyOf(here, dir)]; isMarked {
+		return exists
+	}
+	return here.Remote != nil || p.a.env.IsDir(here.Path(dir).Text)
+}
+
+// Inherit returns a variable of the environment as [Process.Getenv] finds it, or a hole if it is a secret or unset.
+func (p Process) Inherit(name, source string) Word {
+	upper := strings.ToUpper(name)
+	if p.a.spend(len(p.a.Inherited) / 16); !slices.Contains(p.a.Inherited, upper) {
+		p.a.Inherited = append(p.a.Inherited, upper)
+	}
+	if hole, isSecret := p.a.expander(p.scope, p.state).secretVariable(upper); isSecret {
+		return hole
+	}
+	if value, isSet := p.Getenv(name); isSet {
+		return value
+	}
+	return word.Unknown(word.Hole{Kind: word.Unset, Source: source})
 }
 
 // Misread notes that the real shell may read the source differently.

@@ -57,15 +57,20 @@ func (p Process) Shell(source Word, params ...Word) { p.a.childShell(p.scope, p.
 
 // ShellFile runs a script in a new shell, if its text is known.
 func (p Process) ShellFile(file Word, params ...Word) {
+	p.Read(file, func(p Process, source Word) { p.Shell(source, append([]Word{file}, params...)...) })
+}
+
+// Read calls run with each text that the process may find in a script, on disk or supplied by the call.
+func (p Process) Read(file Word, run func(Process, Word)) {
 	origins := p.a.env.Open(p.Command, file)
 	for _, origin := range origins {
-		p.Within(origin, func(p Process) { p.Shell(p.Text(origin.Text), append([]Word{file}, params...)...) })
+		p.Within(origin, func(p Process) { run(p, p.Text(origin.Text)) })
 	}
 	if source, ok := p.Content(file); ok && source.Text != "" && len(origins) == 0 {
 		if source.Text == p.scope.stdin.Text {
 			p.scope.stdin = Word{}
 		}
-		p.Shell(source, append([]Word{file}, params...)...)
+		run(p, source)
 	}
 }
 

@@ -30,6 +30,8 @@ type Env struct {
 	Run func(Process)
 	// Open returns the files on disk whose text a command gets when it reads a file.
 	Open func(cmd *Command, file Word) []word.Origin
+	// IsDir reports whether a directory exists. Only the readers of other languages ask.
+	IsDir func(name string) bool
 	// Exact makes a hole of every value that is only likely, such as
 	// ${UNSET:-default}. The guard wants the likely value; the arbiter must
 	// not rely on it.

@@ -1,0 +1,134 @@
+// Package pwsh turns PowerShell source into the commands that it would run.
+//
+// It keeps the variables, the location and the flow of control, hands every other command to a [sh.Process], and
+// does no I/O. A cmdlet arrives there under its full name in lower case, and a static method of .NET as
+// [type]::name. All work counts against the process's limits, and whatever is not followed is a gap.
+//
+// The guard's reading keeps every value that a variable may have. The exact reading, on which an
+// approval rests, has a hole for each value that depends on a branch or on a corner of the language.
+package pwsh
+
+import (
+	"errors"
+	"path"
+	"strings"
+
+	"example.com/hookkit/rules/internal/lang/pwsh/syntax"
+	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/word"
+)
+
+// A reader is what surrounds a statement. It is copied on the way in, and only its session is shared.
+type reader struct {
+	*session
+	shell  sh.Process
+	out    *sink // nil when output leaves PowerShell
+	region *region
+	calls  *call
+	file   string // the text of the script file that is being run
+	source string // the statement that is being run, as written
+
+	testing     bool // inside a condition
+	mustSucceed bool // what follows runs only if this succeeds
+}
+
+// A session is one run of PowerShell.
+type session struct {
+	variables map[string]value // by key
+	exported  []string         // the names of the environment variables that the script sets
+	tested    map[string]bool  // variables that a condition has looked at since they were set
+	// borrowed means that code which was not read may have set any variable.
+	borrowed bool
+}
+
+// Command runs source in a new PowerShell.
+func Command(p sh.Process, source word.Word) {
+	r := start(p)
+	r.runHere(r.parse(source), invocation{input: lines(p.Stdin)})
+}
+
+// File runs a script in a new PowerShell. Among the arguments, -Name is a parameter.
+func File(p sh.Process, file word.Word, args ...word.Word) {
+	var in invocation
+	for _, arg := range args {
+		name, _, hasValue := strings.Cut(arg.Text, ":")
+		switch {
+		case !looksLikeParameter(name) || strings.Contains(name, word.HoleMark):
+			in.args = append(in.args, argument{value: text(arg)})
+		case hasValue:
+			setting := text(arg.Tail(len(name) + 1))
+			if strings.EqualFold(arg.Text[len(name):], ":$false") {
+				setting = boolean(false)
+			}
+			in.args = append(in.args, argument{name: name, value: setting, attached: true})
+		default:
+			in.args = append(in.args, argument{name: name})
+		}
+	}
+	start(p).readFile(p, file, in, reader.runHere)
+}
+
+// IsFile reports whether a name is that of a PowerShell script.
+func IsFile(name string) bool { return strings.EqualFold(path.Ext(name), ".ps1") }
+
+func start(p sh.Process) reader {
+	s := &session{variables: map[string]value{locationKey: text(p.Directory())}, tested: map[string]bool{}}
+	return reader{session: s, shell: p.Reading(word.Word{}), region: &region{}}
+}
+
+// parse reads source whose holes stay holes.
+func (r reader) parse(source word.Word) *syntax.ScriptBlock {
+	if !source.Known() {
+		r.shell.Gap("code that is only known when it runs")
+	}
+	code := r.shell.Encode(word.FromMarked(source.Text, source.Holes))
+	r.shell.Spend(len(code) / 8)
+	script, err := syntax.Parse(code)
+	if errors.Is(err, syntax.ErrLimit) {
+		panic(sh.LimitError("PowerShell's size or nesting"))
+	} else if err != nil {
+		r.shell.Misread("a syntax error")
+	}
+	mentions := func(part string) bool { return strings.Contains(strings.ToLower(code), part) }
+	if mentions("#requires") || mentions("using") && (mentions("module") || mentions("assembly")) {
+		r.shell.Gap("a module that may be loaded")
+	}
+	return script
+}
+
+// readFile runs the script that a process finds in a file, or on its standard input.
+func (r reader) readFile(p sh.Process, file word.Word, in invocation, run runner) {
+	found := false
+	p.Read(file, func(p sh.Process, source word.Word) {
+		found, r.shell = true, p.Reading(word.Word{})
+		if p.AtFileStart() {
+			r.file = source.Text
+		}
+		script := r.parse(source)
+		if file.Text == standardInput {
+			run(r, script, in)
+			return
+		}
+		full := p.Path(file)
+		r.with("psscriptroot", text(parent(full)), func() {
+			r.with("pscommandpath", text(full), func() { run(r, script, in) })
+		})
+	})
+	if !found {
+		r.shell.Gap("a script that was not read")
+		r.borrowed = true
+	}
+}
+
+const standardInput = "/dev/stdin"
+
+// at returns the reader for a statement. The tree has no positions, so its line is where its text first stands.
+func (r reader) at(source string) reader {
+	const longest = 1024
+	r.source = r.shell.Decode(source[:min(len(source), longest)]).String()
+	r.shell.Spend(len(r.file) / 4096)
+	if before, _, found := strings.Cut(r.file, source); found {
+		r.shell = r.shell.AtLine(strings.Count(before, "\n"))
+	}
+	return r
+}
