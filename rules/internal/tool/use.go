@@ -218,7 +218,8 @@ func turnsOn(args Parsed, grammar string) bool {
 	}
 	for entry := range strings.FieldsSeq(grammar) {
 		name := entry[:strings.IndexAny(entry+"|", "|=")]
-		if args.Has(name) && args.Text(name) != "none" {
+		mayBeOff := entry == whatIf && args.Text(name) != "" // as in -WhatIf:$preview
+		if args.Has(name) && args.Text(name) != "none" && !mayBeOff {
 			return true
 		}
 	}
@@ -227,6 +228,9 @@ func turnsOn(args Parsed, grammar string) bool {
 
 // TakesText reports whether the arguments are only printed or computed with.
 func (u *Use) TakesText() bool { return u.form.Takes == text }
+
+// IsCmdlet reports whether the command is one of PowerShell's own.
+func (u *Use) IsCmdlet() bool { return u.tool.Syntax&getopt.Cmdlet != 0 }
 
 // Globs returns the operands and values that the shell would expand.
 func (u *Use) Globs() []Word {
