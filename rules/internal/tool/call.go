@@ -7,7 +7,6 @@ import (
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/gitrepo"
-	"example.com/hookkit/rules/internal/lang/batch"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
@@ -129,8 +128,8 @@ func (s *Script) setStep(cmd *Command, effects effect.List) {
 func (s *Script) run(p sh.Process) {
 	t := s.describe(p.Command)
 	dir, _ := path.Split(p.Inner(p.Program).Text)
-	if batch.IsFile(p.Name) {
-		s.runBatchFile(p)
+	if file, ok := s.batchFile(p.Command); ok {
+		s.runBatchFile(p, file)
 	} else if dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
 		s.runProgramFile(p)
 	}

@@ -45,9 +45,13 @@ var cmdBuiltins = []Tool{
 	{Names: "echo", Takes: ownSyntax, Does: showsLine, Computes: echoesLine},
 }
 
+func startedByCmd(cmd *Command) bool {
+	return cmd.Backslashes && cmd.Parent != nil && (cmd.Parent.Name == "cmd" || batch.IsFile(cmd.Parent.Name))
+}
+
 // cmdBuiltin returns the description of a command that cmd runs by itself, or nil.
 func cmdBuiltin(cmd *Command) *Tool {
-	if !cmd.Backslashes || cmd.Parent == nil || cmd.Parent.Name != "cmd" && !batch.IsFile(cmd.Parent.Name) {
+	if !startedByCmd(cmd) {
 		return nil
 	}
 	for i := range cmdBuiltins {
@@ -82,17 +86,35 @@ func runsCmd(u *Use, p sh.Process) {
 	batch.Line(p.Reading(Word{}), u.Stdin, delayed)
 }
 
-// runBatchFile reads a .bat or .cmd file. Any other program of that name, such as npm.cmd, is a shim for the tool itself.
-func (s *Script) runBatchFile(p sh.Process) {
-	file := word.WindowsPath(p.Program)
-	origin, found := s.readSource(p.Command, file)
-	if !found {
-		tool := word.Literal(strings.TrimSuffix(p.Name, path.Ext(p.Name)))
-		p.Launch(slices.Concat([]Word{tool}, p.Args)...)
-	} else {
+// batchFile returns the .bat or .cmd file that a command names. To cmd, the extension may be left out.
+func (s *Script) batchFile(cmd *Command) (file Word, ok bool) {
+	if batch.IsFile(cmd.Name) {
+		return cmd.Program, true
+	}
+	if startedByCmd(cmd) && cmdBuiltin(cmd) == nil {
+		for _, extension := range [...]string{".bat", ".cmd"} {
+			file = word.Join("", cmd.Program, word.Literal(extension))
+			if _, found := s.readSource(cmd, file); found {
+				return file, true
+			}
+		}
+	}
+	return Word{}, false
+}
+
+// runBatchFile reads a batch file. One that is not the project's own, such as npm.cmd, stands for the tool itself.
+func (s *Script) runBatchFile(p sh.Process, file Word) {
+	tool := strings.TrimSuffix(p.Name, path.Ext(p.Name))
+	origin, found := s.readSource(p.Command, word.WindowsPath(file))
+	switch {
+	case !batch.IsFile(p.Name):
+		p.Launch(slices.Concat([]Word{file}, p.Args)...)
+	case found && !word.Listed("gradlew mvnw", tool):
 		p.Silent().Within(origin, func(p sh.Process) {
-			batch.File(p, p.Text(origin.Text), slices.Concat([]Word{p.Path(file)}, p.Args)...)
+			batch.File(p, p.Text(origin.Text), slices.Concat([]Word{p.Path(word.WindowsPath(file))}, p.Args)...)
 		})
+	case !systemFamily.has(tool): // Tomcat's shutdown.bat stops only Tomcat
+		p.Launch(slices.Concat([]Word{word.Literal(tool)}, p.Args)...)
 	}
 	p.Wraps = false
 }

@@ -1,11 +1,13 @@
 package tool
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/lang/batch"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -14,7 +16,11 @@ const losingRegistry = "fs.registry"
 
 // windowsFamily has the programs that come with Windows. Their grammars spell /MIR as -mir.
 var windowsFamily = family{tools: []Tool{
-	{Names: "cmd", Takes: unlisted, Does: notListed, Runs: runsCmd, Blocks: "TOOL /c git reset --hard", Passes: "TOOL /c dir"},
+	{Names: "cmd", Takes: unlisted, Does: notListed, Runs: runsCmd, Blocks: "TOOL /c rd /s ~", Passes: "TOOL /c dir"},
+	{
+		Names: "forfiles", Syntax: slashed, Opaque: "-p= -m= -c= -d= -s", Inert: "-?", Does: notListed, Runs: runsForEach,
+		Blocks: "TOOL /p ~ /c 'cmd /c rd /s /q @path'", Passes: "TOOL /p dist /m '*.map' /c 'cmd /c del @file'",
+	},
 	{
 		Names: "robocopy", Syntax: slashed, Inert: "-l -quit -?", Does: copiesRobustly,
 		Opaque: `-s -e -mir -purge -mov -move -xx -xf -xd -log=? -log+=? -unilog=? -unilog+=? -lev=? -z -b -zb -j -efsraw
@@ -42,7 +48,11 @@ var windowsFamily = family{tools: []Tool{
 		Blocks: "TOOL /w:C:", Passes: "TOOL /c notes.txt",
 	},
 	{
-		Names: "vssadmin", Syntax: slashed, Rewrite: inLowerCase, Inert: "-?", Passes: "TOOL list shadows",
+		Names: "wmic", Rewrite: inLowerCase, Does: managesWindows,
+		Blocks: `TOOL process where "name='node.exe'" delete`, Passes: "TOOL process where ProcessId=4242 delete",
+	},
+	{
+		Names: "vssadmin wbadmin", Syntax: slashed, Rewrite: inLowerCase, Inert: "-?", Passes: "TOOL list shadows",
 		Dangers: []Danger{{Rule: losingVolume, Lines: []string{"delete"}}}, Blocks: "TOOL Delete Shadows /all",
 	},
 	{
@@ -143,6 +153,37 @@ func repartitions(u *Use) bool {
 	})
 }
 
+// runsForEach reads forfiles's command once, with a wildcard for all that it selects.
+func runsForEach(u *Use, p sh.Process) {
+	if dir, ok := u.Last("-p"); ok {
+		p = p.In(word.WindowsPath(dir))
+	}
+	selected := word.Literal(`"` + cmp.Or(u.Text("-m"), "*") + `"`)
+	line, _ := u.Last("-c")
+	for name := range strings.FieldsSeq("@path @PATH @file @FILE @relpath @RELPATH") {
+		line = line.Replace(name, selected)
+	}
+	batch.Line(p.Repeating(), line, false)
+}
+
+// managesWindows reads wmic's class, its filter and its verb.
+func managesWindows(u *Use) error {
+	has := func(texts string) bool {
+		return slices.ContainsFunc(u.Operands, func(w Word) bool { return word.Listed(texts, w.Text) })
+	}
+	namesPID := slices.ContainsFunc(u.Operands, func(w Word) bool {
+		return strings.Contains(w.Text, "processid") || strings.Trim(w.Text, "0123456789") == ""
+	})
+	switch {
+	case !has("delete terminate"):
+	case has("shadowcopy"):
+		u.harm(losingVolume, "This deletes the shadow copies from which Windows restores files.")
+	case has("process win32_process") && !namesPID:
+		u.harm(killByName, "wmic ends every process that its filter matches, whoever started it.")
+	}
+	return u.notUnderstood()
+}
+
 func wipesFreeSpace(u *Use) error {
 	if u.Has("-w") {
 		u.harm(losingVolume, "cipher /w overwrites all free space, so that no deleted file can be recovered.")
@@ -179,6 +220,10 @@ func runsInLinux(u *Use, p sh.Process) {
 	}
 	if u.Has("-e") {
 		p.Launch(u.Operands...)
+		return
+	}
+	if len(u.Operands) == 0 {
+		p.Launch(word.Literal("sh")) // which reads the standard input
 		return
 	}
 	line, quote := slices.Clone(u.Operands), word.Literal(`"`)

@@ -60,7 +60,7 @@ func File(p sh.Process, source word.Word, params ...word.Word) {
 }
 
 // CommandLine returns the line that cmd runs when these arguments follow /c. Windows joins
-// them and quotes those with a space, and cmd strips the first quote unless it opens a program's path.
+// them and quotes those with a space, and cmd strips the outer quotes unless they hold a program's path.
 func CommandLine(args []word.Word) word.Word {
 	args = slices.Clone(args)
 	for i, arg := range args {
@@ -68,10 +68,19 @@ func CommandLine(args []word.Word) word.Word {
 			args[i] = quoted(arg)
 		}
 	}
-	return word.Join(" ", args...)
+	line := word.Join(" ", args...)
+	inside, isQuoted := strings.CutPrefix(line.Text, `"`)
+	first, _, isClosed := strings.Cut(inside, `"`)
+	holdsCommand := first == "" || strings.ContainsAny(first, blanks) && !isProgramPath(first)
+	if !isQuoted || !isClosed || !holdsCommand {
+		return line
+	}
+	last := strings.LastIndex(line.Text, `"`)
+	return word.Join("", line.Slice(1, last), line.Tail(last+1))
 }
 
 func isProgramPath(text string) bool {
+	text = strings.ToLower(text)
 	first, _, _ := strings.Cut(text, " ")
 	hasArguments := IsFile(first) || strings.HasSuffix(first, ".exe") || strings.ContainsAny(text, `&|<>"`)
 	return strings.ContainsAny(first, `\:`) && !hasArguments && (IsFile(text) || strings.HasSuffix(text, ".exe"))

@@ -120,6 +120,11 @@ func (r *reader) invocation(name, rest string) sh.Invocation {
 			}
 			in.Argv = append(in.Argv, r.operand(field))
 		}
+	case word.ProgramName(word.WindowsPath(in.Argv[0])) == "cmd":
+		// It reads its own command line, quotes and all.
+		for _, field := range fields(rest, blanks, false) {
+			in.Argv = append(in.Argv, r.shell.Decode(field))
+		}
 	default:
 		for _, field := range fields(rest, blanks, true) {
 			field = strings.NewReplacer(`\\"`, `\`, `\"`, `"`, `"`, "").Replace(field)

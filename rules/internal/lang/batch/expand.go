@@ -148,7 +148,8 @@ func (r *reader) reference(after, mark string, st state) (value string, used int
 	return value, len(inside) + 1
 }
 
-// modified reads a variable of one character, which ~ and modifiers such as dp may precede. It uses nothing if there is none.
+// modified reads a variable of one character, which ~ and modifiers such as dp may precede.
+// It uses nothing if there is none.
 func (r *reader) modified(after string, st state, find func(byte) (string, bool)) (value string, used int) {
 	const modifiers = "fdpnxsatzFDPNXSATZ"
 	last := 0
