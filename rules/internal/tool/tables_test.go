@@ -10,7 +10,7 @@ import (
 
 var (
 	programName  = regexp.MustCompile(`^(\(unknown\)|[:.]|\[\[?|\[[a-z.]+\]::[a-z]+|[a-z0-9][a-z0-9._+-]*)$`)
-	grammarEntry = regexp.MustCompile(`^--?[\w.@?:#+][\w.:-]*(\|--?[\w.@?][\w.:-]*)*(=\?|==?)?$`)
+	grammarEntry = regexp.MustCompile(`^--?[\w.@?:#+][\w.:+-]*(\|--?[\w.@?][\w.:-]*)*(=\?|==?)?$`)
 	verbs        = regexp.MustCompile(`^[^\s|,]+([| ][^\s|,]+)*$`)
 	dangerLine   = regexp.MustCompile(`^[^\s|]+([| ][^\s|]+)*$`)
 )

@@ -48,7 +48,7 @@ var windowsFamily = family{tools: []Tool{
 		Blocks: "TOOL /w:C:", Passes: "TOOL /c notes.txt",
 	},
 	{
-		Names: "wmic", Rewrite: inLowerCase, Does: managesWindows,
+		Names: "wmic", Rewrite: inLowerCase, Does: managesWindows, Prints: printsProcesses,
 		Blocks: `TOOL process where "name='node.exe'" delete`, Passes: "TOOL process where ProcessId=4242 delete",
 	},
 	{
@@ -181,7 +181,7 @@ func managesWindows(u *Use) error {
 	case has("process win32_process") && !namesPID:
 		u.harm(killByName, "wmic ends every process that its filter matches, whoever started it.")
 	}
-	return u.notUnderstood()
+	return nil
 }
 
 func wipesFreeSpace(u *Use) error {

@@ -56,7 +56,7 @@ func (r *reader) lookUp(name string, st state) string {
 		return r.encode(r.in(r.shell, st).Directory())
 	case upper == "ERRORLEVEL", upper == "RANDOM":
 		return r.encode(word.Digits(source))
-	case upper == "DATE", upper == "TIME", st.borrowed:
+	case upper == "DATE", upper == "TIME", st.borrowed, !r.isFile: // only in a file does an unset one vanish
 		return r.encode(word.Derived(source).NonEmpty())
 	}
 	return r.unknown(word.Unset, source)
