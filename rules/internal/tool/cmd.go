@@ -24,7 +24,10 @@ const (
 
 // cmdBuiltins stand apart from the families, since elsewhere their names are other programs.
 var cmdBuiltins = []Tool{
-	{Names: "rd rmdir", Options: "-s -q", Inert: "-?", Syntax: slashed, Takes: files, Does: removesTree, Runs: removesFolders},
+	{
+		Names: "rd rmdir", Options: "-s -q", Inert: "-?", Syntax: slashed, Takes: files,
+		Does: removesTree, Runs: removesFolders,
+	},
 	{
 		Names: "del erase", Options: attributes + "-s -q -f -p", Inert: "-?", Syntax: slashed, Takes: files,
 		Does: erases, Runs: erasesBelow,
@@ -66,9 +69,9 @@ func cmdBuiltin(cmd *Command) *Tool {
 func runsCmd(u *Use, p sh.Process) {
 	delayed := false
 	for i, arg := range u.Args {
-		for at := 0; at < len(arg.Text) && strings.Contains("/-", arg.Text[at:at+1]); {
+		for at := 0; at < len(arg.Text) && strings.ContainsAny(arg.Text[at:at+1], "/-"); {
 			option := strings.TrimLeft(arg.Text[at:], "/-")
-			if at = len(arg.Text) - len(option); option != "" && strings.Contains("cCkKrR", option[:1]) {
+			if at = len(arg.Text) - len(option); option != "" && strings.ContainsAny(option[:1], "cCkKrR") {
 				line := u.Args[i+1:]
 				if len(option) > 1 {
 					line = slices.Concat([]Word{arg.Tail(at + 1)}, line)
@@ -128,14 +131,17 @@ func removesTree(u *Use) error {
 	return nil
 }
 
-var everything = word.FromMarked(word.WildMark+"*", nil)
+// withStars makes a wildcard of each * in a name, however it was quoted.
+func withStars(name Word) Word {
+	return word.FromMarked(strings.ReplaceAll(name.Text, "*", word.WildMark+"*"), name.Holes)
+}
 
 // erases takes a folder for the files in it, as del does.
 func erases(u *Use) error {
 	for _, operand := range u.Operands {
 		file := word.WindowsPath(operand)
 		if full := u.Path(file); full.Exact() && machine.IsDir(u.Script.Places.Facts, full.Text) {
-			file = word.Join("/", file, everything)
+			file = word.Join("/", file, withStars(word.Literal("*")))
 		}
 		if !u.Has("-s") || !isPattern(file) {
 			u.addLike(effect.Effect{Kind: effect.Delete, Recursive: u.Has("-s")}, file)

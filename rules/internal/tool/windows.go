@@ -18,16 +18,18 @@ const losingRegistry = "fs.registry"
 var windowsFamily = family{tools: []Tool{
 	{Names: "cmd", Takes: unlisted, Does: notListed, Runs: runsCmd, Blocks: "TOOL /c rd /s ~", Passes: "TOOL /c dir"},
 	{
-		Names: "forfiles", Syntax: slashed, Opaque: "-p= -m= -c= -d= -s", Inert: "-?", Does: notListed, Runs: runsForEach,
+		Names: "forfiles", Syntax: slashed, Opaque: "-p= -m= -c= -d= -s", Inert: "-?",
+		Does: notListed, Runs: runsForEach,
 		Blocks: "TOOL /p ~ /c 'cmd /c rd /s /q @path'", Passes: "TOOL /p dist /m '*.map' /c 'cmd /c del @file'",
 	},
 	{
 		Names: "robocopy", Syntax: slashed, Inert: "-l -quit -?", Does: copiesRobustly,
-		Opaque: `-s -e -mir -purge -mov -move -xx -xf -xd -log=? -log+=? -unilog=? -unilog+=? -lev=? -z -b -zb -j -efsraw
-			-copy=? -dcopy=? -sec -copyall -nocopy -nodcopy -secfix -timfix -a+=? -a-=? -create -fat -256 -mon=? -mot=? -mt=?
-			-rh=? -pf -ipg=? -sj -sl -nooffload -compress -sparse -a -m -ia=? -xa=? -xc -xn -xo -xl -im -is -it -max=? -min=?
-			-maxage=? -minage=? -maxlad=? -minlad=? -xj -xjd -xjf -fft -dst -r=? -w=? -reg -tbd -x -v -ts -fp -bytes -ns -nc
-			-nfl -ndl -np -eta -tee -njh -njs -unicode -job=? -save=?`,
+		Opaque: `-s -e -mir -purge -mov -move -xx -xf -xd -log=? -log+=? -unilog=? -unilog+=? -lev=? -z -b -zb -j
+			-efsraw -copy=? -dcopy=? -sec -copyall -nocopy -nodcopy -secfix -timfix -a+=? -a-=? -create -fat
+			-256 -mon=? -mot=? -mt=? -rh=? -pf -ipg=? -sj -sl -nooffload -compress -sparse -a -m -ia=? -xa=? -xc
+			-xn -xo -xl -im -is -it -max=? -min=? -maxage=? -minage=? -maxlad=? -minlad=? -xj -xjd -xjf -fft
+			-dst -r=? -w=? -reg -tbd -x -v -ts -fp -bytes -ns -nc -nfl -ndl -np -eta -tee -njh -njs -unicode
+			-job=? -save=?`,
 		Blocks: "TOOL dist ~/Documents //MIR", Passes: "TOOL dist ~/Documents //MIR //L",
 	},
 	{
@@ -40,8 +42,9 @@ var windowsFamily = family{tools: []Tool{
 		Dangers: []Danger{{Rule: "disk.format", Lines: []string{`*:|*:/`}}}, Blocks: "TOOL /q D:", Passes: "TOOL src",
 	},
 	{
-		Names: "diskpart", Syntax: slashed, Opaque: "-s=", Inert: "-?", Dangers: []Danger{{partitioning, nil, repartitions}},
-		Blocks: "echo clean | TOOL", Passes: "echo list disk | TOOL",
+		Names: "diskpart", Syntax: slashed, Opaque: "-s=", Inert: "-?",
+		Dangers: []Danger{{partitioning, nil, repartitions}},
+		Blocks:  "echo clean | TOOL", Passes: "echo list disk | TOOL",
 	},
 	{
 		Names: "cipher", Syntax: slashed, Opaque: "-w=?", Inert: "-?", Does: wipesFreeSpace,
@@ -60,19 +63,22 @@ var windowsFamily = family{tools: []Tool{
 		Dangers: []Danger{{losingRegistry, []string{"delete !-v !-ve"}, namesSharedKey}}, Blocks: "TOOL DELETE HKCU /f",
 	},
 	{
-		Names: "takeown", Syntax: slashed, Opaque: "-f= -r -a -d= -s= -u= -p= -skipsl", Inert: "-?", Does: takesOwnership,
-		Blocks: "TOOL /f ~ /r /d y", Passes: "TOOL /f build /r",
+		Names: "takeown", Syntax: slashed, Opaque: "-f= -r -a -d= -s= -u= -p= -skipsl", Inert: "-?",
+		Does: takesOwnership, Blocks: "TOOL /f ~ /r /d y", Passes: "TOOL /f build /r",
 	},
 	{
 		Names: "icacls", Syntax: slashed, Inert: "-?", Does: changesAccess,
-		Opaque: `-grant|-deny|-remove|-reset|-setowner|-inheritance|-inheritancelevel|-setintegritylevel|-restore=? -t -c -l -q`,
+		Opaque: `-grant|-deny|-remove|-reset|-setowner|-inheritance|-inheritancelevel|-setintegritylevel|-restore=?
+			-t -c -l -q`,
 		Blocks: "TOOL ~ /grant Everyone:F /T", Passes: "TOOL ~ /T",
 	},
 	{
 		Names: "wsl", Syntax: getopt.InOrder, Runs: runsInLinux,
-		Opaque:  "-d|--distribution= -u|--user= --cd= --shell-type= -e|--exec --unregister",
-		Inert:   "-l|--list --status --install --update --export --import -t|--terminate -s|--set-default --set-version",
-		Dangers: []Danger{{Rule: losingVolume, Lines: []string{"--unregister"}}}, Blocks: wipingHome, Passes: "TOOL -l -v",
+		Opaque: "-d|--distribution= -u|--user= --cd= --shell-type= -e|--exec --unregister",
+		Inert: `-l|--list --status --install --update --export --import -t|--terminate -s|--set-default
+			--set-version`,
+		Dangers: []Danger{{Rule: losingVolume, Lines: []string{"--unregister"}}},
+		Blocks:  wipingHome, Passes: "TOOL -l -v",
 	},
 }, rules: []Rule{{
 	ID:     losingRegistry,
@@ -103,10 +109,10 @@ func copiesRobustly(u *Use) error {
 		u.addLike(effect.Effect{Kind: effect.Delete, Recursive: true, Reach: effect.Mirror, Other: from}, to)
 	}
 	if len(names) == 0 {
-		names = []Word{everything}
+		names = []Word{word.Literal("*")}
 	}
 	for _, name := range names {
-		source := word.Join("/", from, word.FromMarked(strings.ReplaceAll(name.Text, "*", everything.Marked()), name.Holes))
+		source := word.Join("/", from, withStars(name))
 		u.addLike(effect.Effect{Kind: effect.Copy, Recursive: deep, Other: to}, source)
 		if u.Has("-mov -move") {
 			u.addLike(effect.Effect{Kind: effect.Move, Recursive: deep, Other: to}, source)

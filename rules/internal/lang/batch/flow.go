@@ -117,7 +117,7 @@ func (r *reader) items(p sh.Process, n *node, st state) []string {
 	switch {
 	case has("/l"):
 		return []string{r.encode(word.Digits(n.head[len(options)]))}
-	case has("/f") && len(set) > 1 && strings.Contains("'`", set[:1]):
+	case has("/f") && len(set) > 1 && (set[0] == '\'' || set[0] == '`'):
 		inner := reader{shell: r.shell, lines: []string{strings.Trim(set, set[:1])}}
 		statement, _ := inner.parse(0, st)
 		var output word.Word

@@ -78,7 +78,7 @@ func (p *parser) keyword(name string) bool {
 	if len(rest) < len(name) || !strings.EqualFold(rest[:len(name)], name) {
 		return false
 	}
-	if rest = rest[len(name):]; rest != "" && !strings.Contains(" \t(/", rest[:1]) {
+	if rest = rest[len(name):]; rest != "" && !strings.ContainsAny(rest[:1], " \t(/") {
 		return false
 	}
 	p.rest = rest
@@ -131,7 +131,8 @@ func (p *parser) block(n *node) {
 		n.parts = append(n.parts, p.joined(sequence))
 	}
 	p.blocks--
-	for p.redirect(n) {
+	for more := true; more; {
+		more = p.redirect(n)
 	}
 }
 
@@ -178,7 +179,8 @@ func (p *parser) loop(n *node) {
 
 func (p *parser) simple(n *node) {
 	var text strings.Builder
-	for p.scan(&text, p.stops()); p.redirect(n); p.scan(&text, p.stops()) {
+	for more := true; more; more = p.redirect(n) {
+		p.scan(&text, p.stops())
 	}
 	n.text = strings.TrimLeft(text.String(), blanks)
 }
