@@ -7,7 +7,6 @@ import (
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/gitrepo"
-	"example.com/hookkit/rules/internal/lang/batch"
 	"example.com/hookkit/rules/internal/lang/pwsh"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
@@ -145,12 +144,13 @@ func (s *Script) setStep(cmd *Command, effects effect.List) {
 // run tells the interpreter what a program starts, writes and prints.
 func (s *Script) run(p sh.Process) {
 	t := s.describe(p.Command)
-	if batch.IsFile(p.Name) {
-		s.runBatchFile(p)
+	dir, _ := path.Split(p.Inner(p.Program).Text)
+	if file, ok := s.batchFile(p.Command); ok {
+		s.runBatchFile(p, file)
 	} else if pwsh.IsFile(p.Name) {
 		pwsh.File(p.Silent(), p.Inner(p.Program), p.Args...)
 		p.Wraps = false
-	} else if dir, _ := path.Split(p.Inner(p.Program).Text); dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
+	} else if dir != "" && t.Dangers == nil && !word.Listed(programFolders, dir) {
 		s.runProgramFile(p)
 	}
 	uses := s.Uses(p.Command)

@@ -24,7 +24,10 @@ const (
 
 // cmdBuiltins stand apart from the families, since elsewhere their names are other programs.
 var cmdBuiltins = []Tool{
-	{Names: "rd rmdir", Options: "-s -q", Inert: "-?", Syntax: slashed, Takes: files, Does: removesTree, Runs: removesFolders},
+	{
+		Names: "rd rmdir", Options: "-s -q", Inert: "-?", Syntax: slashed, Takes: files,
+		Does: removesTree, Runs: removesFolders,
+	},
 	{
 		Names: "del erase", Options: attributes + "-s -q -f -p", Inert: "-?", Syntax: slashed, Takes: files,
 		Does: erases, Runs: erasesBelow,
@@ -45,9 +48,13 @@ var cmdBuiltins = []Tool{
 	{Names: "echo", Takes: ownSyntax, Does: showsLine, Computes: echoesLine},
 }
 
+func startedByCmd(cmd *Command) bool {
+	return cmd.Backslashes && cmd.Parent != nil && (cmd.Parent.Name == "cmd" || batch.IsFile(cmd.Parent.Name))
+}
+
 // cmdBuiltin returns the description of a command that cmd runs by itself, or nil.
 func cmdBuiltin(cmd *Command) *Tool {
-	if !cmd.Backslashes || cmd.Parent == nil || cmd.Parent.Name != "cmd" && !batch.IsFile(cmd.Parent.Name) {
+	if !startedByCmd(cmd) {
 		return nil
 	}
 	for i := range cmdBuiltins {
@@ -62,9 +69,9 @@ func cmdBuiltin(cmd *Command) *Tool {
 func runsCmd(u *Use, p sh.Process) {
 	delayed := false
 	for i, arg := range u.Args {
-		for at := 0; at < len(arg.Text) && strings.Contains("/-", arg.Text[at:at+1]); {
+		for at := 0; at < len(arg.Text) && strings.ContainsAny(arg.Text[at:at+1], "/-"); {
 			option := strings.TrimLeft(arg.Text[at:], "/-")
-			if at = len(arg.Text) - len(option); option != "" && strings.Contains("cCkKrR", option[:1]) {
+			if at = len(arg.Text) - len(option); option != "" && strings.ContainsAny(option[:1], "cCkKrR") {
 				line := u.Args[i+1:]
 				if len(option) > 1 {
 					line = slices.Concat([]Word{arg.Tail(at + 1)}, line)
@@ -82,17 +89,35 @@ func runsCmd(u *Use, p sh.Process) {
 	batch.Line(p.Reading(Word{}), u.Stdin, delayed)
 }
 
-// runBatchFile reads a .bat or .cmd file. Any other program of that name, such as npm.cmd, is a shim for the tool itself.
-func (s *Script) runBatchFile(p sh.Process) {
-	file := word.WindowsPath(p.Program)
-	origin, found := s.readSource(p.Command, file)
-	if !found {
-		tool := word.Literal(strings.TrimSuffix(p.Name, path.Ext(p.Name)))
-		p.Launch(slices.Concat([]Word{tool}, p.Args)...)
-	} else {
+// batchFile returns the .bat or .cmd file that a command names. To cmd, the extension may be left out.
+func (s *Script) batchFile(cmd *Command) (file Word, ok bool) {
+	if batch.IsFile(cmd.Name) {
+		return cmd.Program, true
+	}
+	if startedByCmd(cmd) && cmdBuiltin(cmd) == nil {
+		for _, extension := range [...]string{".bat", ".cmd"} {
+			file = word.Join("", cmd.Program, word.Literal(extension))
+			if _, found := s.readSource(cmd, file); found {
+				return file, true
+			}
+		}
+	}
+	return Word{}, false
+}
+
+// runBatchFile reads a batch file. One that is not the project's own, such as npm.cmd, stands for the tool itself.
+func (s *Script) runBatchFile(p sh.Process, file Word) {
+	tool := strings.TrimSuffix(p.Name, path.Ext(p.Name))
+	origin, found := s.readSource(p.Command, word.WindowsPath(file))
+	switch {
+	case !batch.IsFile(p.Name):
+		p.Launch(slices.Concat([]Word{file}, p.Args)...)
+	case found && !word.Listed("gradlew mvnw", tool):
 		p.Silent().Within(origin, func(p sh.Process) {
-			batch.File(p, p.Text(origin.Text), slices.Concat([]Word{p.Path(file)}, p.Args)...)
+			batch.File(p, p.Text(origin.Text), slices.Concat([]Word{p.Path(word.WindowsPath(file))}, p.Args)...)
 		})
+	case !systemFamily.has(tool): // Tomcat's shutdown.bat stops only Tomcat
+		p.Launch(slices.Concat([]Word{word.Literal(tool)}, p.Args)...)
 	}
 	p.Wraps = false
 }
@@ -106,14 +131,17 @@ func removesTree(u *Use) error {
 	return nil
 }
 
-var everything = word.FromMarked(word.WildMark+"*", nil)
+// withStars makes a wildcard of each * in a name, however it was quoted.
+func withStars(name Word) Word {
+	return word.FromMarked(strings.ReplaceAll(name.Text, "*", word.WildMark+"*"), name.Holes)
+}
 
 // erases takes a folder for the files in it, as del does.
 func erases(u *Use) error {
 	for _, operand := range u.Operands {
 		file := word.WindowsPath(operand)
 		if full := u.Path(file); full.Exact() && machine.IsDir(u.Script.Places.Facts, full.Text) {
-			file = word.Join("/", file, everything)
+			file = word.Join("/", file, withStars(word.Literal("*")))
 		}
 		if !u.Has("-s") || !isPattern(file) {
 			u.addLike(effect.Effect{Kind: effect.Delete, Recursive: u.Has("-s")}, file)

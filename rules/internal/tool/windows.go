@@ -1,11 +1,13 @@
 package tool
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/lang/batch"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -14,14 +16,20 @@ const losingRegistry = "fs.registry"
 
 // windowsFamily has the programs that come with Windows. Their grammars spell /MIR as -mir.
 var windowsFamily = family{tools: []Tool{
-	{Names: "cmd", Takes: unlisted, Does: notListed, Runs: runsCmd, Blocks: "TOOL /c git reset --hard", Passes: "TOOL /c dir"},
+	{Names: "cmd", Takes: unlisted, Does: notListed, Runs: runsCmd, Blocks: "TOOL /c rd /s ~", Passes: "TOOL /c dir"},
+	{
+		Names: "forfiles", Syntax: slashed, Opaque: "-p= -m= -c= -d= -s", Inert: "-?",
+		Does: notListed, Runs: runsForEach,
+		Blocks: "TOOL /p ~ /c 'cmd /c rd /s /q @path'", Passes: "TOOL /p dist /m '*.map' /c 'cmd /c del @file'",
+	},
 	{
 		Names: "robocopy", Syntax: slashed, Inert: "-l -quit -?", Does: copiesRobustly,
-		Opaque: `-s -e -mir -purge -mov -move -xx -xf -xd -log=? -log+=? -unilog=? -unilog+=? -lev=? -z -b -zb -j -efsraw
-			-copy=? -dcopy=? -sec -copyall -nocopy -nodcopy -secfix -timfix -a+=? -a-=? -create -fat -256 -mon=? -mot=? -mt=?
-			-rh=? -pf -ipg=? -sj -sl -nooffload -compress -sparse -a -m -ia=? -xa=? -xc -xn -xo -xl -im -is -it -max=? -min=?
-			-maxage=? -minage=? -maxlad=? -minlad=? -xj -xjd -xjf -fft -dst -r=? -w=? -reg -tbd -x -v -ts -fp -bytes -ns -nc
-			-nfl -ndl -np -eta -tee -njh -njs -unicode -job=? -save=?`,
+		Opaque: `-s -e -mir -purge -mov -move -xx -xf -xd -log=? -log+=? -unilog=? -unilog+=? -lev=? -z -b -zb -j
+			-efsraw -copy=? -dcopy=? -sec -copyall -nocopy -nodcopy -secfix -timfix -a+=? -a-=? -create -fat
+			-256 -mon=? -mot=? -mt=? -rh=? -pf -ipg=? -sj -sl -nooffload -compress -sparse -a -m -ia=? -xa=? -xc
+			-xn -xo -xl -im -is -it -max=? -min=? -maxage=? -minage=? -maxlad=? -minlad=? -xj -xjd -xjf -fft
+			-dst -r=? -w=? -reg -tbd -x -v -ts -fp -bytes -ns -nc -nfl -ndl -np -eta -tee -njh -njs -unicode
+			-job=? -save=?`,
 		Blocks: "TOOL dist ~/Documents //MIR", Passes: "TOOL dist ~/Documents //MIR //L",
 	},
 	{
@@ -34,15 +42,20 @@ var windowsFamily = family{tools: []Tool{
 		Dangers: []Danger{{Rule: "disk.format", Lines: []string{`*:|*:/`}}}, Blocks: "TOOL /q D:", Passes: "TOOL src",
 	},
 	{
-		Names: "diskpart", Syntax: slashed, Opaque: "-s=", Inert: "-?", Dangers: []Danger{{partitioning, nil, repartitions}},
-		Blocks: "echo clean | TOOL", Passes: "echo list disk | TOOL",
+		Names: "diskpart", Syntax: slashed, Opaque: "-s=", Inert: "-?",
+		Dangers: []Danger{{partitioning, nil, repartitions}},
+		Blocks:  "echo clean | TOOL", Passes: "echo list disk | TOOL",
 	},
 	{
 		Names: "cipher", Syntax: slashed, Opaque: "-w=?", Inert: "-?", Does: wipesFreeSpace,
 		Blocks: "TOOL /w:C:", Passes: "TOOL /c notes.txt",
 	},
 	{
-		Names: "vssadmin", Syntax: slashed, Rewrite: inLowerCase, Inert: "-?", Passes: "TOOL list shadows",
+		Names: "wmic", Rewrite: inLowerCase, Does: managesWindows, Prints: printsProcesses,
+		Blocks: `TOOL process where "name='node.exe'" delete`, Passes: "TOOL process where ProcessId=4242 delete",
+	},
+	{
+		Names: "vssadmin wbadmin", Syntax: slashed, Rewrite: inLowerCase, Inert: "-?", Passes: "TOOL list shadows",
 		Dangers: []Danger{{Rule: losingVolume, Lines: []string{"delete"}}}, Blocks: "TOOL Delete Shadows /all",
 	},
 	{
@@ -50,19 +63,22 @@ var windowsFamily = family{tools: []Tool{
 		Dangers: []Danger{{losingRegistry, []string{"delete !-v !-ve"}, namesSharedKey}}, Blocks: "TOOL DELETE HKCU /f",
 	},
 	{
-		Names: "takeown", Syntax: slashed, Opaque: "-f= -r -a -d= -s= -u= -p= -skipsl", Inert: "-?", Does: takesOwnership,
-		Blocks: "TOOL /f ~ /r /d y", Passes: "TOOL /f build /r",
+		Names: "takeown", Syntax: slashed, Opaque: "-f= -r -a -d= -s= -u= -p= -skipsl", Inert: "-?",
+		Does: takesOwnership, Blocks: "TOOL /f ~ /r /d y", Passes: "TOOL /f build /r",
 	},
 	{
 		Names: "icacls", Syntax: slashed, Inert: "-?", Does: changesAccess,
-		Opaque: `-grant|-deny|-remove|-reset|-setowner|-inheritance|-inheritancelevel|-setintegritylevel|-restore=? -t -c -l -q`,
+		Opaque: `-grant|-deny|-remove|-reset|-setowner|-inheritance|-inheritancelevel|-setintegritylevel|-restore=?
+			-t -c -l -q`,
 		Blocks: "TOOL ~ /grant Everyone:F /T", Passes: "TOOL ~ /T",
 	},
 	{
 		Names: "wsl", Syntax: getopt.InOrder, Runs: runsInLinux,
-		Opaque:  "-d|--distribution= -u|--user= --cd= --shell-type= -e|--exec --unregister",
-		Inert:   "-l|--list --status --install --update --export --import -t|--terminate -s|--set-default --set-version",
-		Dangers: []Danger{{Rule: losingVolume, Lines: []string{"--unregister"}}}, Blocks: wipingHome, Passes: "TOOL -l -v",
+		Opaque: "-d|--distribution= -u|--user= --cd= --shell-type= -e|--exec --unregister",
+		Inert: `-l|--list --status --install --update --export --import -t|--terminate -s|--set-default
+			--set-version`,
+		Dangers: []Danger{{Rule: losingVolume, Lines: []string{"--unregister"}}},
+		Blocks:  wipingHome, Passes: "TOOL -l -v",
 	},
 }, rules: []Rule{{
 	ID:     losingRegistry,
@@ -93,10 +109,10 @@ func copiesRobustly(u *Use) error {
 		u.addLike(effect.Effect{Kind: effect.Delete, Recursive: true, Reach: effect.Mirror, Other: from}, to)
 	}
 	if len(names) == 0 {
-		names = []Word{everything}
+		names = []Word{word.Literal("*")}
 	}
 	for _, name := range names {
-		source := word.Join("/", from, word.FromMarked(strings.ReplaceAll(name.Text, "*", everything.Marked()), name.Holes))
+		source := word.Join("/", from, withStars(name))
 		u.addLike(effect.Effect{Kind: effect.Copy, Recursive: deep, Other: to}, source)
 		if u.Has("-mov -move") {
 			u.addLike(effect.Effect{Kind: effect.Move, Recursive: deep, Other: to}, source)
@@ -143,6 +159,37 @@ func repartitions(u *Use) bool {
 	})
 }
 
+// runsForEach reads forfiles's command once, with a wildcard for all that it selects.
+func runsForEach(u *Use, p sh.Process) {
+	if dir, ok := u.Last("-p"); ok {
+		p = p.In(word.WindowsPath(dir))
+	}
+	selected := word.Literal(`"` + cmp.Or(u.Text("-m"), "*") + `"`)
+	line, _ := u.Last("-c")
+	for name := range strings.FieldsSeq("@path @PATH @file @FILE @relpath @RELPATH") {
+		line = line.Replace(name, selected)
+	}
+	batch.Line(p.Repeating(), line, false)
+}
+
+// managesWindows reads wmic's class, its filter and its verb.
+func managesWindows(u *Use) error {
+	has := func(texts string) bool {
+		return slices.ContainsFunc(u.Operands, func(w Word) bool { return word.Listed(texts, w.Text) })
+	}
+	namesPID := slices.ContainsFunc(u.Operands, func(w Word) bool {
+		return strings.Contains(w.Text, "processid") || strings.Trim(w.Text, "0123456789") == ""
+	})
+	switch {
+	case !has("delete terminate"):
+	case has("shadowcopy"):
+		u.harm(losingVolume, "This deletes the shadow copies from which Windows restores files.")
+	case has("process win32_process") && !namesPID:
+		u.harm(killByName, "wmic ends every process that its filter matches, whoever started it.")
+	}
+	return nil
+}
+
 func wipesFreeSpace(u *Use) error {
 	if u.Has("-w") {
 		u.harm(losingVolume, "cipher /w overwrites all free space, so that no deleted file can be recovered.")
@@ -179,6 +226,10 @@ func runsInLinux(u *Use, p sh.Process) {
 	}
 	if u.Has("-e") {
 		p.Launch(u.Operands...)
+		return
+	}
+	if len(u.Operands) == 0 {
+		p.Launch(word.Literal("sh")) // which reads the standard input
 		return
 	}
 	line, quote := slices.Clone(u.Operands), word.Literal(`"`)

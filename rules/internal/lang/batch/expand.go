@@ -56,7 +56,7 @@ func (r *reader) lookUp(name string, st state) string {
 		return r.encode(r.in(r.shell, st).Directory())
 	case upper == "ERRORLEVEL", upper == "RANDOM":
 		return r.encode(word.Digits(source))
-	case upper == "DATE", upper == "TIME", st.borrowed:
+	case upper == "DATE", upper == "TIME", st.borrowed, !r.isFile: // only in a file does an unset one vanish
 		return r.encode(word.Derived(source).NonEmpty())
 	}
 	return r.unknown(word.Unset, source)
@@ -148,7 +148,8 @@ func (r *reader) reference(after, mark string, st state) (value string, used int
 	return value, len(inside) + 1
 }
 
-// modified reads a variable of one character, which ~ and modifiers such as dp may precede. It uses nothing if there is none.
+// modified reads a variable of one character, which ~ and modifiers such as dp may precede.
+// It uses nothing if there is none.
 func (r *reader) modified(after string, st state, find func(byte) (string, bool)) (value string, used int) {
 	const modifiers = "fdpnxsatzFDPNXSATZ"
 	last := 0
