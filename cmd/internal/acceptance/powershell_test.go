@@ -57,6 +57,27 @@ func TestPowerShellDeleteComesBack(t *testing.T) {
 	s.wantPicture(before)
 }
 
+func TestPowerShellLossesComeBack(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{
+		`Set-Content -Path .\notes.txt -Value new`,
+		`'new' | Out-File notes.txt`,
+		`'new' > notes.txt`,
+		`(Get-Content notes.txt) -replace 'a', 'b' | Set-Content notes.txt`,
+		`Copy-Item README.md notes.txt -Force`,
+		`[IO.File]::WriteAllText("$PWD\notes.txt", 'new')`,
+		`Get-ChildItem -Filter no*.txt | ForEach-Object { Remove-Item $_.FullName }`,
+		`Invoke-OwnCleanup`,
+	} {
+		s := newSite(t)
+		before := s.picture()
+		s.Run(powerShell(s.Bed, "PreToolUse", command), "hook-guard").Want(0)
+		s.remove("notes.txt")
+		s.undo().Want(0, "1 restored")
+		s.wantPicture(before)
+	}
+}
+
 func TestUsersRulesForPowerShell(t *testing.T) {
 	t.Parallel()
 	for _, test := range []struct {

@@ -15,9 +15,10 @@ const (
 	cmdlet = getopt.Cmdlet
 	whatIf = "-WhatIf|-wi"
 
+	// A prefix is spelled out where PowerShell prefers the cmdlet's parameter to one that the file system adds.
 	pathParameters   = "-Path= -LiteralPath|-PSPath|-LP= "
-	filterParameters = "-Filter= -Include= -Exclude= "
-	itemParameters   = pathParameters + filterParameters + "-Force "
+	filterParameters = "-Filter|-fi|-fil= -Include= -Exclude= "
+	itemParameters   = pathParameters + filterParameters + "-Force|-fo "
 	outputParameters = "-Path|-FilePath= -LiteralPath|-PSPath|-LP= -InputObject= -Encoding= -Append "
 	credential       = "-Credential= "
 )
@@ -26,8 +27,8 @@ const (
 var fileCmdletFamily = family{tools: []Tool{
 	{
 		Names: "get-childitem", Syntax: cmdlet, Takes: files, Does: looksAtItems, Prints: listsItems, WritesNothing: true,
-		Options: itemParameters + `-Recurse|-s|-r -Depth= -Name -Attributes= -Directory|-ad -File|-af -Hidden|-ah|-h
-			-ReadOnly|-ar -System|-as`,
+		Options: itemParameters + `-Recurse|-s|-r|-re -Depth|-d= -Name -Attributes= -Directory|-ad -File|-af
+			-Hidden|-ah|-h -ReadOnly|-ar -System|-as`,
 		Opaque: "-FollowSymlink", Allows: "TOOL src -rec -Filter *.go", Asks: "TOOL Env:",
 		Blocks: "TOOL ~/Documents | Remove-Item -Recurse", Passes: "TOOL -r -Filter *.pyc | Remove-Item",
 	},
@@ -37,7 +38,7 @@ var fileCmdletFamily = family{tools: []Tool{
 	},
 	{
 		Names: "test-path get-itemproperty get-acl", Syntax: cmdlet, Takes: files, Does: looksAtItems, WritesNothing: true,
-		Options: pathParameters + filterParameters + "-PathType|-Type= -IsValid -OlderThan= -NewerThan= -Name=",
+		Options: pathParameters + filterParameters + "-PathType|-Type= -IsValid -OlderThan= -NewerThan= -Name|-PSProperty=",
 		Opaque:  credential, Allows: "TOOL .env", Asks: "TOOL HKCU:Software",
 	},
 	{

@@ -28,8 +28,9 @@ var cmdletFamily = family{tools: []Tool{
 	},
 	{
 		Names: "sort-object get-unique", Syntax: cmdlet, Takes: names, Input: effect.Print, Does: shapes,
-		Options: "-Property= -Stable -Descending -Unique -Top= -Bottom= -Culture= -CaseSensitive -AsString -OnType",
-		Opaque:  "-InputObject=", Prints: sortsObjects, Allows: onListing,
+		Options: "-Property= -Stable -Descending -Unique -Top= -Bottom= -Culture= -CaseSensitive -AsString -OnType " +
+			"-CaseInsensitive",
+		Opaque: "-InputObject=", Prints: sortsObjects, Allows: onListing,
 		Blocks: "Get-ChildItem ~ | TOOL | Remove-Item -Recurse",
 	},
 	{
@@ -43,20 +44,23 @@ var cmdletFamily = family{tools: []Tool{
 	{
 		Names: "measure-object out-null get-member", Syntax: cmdlet, Takes: names, Does: shapes, Opaque: "-InputObject=",
 		Options: `-Property= -StandardDeviation -Sum -AllStats -Average -Maximum -Minimum -Line -Word -Character
-			-IgnoreWhiteSpace -Name= -MemberType|-Type= -Static`,
+			-IgnoreWhiteSpace -Name= -MemberType|-Type= -Static -View= -Force`,
 		Allows: onListing, Passes: "Get-Content .env | TOOL",
 	},
 	{
 		Names: "format-table format-list format-wide group-object out-string out-host join-string", Syntax: cmdlet,
 		Options: `-Property= -AutoSize -RepeatHeader -HideTableHeaders -Wrap -GroupBy= -View= -Force -Expand= -Column=
-			-NoElement -AsHashTable|-AHT -AsString -CaseSensitive -Stream -Width= -NoNewline -Separator=`,
+			-NoElement -AsHashTable|-AHT -AsString -CaseSensitive -Stream -Width= -NoNewline -Separator= -Culture=
+			-OutputPrefix|-op= -OutputSuffix|-os= -SingleQuote -DoubleQuote -FormatString= -UseCulture`,
 		Opaque: "-InputObject=", Takes: names, Input: effect.Print, Does: shapes, Allows: onListing,
 		Blocks: "Get-Content .env | TOOL",
 	},
 	{
 		Names: "convertfrom-json convertto-json convertfrom-csv convertto-csv compare-object", Syntax: cmdlet,
 		Options: `-InputObject= -AsHashtable -Depth= -NoEnumerate -Compress -EnumsAsStrings -AsArray -Delimiter= -Header=
-			-NoTypeInformation|-NTI -ReferenceObject= -DifferenceObject= -IncludeEqual -ExcludeDifferent`,
+			-NoTypeInformation|-NTI -ReferenceObject= -DifferenceObject= -IncludeEqual -ExcludeDifferent
+			-DateKind= -EscapeHandling= -UseCulture -QuoteFields|-QF= -UseQuotes|-UQ= -NoHeader -SyncWindow= -PassThru
+			-CaseSensitive`,
 		Takes: names, Input: effect.Print, Does: showsObjects, Allows: "Get-Content go.mod | TOOL",
 	},
 	{
@@ -67,8 +71,8 @@ var cmdletFamily = family{tools: []Tool{
 	},
 	{
 		Names: "get-date", Syntax: cmdlet, Takes: names, WritesNothing: true, Allows: "TOOL -Format o",
-		Options: `-Date= -UnixTimeSeconds= -Year= -Month= -Day= -Hour= -Minute= -Second= -Millisecond= -DisplayHint=
-			-UFormat= -Format= -AsUTC`,
+		Options: `-Date|-LastWriteTime= -UnixTimeSeconds|-UnixTime= -Year= -Month= -Day= -Hour= -Minute= -Second=
+			-Millisecond= -DisplayHint= -UFormat= -Format= -AsUTC`,
 	},
 	{
 		Names: "get-command", Syntax: cmdlet, Takes: names, WritesNothing: true, Allows: "TOOL git -ea Ignore",
@@ -77,8 +81,8 @@ var cmdletFamily = family{tools: []Tool{
 	{
 		Names: "get-location get-psdrive get-alias get-host get-culture get-timezone get-uptime get-service get-volume " +
 			"get-disk get-partition get-executionpolicy",
-		Syntax: cmdlet, Options: "-Name= -PSProvider= -DriveLetter= -Number= -DiskNumber= -List", Takes: names,
-		WritesNothing: true, Allows: "TOOL", Asks: "TOOL -CimSession box",
+		Options: "-Name= -PSProvider= -DriveLetter= -Number= -DiskNumber= -List -ListAvailable -Scope= -Definition= -Since",
+		Syntax:  cmdlet, Takes: names, WritesNothing: true, Allows: "TOOL", Asks: "TOOL -CimSession box",
 	},
 	{
 		Names: "start-sleep", Syntax: cmdlet, Options: "-Seconds= -Milliseconds|-ms= -Duration|-ts=", Takes: names,
@@ -125,9 +129,12 @@ var cmdletFamily = family{tools: []Tool{
 		Names: webCmdlets, Syntax: cmdlet, Takes: names, Most: 1, Input: effect.Copy, Does: callsWeb, Runs: storesDownloads,
 		Options: `-Uri= -Method= -OutFile= -UseBasicParsing -UserAgent= -ConnectionTimeoutSeconds|-TimeoutSec=
 			-OperationTimeoutSeconds= -SkipCertificateCheck -SkipHttpErrorCheck -NoProxy -DisableKeepAlive -PassThru
-			-MaximumRedirection= -MaximumRetryCount= -RetryIntervalSec=`,
+			-MaximumRedirection= -MaximumRetryCount= -RetryIntervalSec= -HttpVersion= -SslProtocol= -SkipHeaderValidation`,
 		Opaque: credential + `-CustomMethod|-CM= -Body= -Form= -InFile= -Headers= -ContentType= -Authentication= -Token=
-			-Proxy= -WebSession= -SessionVariable|-SV= -Certificate= -UnixSocket= -UseDefaultCredentials -Resume`,
+			-Proxy= -WebSession= -SessionVariable|-SV= -Certificate= -UnixSocket= -UseDefaultCredentials -Resume
+			-AllowUnencryptedAuthentication -AllowInsecureRedirect -PreserveAuthorizationOnRedirect -FollowRelLink|-FL
+			-PreserveHttpMethodOnRedirect -ProxyUseDefaultCredentials -ProxyCredential= -CertificateThumbprint=
+			-TransferEncoding= -ResponseHeadersVariable|-RHV= -StatusCodeVariable= -MaximumFollowRelLink|-ML=`,
 		Values: []Value{{"-InFile", effect.Copy}, {"-OutFile", effect.Overwrite}}, Prints: downloads,
 		Blocks: "TOOL -me delete https://api.example.invalid/volumes/7", Passes: "TOOL -Method Delete localhost:3000/a/7",
 	},
