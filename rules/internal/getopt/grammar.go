@@ -32,6 +32,7 @@ const (
 	SingleDash                     // -name is one option, not a cluster
 	Numeric                        // -20 is an option
 	Cmdlet                         // PowerShell's way: -Name and -Name:value, in any case, cut short, and the common parameters
+	Slashed                        // /Name and /name:value are options, which the grammar spells -name
 )
 
 // An entry is one option of a grammar, or stands in for one that is not listed.

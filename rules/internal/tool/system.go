@@ -78,7 +78,7 @@ var systemFamily = family{tools: []Tool{
 	},
 	{
 		Names: "shutdown reboot halt poweroff", Opaque: "-h -r -f -p", Inert: "-c -k -w|--wtmp-only --show",
-		Dangers: []Danger{{Rule: shuttingDown}}, Blocks: "TOOL", Passes: "TOOL -w",
+		Dangers: []Danger{{Rule: shuttingDown, When: endsSession}}, Blocks: "TOOL", Passes: "TOOL -w",
 	},
 	{Names: "init telinit", Dangers: []Danger{{Rule: shuttingDown, Lines: []string{"0|1|6"}}}, Blocks: "TOOL 6"},
 	{
@@ -116,11 +116,6 @@ var systemFamily = family{tools: []Tool{
 	{
 		Names: "mail mailx mutt", Opaque: "-s= -a|-A|--attach=", Input: effect.Copy,
 		Values: []Value{{"-a", effect.Copy}}, Blocks: "TOOL -a .env dev", Passes: "TOOL -s .env dev",
-	},
-	{
-		// Under WSL, bash can hand a command line to Windows, whose paths can only be judged by name.
-		Names: "cmd powershell pwsh", Dangers: []Danger{{Rule: "fs.windows-delete", When: deletesOnWindows}},
-		Blocks: `TOOL -c 'rd /s C:\'`,
 	},
 }, rules: []Rule{
 	{
