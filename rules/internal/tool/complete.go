@@ -149,6 +149,9 @@ func (u *Use) checkOperands() error {
 }
 
 func (u *Use) mayBeOption(w Word) bool {
+	if u.IsCmdlet() && u.Backslashes {
+		return false // PowerShell never takes a value for a parameter's name
+	}
 	startsUnknown := w.Splits || strings.HasPrefix(w.Text, word.HoleMark)
 	return !w.Known() && startsUnknown && !u.Script.isPlain(w) && u.Script.PathLister(w) == nil
 }

@@ -1,12 +1,8 @@
 package tool
 
 import (
-	"slices"
-	"strings"
-
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
-	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -132,19 +128,6 @@ var systemFamily = family{tools: []Tool{
 		Block: []string{"crontab -r", "sudo crontab -u deploy -r"},
 		Pass:  []string{"crontab -l"},
 	},
-	{
-		ID:     "fs.windows-delete",
-		Reason: "This has Windows delete a tree outside the working directory, with no rescue.",
-		Advice: "Delete it from bash, where the guard can tell whose it is", Instead: "rm -rf ./build",
-		Block: []string{
-			`cmd.exe /c 'rmdir /s /q C:\Users\dev'`, `cmd //c 'rd /s /q "D:\"'`,
-			`powershell.exe -Command 'Remove-Item -Recurse -Force $env:USERPROFILE\Documents'`,
-		},
-		Pass: []string{
-			"cmd.exe /c 'rmdir /s /q build'", `pwsh -c 'Remove-Item -Recurse C:\shop\node_modules'`,
-			`cmd.exe /c 'echo rd /s /q C:\'`,
-		},
-	},
 }}
 
 func printsName(u *Use) Output       { return outputIf(len(u.Args) == 0, IDs) }
@@ -176,26 +159,4 @@ func reencodes(u *Use) error {
 	}
 	u.add(u.list.Input, u.Values("-in")...)
 	return nil
-}
-
-func deletesOnWindows(u *Use) bool {
-	line := word.Literal(strings.ToLower(word.Join(" ", u.Args...).String()))
-	return slices.ContainsFunc(line.Fields(";&|\n"), deletesWindowsTree)
-}
-
-func deletesWindowsTree(statement Word) bool {
-	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ", `\`, "/").Replace(statement.Text))
-	// The first words may be options of the shell itself.
-	words = words[1+slices.IndexFunc(words, func(w string) bool { return word.Listed("/c //c -c -command", w) }):]
-	recursive := slices.ContainsFunc(words, func(w string) bool {
-		return word.Listed("/s //s /s/q /q/s -r -re", w) || strings.HasPrefix(w, "-rec")
-	})
-	deletes := recursive && word.Listed("rd rmdir del erase remove-item ri rm", words[0])
-	return deletes && !slices.Contains(words, "-whatif") && slices.ContainsFunc(words[1:], func(name string) bool {
-		top, _, _ := strings.Cut(name, "/")
-		isDrive := len(top) == 2 && top[1] == ':'
-		isRoot := word.Listed("~ %userprofile% %systemroot% $home $env:userprofile $env:systemroot", top)
-		absolute := name == "/" || isDrive || isRoot
-		return absolute && !place.Generated(name) && !place.BuildOutput(name) && !strings.Contains(name, "/temp/")
-	})
 }

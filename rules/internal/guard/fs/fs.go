@@ -5,6 +5,7 @@ import (
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // Uncommitted is the rule that blocks a delete whose files cannot be rescued.
@@ -107,6 +108,26 @@ var Rules = []*rule.Rule{
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			return harm(call, e, t, t.Zone == place.OtherWorktree)
+		},
+	},
+	{
+		Text: rule.Text{
+			ID:      "fs.windows-delete",
+			Reason:  "This has Windows delete a tree outside the project and the temp folders, with no rescue.",
+			Advice:  "Ask the user, who can list the folder under writable in the policy. To see what it holds",
+			Instead: `cmd.exe /c 'dir D:\photos'`,
+			Block:   []string{`cmd.exe /c 'rmdir /s /q D:\photos'`, `powershell.exe -Command 'Remove-Item -Recurse D:\photos'`},
+			Pass: []string{
+				"cmd.exe /c 'rmdir /s /q build'", `pwsh -c 'Remove-Item -Recurse C:\shop\node_modules'`,
+				`cmd.exe /c 'echo rd /s /q C:\'`,
+			},
+		},
+		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
+			if t.Zone != place.Outside || e.Kind != effect.Delete || !e.Recursive || !e.Command.Backslashes {
+				return rule.Finding{}
+			}
+			volume, _ := word.SplitVolume(t.Path)
+			return harm(call, e, t, volume.Root != "")
 		},
 	},
 	{
