@@ -26,7 +26,7 @@ type call struct {
 
 // runHere runs a block in the current scope, as a dot does.
 func (r reader) runHere(block *syntax.ScriptBlock, in invocation) {
-	r.join(r.trial(func(r reader) { r.enter(block, in) }))
+	r.enclosed(func(r reader) { r.enter(block, in) })
 }
 
 // runApart runs a block in a scope of its own, as & does.

@@ -138,7 +138,9 @@ func (r reader) startProcess(in invocation) {
 	if other, isGiven := given["workingdirectory"]; isGiven {
 		dir = r.located(other)
 	}
-	r.write(something(r.source))
+	if _, returnsProcess := given["passthru"]; returnsProcess {
+		r.write(something(r.source))
+	}
 	r.out, r.shell = nil, r.shell.Silent()
 	r.with(locationKey, dir, func() { r.program(program, invocation{args: args}, redirects) })
 }

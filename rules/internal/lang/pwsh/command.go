@@ -14,7 +14,7 @@ func (r reader) pipeline(stages []syntax.Stage) {
 	run := func(r reader) {
 		var input value
 		for _, stage := range stages[:len(stages)-1] {
-			input = r.gather(&sink{piped: true}, func(r reader) { r.stage(stage, input) })
+			input = r.capture(func(r reader) { r.stage(stage, input) })
 		}
 		r.stage(stages[len(stages)-1], input)
 	}
@@ -148,8 +148,6 @@ func (r reader) invoke(in sh.Invocation, input value) {
 		switch {
 		case r.out == nil:
 			run(here)
-		case r.out.piped:
-			r.write(lines(here.Piped(run)))
 		case neverSilent(in.Argv[0].Text):
 			r.write(lines(here.Capture(run)).each(word.Word.NonEmpty))
 		default:

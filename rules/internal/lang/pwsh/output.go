@@ -10,20 +10,17 @@ import (
 type sink struct {
 	written value
 	region  *region
-	piped   bool
 	// blurred means that some of it was written in a branch or a loop.
 	blurred bool
 }
 
 // capture returns what run writes.
-func (r reader) capture(run func(reader)) value { return r.gather(&sink{}, run) }
-
-func (r reader) gather(into *sink, run func(reader)) value {
-	r.out, into.region = into, r.region
-	if run(r); into.blurred {
-		return r.likely(into.written)
+func (r reader) capture(run func(reader)) value {
+	r.out = &sink{region: r.region}
+	if run(r); r.out.blurred {
+		return r.likely(r.out.written)
 	}
-	return into.written
+	return r.out.written
 }
 
 func (r reader) write(v value) {

@@ -57,7 +57,7 @@ func File(p sh.Process, file word.Word, args ...word.Word) {
 			in.args = append(in.args, argument{value: text(arg)})
 		case hasValue:
 			setting := text(arg.Tail(len(name) + 1))
-			if strings.EqualFold(arg.Text[len(name):], ":$false") {
+			if word.Listed("false $false", setting.name()) {
 				setting = boolean(false)
 			}
 			in.args = append(in.args, argument{name: name, value: setting, attached: true})

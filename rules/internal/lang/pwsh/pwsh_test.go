@@ -28,10 +28,10 @@ var readings = [][2]string{
 	{`function f($a, [switch]$b) { x $a $b @args }; f -b 1 2`, `x 1 True 2`},
 	{`'a', 'b' | % { x (Join-Path $_ c) }`, `x a/c; x b/c`},
 	{`iex 'x a'; 'y a'; { z }`, `invoke-expression; x a; echo {…}`},
-	{`[IO.Directory]::Delete('a', $true)`, `[io.directory]::delete a True`},
+	{`$null = [IO.Directory]::Delete('a', $true)`, `[io.directory]::delete a True`},
 	{`pwsh -e eAAgAGEA`, `pwsh -e eAAgAGEA; x a`},
 	{`'x a' | pwsh -Command -`, `pwsh -Command -; x a`},
-	{`Start-Process x -ArgumentList 'a "b c"' > $null`, `x a b c; echo Start-Process x -ArgumentList 'a "b c"' > $null`},
+	{`Start-Process x -ArgumentList 'a "b c"'`, `x a b c`},
 }
 
 func TestCommands(t *testing.T) {

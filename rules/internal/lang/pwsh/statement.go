@@ -106,7 +106,7 @@ func (r reader) anyOf(branches ...syntax.Node) {
 		outcomes = append(outcomes, inner.trial(func(r reader) {
 			if r.out == nil {
 				r.run(branch)
-			} else if v := r.gather(&sink{piped: r.out.piped}, func(r reader) { r.run(branch) }); v.items != nil {
+			} else if v := r.capture(func(r reader) { r.run(branch) }); v.items != nil {
 				written = append(written, v)
 			}
 		}))
