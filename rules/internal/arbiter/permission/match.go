@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/lang/pwsh"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/word"
@@ -65,6 +66,11 @@ func (rs Rules) Holding(shell Shell, cmd *word.Command) string {
 	}
 	args := word.Join(" ", cmd.Args...).Text
 	lines := []string{cmd.Source, strings.TrimSpace(cmd.Program.Text + " " + args), strings.TrimSpace(cmd.Name + " " + args)}
+	if shell == PowerShell {
+		for _, name := range pwsh.Names(cmd.Name) {
+			lines = append(lines, strings.TrimSpace(name+" "+args))
+		}
+	}
 	// Options may stand before the subcommand, as in git -C dir push.
 	const mostSkipped = 8
 	for i := 1; i < min(len(cmd.Args), mostSkipped) && strings.HasPrefix(cmd.Args[0].Text, "-"); i++ {

@@ -74,16 +74,20 @@ func resolve(written string, in invocation) string {
 	if module, cmdlet, found := strings.Cut(name, `\`); found && strings.HasPrefix(module, "microsoft.powershell.") {
 		return cmdlet
 	}
-	if !word.Listed(aliases, name) || meansProgram(name, in) {
-		return name
-	}
-	for line := range strings.Lines(aliases) {
-		if word.Listed(line, name) {
-			name, _, _ = strings.Cut(line, " ")
-			break
-		}
+	if names := Names(name); names != nil && !meansProgram(name, in) {
+		return names[0]
 	}
 	return name
+}
+
+// Names returns the full name and then the aliases of the cmdlet that has this name in lower case, or nil.
+func Names(name string) []string {
+	for line := range strings.Lines(aliases) {
+		if word.Listed(line, name) {
+			return strings.Fields(line)
+		}
+	}
+	return nil
 }
 
 // meansProgram tells by its arguments whether a name that is an alias only on Windows is used as on Unix.

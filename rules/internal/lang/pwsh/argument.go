@@ -23,7 +23,7 @@ func looksLikeParameter(s string) bool {
 
 func (r reader) arguments(nodes []syntax.Arg, program string) (args []argument) {
 	for _, node := range nodes {
-		arg := argument{name: r.shell.Decode(node.Parameter).String(), value: r.evaluate(node.Value)}
+		arg := argument{name: r.restore(node.Parameter).String(), value: r.evaluate(node.Value)}
 		arg.attached = node.Parameter != "" && node.Value != nil
 		switch written := node.Value.(type) {
 		case *syntax.String:
@@ -52,7 +52,8 @@ func (r reader) splat(v value) (args []argument) {
 		case table:
 			for _, e := range it.entries {
 				r.weigh(e.value)
-				args = append(args, argument{name: "-" + strings.ReplaceAll(e.key, word.HoleMark, "…"), value: e.value, attached: true})
+				name := "-" + strings.ReplaceAll(e.key, word.HoleMark, "…")
+				args = append(args, argument{name: name, value: e.value, attached: true})
 			}
 		case parameterName:
 			args = append(args, argument{name: it.Text})
@@ -115,11 +116,12 @@ func (r reader) cmdletWords(args []argument) (words []word.Word) {
 	for i, arg := range args {
 		follows := arg.name == "" && i > 0 && args[i-1].name != "" && !args[i-1].attached
 		values := arg.value.words()
-		if arg.name != "" && !arg.attached {
+		switch {
+		case arg.name != "" && !arg.attached:
 			words = append(words, word.Literal(arg.name))
-		} else if len(values) == 0 && arg.attached {
+		case len(values) == 0 && arg.attached:
 			values = boolean(false).words()
-		} else if len(values) == 0 && follows {
+		case len(values) == 0 && follows:
 			values = []word.Word{{}}
 		}
 		for n, w := range values {
@@ -150,7 +152,7 @@ func (r reader) programWords(args []argument) (words []word.Word) {
 			case arg.attached:
 				w = word.Join(":", word.Literal(arg.name), w)
 			case it.block != nil:
-				w = r.likely(text(r.shell.Decode(it.block.Source))).word()
+				w = r.likely(text(r.restore(it.block.Source))).word()
 			case !arg.quoted:
 				w = r.fromHome(wild(w, "*?["))
 				w.Splits = w.Only() != nil && !arg.joined

@@ -53,12 +53,16 @@ func (r reader) enter(block *syntax.ScriptBlock, in invocation) {
 	r.shell.Nest(func() {
 		rest := r.declare(block.Params, in)
 		isPreview := func(arg argument) bool { return strings.EqualFold(arg.name, "-WhatIf") && !arg.attached }
-		if slices.ContainsFunc(rest, isPreview) && strings.Contains(strings.ToLower(block.Source), "supportsshouldprocess") {
+		if slices.ContainsFunc(rest, isPreview) && obeysWhatIf(block) {
 			r.shell.Gap("a script that is run with -WhatIf")
 			return
 		}
 		r.with("args", asList(rest), func() { r.with("input", in.input, func() { r.stages(block, in.input) }) })
 	})
+}
+
+func obeysWhatIf(block *syntax.ScriptBlock) bool {
+	return strings.Contains(strings.ToLower(block.Source), "supportsshouldprocess")
 }
 
 func (r reader) stages(block *syntax.ScriptBlock, input value) {

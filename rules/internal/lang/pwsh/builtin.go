@@ -97,7 +97,7 @@ func (r reader) invokeExpression(in invocation) {
 
 func (r reader) evaluateText(code value) {
 	if block := code.only().block; block != nil {
-		code = text(r.shell.Decode(block.Source))
+		code = text(r.restore(block.Source))
 	}
 	r.follow([]word.Word{word.Literal("invoke-expression")}, code, func(p sh.Process) {
 		r.readFile(p, word.Literal(standardInput), invocation{}, reader.runHere)
@@ -118,8 +118,8 @@ func (r reader) invokeCommand(in invocation) {
 
 // startProcess joins the arguments with no quotes, as the cmdlet does.
 func (r reader) startProcess(in invocation) {
-	const signature = `filepath argumentlist -args= -workingdirectory= -verb= -windowstyle= -credential= -wait -nonewwindow
-		-passthru -redirectstandardoutput= -redirectstandarderror= -redirectstandardinput=`
+	const signature = `filepath argumentlist -args= -workingdirectory= -verb= -windowstyle= -credential= -wait
+		-nonewwindow -passthru -redirectstandardoutput= -redirectstandarderror= -redirectstandardinput=`
 	r.shell.Gap("Start-Process")
 	given, _ := r.parameters(signature, in.args)
 	line, _ := firstGiven(given, "argumentlist args")

@@ -52,7 +52,9 @@ func (r reader) command(program item, in invocation, redirects []word.Redirect, 
 		targets = alias
 	}
 	name := resolve(targets.word().Text, in)
-	if function, isFunction := r.variables["function:"+name]; isFunction {
+	if function, isFunction := r.variables["function:"+name]; isFunction && function.shape == choice {
+		targets.items = slices.Concat(function.items, targets.items) // it may not have been defined
+	} else if isFunction {
 		targets = function
 	} else if function, isFunction = r.variables["function:"+targets.name()]; isFunction {
 		// A function is found after a built-in alias of its name, which only Windows may have. Both count.

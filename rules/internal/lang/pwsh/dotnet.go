@@ -26,7 +26,7 @@ func (r reader) static(member string, isCall bool, args []value) value {
 		return v
 	}
 	switch {
-	case owner == "text.encoding" && !isCall:
+	case owner == "text.encoding" && !isCall && !strings.Contains(name, word.HoleMark):
 		return r.likely(literal(name))
 	case word.Listed(pureTypes, owner), owner == "io.path" && name != "gettempfilename":
 		return something(r.source, args...)

@@ -13,7 +13,7 @@ func (r reader) evaluate(node syntax.Node) value {
 	r.shell.Spend(1)
 	switch node := node.(type) {
 	case *syntax.String:
-		return text(r.shell.Decode(node.Value))
+		return text(r.restore(node.Value))
 	case *syntax.Expandable:
 		return r.expand(node.Parts)
 	case *syntax.Number:
@@ -30,7 +30,7 @@ func (r reader) evaluate(node syntax.Node) value {
 	case *syntax.ScriptBlock:
 		return single(item{Word: word.Derived("{…}").NonEmpty(), block: node})
 	case *syntax.Type:
-		return single(item{Word: word.Literal(r.shell.Decode(node.Name).String()), kind: typeName})
+		return single(item{Word: word.Literal(r.restore(node.Name).String()), kind: typeName})
 	case *syntax.Cast:
 		return r.cast(node.Type, r.evaluate(node.Value))
 	case *syntax.Member:
@@ -87,13 +87,14 @@ func (r reader) hashtable(nodes []syntax.Entry) value {
 }
 
 // inertTypes can be made from any value with no effect. Others may not: [IO.StreamWriter]'a' empties a file.
-const inertTypes = `string char int int32 int64 long byte double float decimal bool switch datetime timespan version guid
-	uri regex array object psobject pscustomobject hashtable ordered scriptblock void io.fileinfo io.directoryinfo`
+const inertTypes = `string char int int32 int64 long byte double float decimal bool switch datetime timespan
+	version guid uri regex array object psobject pscustomobject hashtable ordered scriptblock void
+	io.fileinfo io.directoryinfo`
 
 func (r reader) cast(name string, v value) value {
 	element := strings.TrimSuffix(name, "[]")
 	if !word.Listed(inertTypes, element) {
-		r.shell.Gap("a conversion to [" + r.shell.Decode(name).String() + "]")
+		r.shell.Gap("a conversion to [" + r.restore(name).String() + "]")
 	}
 	switch r.weigh(v); {
 	case name == "void":

@@ -151,7 +151,8 @@ func (r reader) below(dirs, name value) value {
 }
 
 func (r reader) splitPath(in invocation) {
-	given, _ := r.parameters(pathParameters+"-parent -leaf -leafbase -extension -qualifier -noqualifier -isabsolute", in.args)
+	const parts = "-parent -leaf -leafbase -extension -qualifier -noqualifier -isabsolute"
+	given, _ := r.parameters(pathParameters+parts, in.args)
 	files := paths(given, in)
 	if _, isOther := firstGiven(given, "leafbase extension qualifier noqualifier isabsolute"); isOther {
 		r.write(something(r.source, files))

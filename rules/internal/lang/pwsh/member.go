@@ -14,9 +14,9 @@ const (
 	// descriptions are other well-known properties, which no type has a method for.
 	descriptions = "name basename extension length count line linenumber filename directoryname lastwritetime value"
 	// pureMethods change nothing, on whichever object has them.
-	pureMethods = `tostring trim trimstart trimend tolower toupper tolowerinvariant toupperinvariant split substring contains
-		containskey startswith endswith indexof lastindexof padleft padright equals compareto gettype getenumerator
-		adddays addhours addminutes addseconds touniversaltime`
+	pureMethods = `tostring trim trimstart trimend tolower toupper tolowerinvariant toupperinvariant split
+		substring contains containskey startswith endswith indexof lastindexof padleft padright equals compareto
+		gettype getenumerator adddays addhours addminutes addseconds touniversaltime`
 )
 
 func (r reader) member(node *syntax.Member) value {
@@ -85,7 +85,8 @@ func (r reader) method(of value, name string, args []value) value {
 		return r.capture(func(r reader) { r.whereObject(invocation{[]argument{{value: first}}, of}) })
 	case name == "replace" && len(args) == 2 && of.known() && first.known():
 		// Of an unknown object it is not pure: a file has such a method too.
-		return r.likely(of.each(func(w word.Word) word.Word { return r.substitute(w, first.word().Text, args[1].word()) }))
+		old, with := first.word().Text, args[1].word()
+		return r.likely(of.each(func(w word.Word) word.Word { return r.substitute(w, old, with) }))
 	case word.Listed(pureMethods, name):
 		return r.likely(r.textMethod(of, name, first))
 	}

@@ -93,7 +93,16 @@ func (r reader) parse(source word.Word) *syntax.ScriptBlock {
 	if mentions("#requires") || mentions("using") && (mentions("module") || mentions("assembly")) {
 		r.shell.Gap("a module that may be loaded")
 	}
+	if mentions("`0") || mentions("`u{") {
+		r.shell.Gap("an escape that may be a control character")
+	}
 	return script
+}
+
+// restore turns text from the tree back into a word. An escape may have put one of a word's marks there.
+func (r reader) restore(parsed string) word.Word {
+	parsed = strings.ReplaceAll(parsed, word.HoleMark, "\uFFFD")
+	return r.shell.Decode(strings.ReplaceAll(parsed, word.WildMark, "\uFFFD"))
 }
 
 // readFile runs the script that a process finds in a file, or on its standard input.
@@ -125,7 +134,7 @@ const standardInput = "/dev/stdin"
 // at returns the reader for a statement. The tree has no positions, so its line is where its text first stands.
 func (r reader) at(source string) reader {
 	const longest = 1024
-	r.source = r.shell.Decode(source[:min(len(source), longest)]).String()
+	r.source = r.restore(source[:min(len(source), longest)]).String()
 	r.shell.Spend(len(r.file) / 4096)
 	if before, _, found := strings.Cut(r.file, source); found {
 		r.shell = r.shell.AtLine(strings.Count(before, "\n"))

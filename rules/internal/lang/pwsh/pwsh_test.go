@@ -27,6 +27,7 @@ var readings = [][2]string{
 	{`$d = 'a'; & { $d = 'b' }; x $d; . { $d = 'c' }; x $d`, `x a; x c`},
 	{`function f($a, [switch]$b) { x $a $b @args }; f -b 1 2`, `x 1 True 2`},
 	{`'a', 'b' | % { x (Join-Path $_ c) }`, `x a/c; x b/c`},
+	{`if (y) { function x { z } }; x`, `y; z; x`},
 	{`iex 'x a'; 'y a'; { z }`, `invoke-expression; x a; echo {…}`},
 	{`$null = [IO.Directory]::Delete('a', $true)`, `[io.directory]::delete a True`},
 	{`pwsh -e eAAgAGEA`, `pwsh -e eAAgAGEA; x a`},
@@ -54,7 +55,8 @@ func TestExactReadingHasNoGuess(t *testing.T) {
 	for _, source := range []string{
 		`$a = 'a'; if (y) { $a = 'b' }; x $a`, `$a = 'a'; while (y) { z $a; $a = 'b' }; x $a`,
 		`try { $a = 'b'; y; $a = 'a' } catch {}; x $a`, `$a = 'a'; & { $a = 'b'; x $script:a }`,
-		`$a = 'a'; 1, 2 | % { x $a } | % { $a = 'b' } | Out-Null; x $a`, `x $(if (y) { 'a' })`, `x ('a' -replace 'a', 'b')`,
+		`$a = 'a'; 1, 2 | % { x $a } | % { $a = 'b' } | Out-Null; x $a`,
+		`x $(if (y) { 'a' })`, `x ('a' -replace 'a', 'b')`,
 	} {
 		script, err := analyze(source, true)
 		if err != nil {
@@ -68,7 +70,8 @@ func TestExactReadingHasNoGuess(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for _, source := range []string{
-		strings.Repeat("(", 500), "$a = 'ab'" + strings.Repeat("; $a += $a", 60), "$a = 1, 2" + strings.Repeat("; $a += $a", 60),
+		strings.Repeat("(", 500), "$a = 'ab'" + strings.Repeat("; $a += $a", 60),
+		"$a = 1, 2" + strings.Repeat("; $a += $a", 60),
 		"$a = 'aa'" + strings.Repeat("; $a = $a.Replace('a', $a)", 9), "$a = 'iex $a'; iex $a",
 		strings.Repeat("while ($a) { $a = 1; ", 40) + strings.Repeat("}", 40),
 	} {

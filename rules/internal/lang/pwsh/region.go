@@ -38,10 +38,10 @@ func (r reader) with(key string, v value, run func()) {
 	before, wasSet := r.variables[key]
 	r.variables[key] = v
 	run()
-	r.restore(key, change{before: before, wasSet: wasSet})
+	r.undo(key, change{before: before, wasSet: wasSet})
 }
 
-func (r reader) restore(key string, c change) {
+func (r reader) undo(key string, c change) {
 	if r.variables[key] = c.before; !c.wasSet {
 		delete(r.variables, key)
 	}
@@ -53,7 +53,7 @@ func (r reader) trial(run func(reader)) map[string]change {
 	run(r)
 	r.shell.Spend(1 + len(r.region.changes))
 	for key, c := range r.region.changes {
-		r.restore(key, c)
+		r.undo(key, c)
 	}
 	return r.region.changes
 }
@@ -74,7 +74,8 @@ func (r reader) join(outcomes ...map[string]change) {
 			}
 		}
 		joined := r.either(values...)
-		if _, wasSet := r.variables[key]; !wasSet && len(outcomes) > 1 && joined.shape == scalar && joined.only().block == nil {
+		_, wasSet := r.variables[key]
+		if mayBeUnset := !wasSet && len(outcomes) > 1; mayBeUnset && joined.shape == scalar {
 			joined.shape = choice // a condition on it is open, since it may still be unset
 		}
 		r.store(key, r.likely(joined), all[key].lasting)

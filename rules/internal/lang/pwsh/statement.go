@@ -143,10 +143,10 @@ func (r reader) cases(node *syntax.Switch) {
 		for _, clause := range node.Cases {
 			it, pattern := r.variables["_"], r.evaluate(clause.Match)
 			r.runBlocksIn(pattern, it)
-			isPlain := r.decides() && node.Options == nil && it.known() && pattern.known() && pattern.only().kind == plain
+			isPlain := node.Options == nil && it.known() && pattern.known() && pattern.only().kind == plain
 			switch {
 			case clause.Match == nil && matched:
-			case clause.Match == nil || !isPlain:
+			case clause.Match == nil || !isPlain || !r.decides():
 				r.perhaps(func(r reader) { r.run(clause.Body) })
 			case it.name() == pattern.name():
 				matched = true

@@ -217,5 +217,7 @@ func (r reader) weigh(v value) {
 }
 
 func (r reader) concatenate(left, right value) value {
-	return r.combine(left, right, func(left, right value) value { return text(word.Join("", left.word(), right.word())) })
+	return r.combine(left, right, func(left, right value) value {
+		return text(word.Join("", left.word(), right.word()))
+	})
 }

@@ -12,8 +12,8 @@ const (
 	scopes   = "script global local private using variable"
 	readOnly = "home pid host true false null pshome psversiontable shellid executioncontext iswindows islinux ismacos"
 	// automatic variables are always set, to something that the reader does not know.
-	automatic = `? ^ $ host error matches myinvocation pshome psversiontable psboundparameters pscmdlet psculture psedition
-		psstyle shellid executioncontext iswindows islinux ismacos this`
+	automatic = `? ^ $ host error matches myinvocation pshome psversiontable psboundparameters pscmdlet
+		psculture psedition psstyle shellid executioncontext iswindows islinux ismacos this`
 	// quietSettings change what is shown, and never what runs.
 	quietSettings = "erroractionpreference progresspreference verbosepreference warningpreference informationpreference"
 )
@@ -37,7 +37,7 @@ func isFileItem(v *syntax.Variable) bool {
 func (r reader) variable(v *syntax.Variable) value {
 	if isFileItem(v) {
 		r.shell.Gap("a file as a variable")
-		return r.result("get-content", r.shell.Decode(v.Scope+":"+v.Name))
+		return r.result("get-content", r.restore(v.Scope+":"+v.Name))
 	}
 	key := keyOf(v)
 	found, isSet := r.variables[key]
@@ -73,7 +73,8 @@ func (r reader) preset(v *syntax.Variable, key string) value {
 	case key == "pwd":
 		return r.variables[locationKey]
 	case key == "profile":
-		return r.likely(r.concatenate(text(r.home()), literal("/Documents/PowerShell/Microsoft.PowerShell_profile.ps1")))
+		const profile = "/Documents/PowerShell/Microsoft.PowerShell_profile.ps1"
+		return r.likely(r.concatenate(text(r.home()), literal(profile)))
 	case key == "pid" || key == "lastexitcode":
 		return digits(source)
 	case r.borrowed || word.Listed(automatic, key):
@@ -143,7 +144,7 @@ func (r reader) assignVariable(target *syntax.Variable, v value) {
 		return
 	case isFileItem(target):
 		r.shell.Gap("a file as a variable")
-		r.result("set-content", r.shell.Decode(target.Scope+":"+target.Name), v.word())
+		r.result("set-content", r.restore(target.Scope+":"+target.Name), v.word())
 		return
 	case target.Scope == "env":
 		if r.shell.Spend(len(r.exported)); !slices.Contains(r.exported, target.Name) {
@@ -180,7 +181,7 @@ func (r reader) environment() (words []word.Word) {
 	r.shell.Spend(len(r.exported))
 	for _, name := range r.exported {
 		if v, isSet := r.variables["env:"+strings.ToLower(name)]; isSet {
-			words = append(words, word.Join("=", word.Literal(r.shell.Decode(name).String()), v.choices()[0].word()))
+			words = append(words, word.Join("=", word.Literal(r.restore(name).String()), v.choices()[0].word()))
 		}
 	}
 	return words
