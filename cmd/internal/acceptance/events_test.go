@@ -101,9 +101,10 @@ func TestFollowersSeeEachEventOnceAcrossFoldsAndRotations(t *testing.T) {
 	followEvents(bed, "~/b")
 	for i := range blocks {
 		bed.Guard("git push -f").Want(2)
-		if i%5 == 0 {
+		switch i % 5 {
+		case 0:
 			bed.Hookgen("log").Want(0)
-		} else if i%5 == 1 {
+		case 1:
 			_ = os.Rename(bed.State("journal.jsonl"), bed.State("journal-0"+testbed.JSON(i)+".jsonl"))
 		}
 	}

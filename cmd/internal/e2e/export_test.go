@@ -23,7 +23,7 @@ func collect(bed *testbed.Bed, address string, action func()) (resources []gjson
 	collector.Stderr = os.Stderr
 	stdin, err := collector.StdinPipe()
 	bed.Must(err)
-	defer stdin.Close()
+	defer func() { _ = stdin.Close() }()
 	stdout, err := collector.StdoutPipe()
 	bed.Must(err)
 	bed.Must(collector.Start())

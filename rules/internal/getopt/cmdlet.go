@@ -1,6 +1,9 @@
 package getopt
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // commonParameters are those of every cmdlet. The ones that set a variable are not understood.
 var commonParameters = Grammar{
@@ -53,7 +56,7 @@ func (g *Grammar) findParameter(name string) entry {
 			}
 		}
 	}
-	if matches := append(prefixed[0], prefixed[1]...); len(prefixed[0]) == 1 || len(matches) == 1 {
+	if matches := slices.Concat(prefixed[0], prefixed[1]); len(prefixed[0]) == 1 || len(matches) == 1 {
 		return matches[0]
 	}
 	return entry{names: name}

@@ -105,7 +105,7 @@ func TestLimits(t *testing.T) {
 	const many = 50000
 	scripts := []string{strings.Repeat("a", syntax.MaxSize+1), strings.Repeat(`"$(`, many) + strings.Repeat(`)"`, many)}
 	for _, unit := range []string{
-		"(", "{", "$(", "@{a=", "!", "[a]", "$a=", "1+", "a&&", "$a.", "$a[", "1?", "a (", "if(1){", "[a(", "{begin",
+		"(", "{", "$(", "@{a=", "!", "[a]", "$a=", "1+", "a&&", "$a.", "$a[", "1 ? ", "a (", "if(1){", "[a(", "{begin",
 		"{param($a=", "$a.b(", "class a{b(){",
 	} {
 		scripts = append(scripts, strings.Repeat(unit, many))
