@@ -65,7 +65,8 @@ var fileCmdletFamily = family{tools: []Tool{
 	{
 		Names: "remove-item", Syntax: cmdlet, Options: itemParameters + "-Recurse", Opaque: credential + "-Stream=",
 		Inert: whatIf, Takes: files, Does: removesItems, Prints: removedItems, Runs: forgetsFolders,
-		Blocks: "TOOL -r ~/Documents -WhatIf:False", Passes: "TOOL -r ~/Documents -whatif", Asks: "TOOL notes.txt",
+		Dangers: []Danger{{Rule: losingRegistry, When: removesSharedKey}},
+		Blocks:  "TOOL -r ~/Documents -WhatIf:False", Passes: "TOOL -r ~/Documents -whatif", Asks: "TOOL notes.txt",
 	},
 	{
 		Names: "copy-item", Syntax: cmdlet, Options: itemParameters + "-Destination= -Recurse -Container -PassThru",
@@ -202,6 +203,16 @@ func removesItems(u *Use) error {
 		u.addLike(effect.Effect{Kind: effect.Delete, Recursive: u.Has("-Recurse") || isWalked}, file)
 	}
 	return named.doubt(u)
+}
+
+func removesSharedKey(u *Use) bool {
+	return slices.ContainsFunc(u.pipedItems(u.Operands).others, func(item Word) bool {
+		name := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(item.Text), "/", `\`), `\*`)
+		if _, key, hasProvider := strings.Cut(name, "registry::"); hasProvider {
+			name = key
+		}
+		return strings.HasPrefix(name, "hk") && isSharedKey(word.FromMarked(strings.Replace(name, ":", `\`, 1), item.Holes))
+	})
 }
 
 // removedItems lists what Remove-Item selects below its paths, as find does for -delete.

@@ -65,6 +65,8 @@ func (u *Use) byProvider(paths []Word) (named itemSet) {
 		switch {
 		case strings.HasSuffix(drive, "filesystem") && strings.HasPrefix(item.Text[len(head):], "::"):
 			item = item.Tail(len(head) + len("::"))
+		case strings.EqualFold(item.Text, "nul"): // the file that "> nul" leaves in Git Bash
+			item = word.Join("/", here, item)
 		case len(head) == len(item.Text):
 		case drive == "temp":
 			item = word.Join("/", word.Literal("/tmp"), item.Tail(len("temp:")))

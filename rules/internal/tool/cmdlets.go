@@ -99,11 +99,32 @@ var cmdletFamily = family{tools: []Tool{
 		Options: "-LocalPort= -LocalAddress= -RemotePort= -RemoteAddress= -State= -OwningProcess=", WritesNothing: true,
 		Allows: "TOOL -LocalPort 80", Blocks: "Stop-Process -Id $(TOOL)",
 	},
-	{Names: "get-ciminstance get-wmiobject", Syntax: cmdlet, Prints: printsProcesses, Blocks: "TOOL Win32_Process | Stop-Process"},
+	{Names: "get-ciminstance get-wmiobject", Syntax: cmdlet, Prints: queriesProcesses, Blocks: "TOOL Win32_Process | Stop-Process"},
 	{
 		Names: "stop-process", Syntax: cmdlet, Opaque: "-Name|-ProcessName= -Id= -InputObject= -PassThru -Force",
 		Inert: whatIf, Does: killsFound, WritesNothing: true, Blocks: "TOOL -n node", Passes: "TOOL -Id 4242 -Force",
 		Dangers: []Danger{{Rule: killByName, Lines: []string{"-Name"}}, {Rule: "process.kill-agent", When: killsAgent}},
+	},
+	{
+		Names: "remove-ciminstance remove-wmiobject invoke-cimmethod invoke-wmimethod", Syntax: cmdlet, Inert: whatIf,
+		Opaque: "-MethodName|-Name= -InputObject=", Does: endsInstances,
+		Blocks: "Get-CimInstance Win32_Process | TOOL -Name Terminate", Passes: "Get-CimInstance Win32_Process | TOOL -WhatIf",
+	},
+	{
+		Names: "remove-azresourcegroup remove-azvm remove-azdisk remove-azakscluster remove-azkeyvault remove-ec2instance " +
+			"remove-ec2volume",
+		Syntax: cmdlet, Opaque: "-Force", Inert: whatIf, Dangers: []Danger{{Rule: "cloud.delete-instance"}},
+		Blocks: "TOOL shop -Force", Passes: "TOOL shop -WhatIf",
+	},
+	{
+		Names:  "remove-azstorageaccount remove-azstoragecontainer remove-azstorageblob remove-s3bucket remove-s3object",
+		Syntax: cmdlet, Opaque: "-Force", Inert: whatIf, Dangers: []Danger{{Rule: "cloud.delete-storage"}},
+		Blocks: "TOOL shop -Force", Passes: "TOOL shop -WhatIf",
+	},
+	{
+		Names:  "remove-azsqldatabase remove-azsqlserver remove-rdsdbinstance remove-rdsdbcluster remove-ddbtable",
+		Syntax: cmdlet, Opaque: "-Force", Inert: whatIf, Dangers: []Danger{{Rule: "cloud.delete-database"}},
+		Blocks: "TOOL shop -Force", Passes: "TOOL shop -WhatIf",
 	},
 	{
 		Names: "stop-computer restart-computer", Syntax: cmdlet, Opaque: "-Force -ComputerName=", Inert: whatIf,
@@ -167,9 +188,23 @@ func sortsObjects(u *Use) Output { return Output{Kind: InputLines, Some: u.Has("
 
 func getsProcesses(u *Use) Output { return Output{Processes: !u.Has("-Id")} }
 
+// queriesProcesses tells a search among all processes from a query for one pid, or for something else.
+func queriesProcesses(u *Use) Output {
+	query := strings.ToLower(strings.ReplaceAll(word.Join("", u.Args...).Text, " ", ""))
+	return Output{Processes: strings.Contains(query, "win32_process") && !strings.Contains(query, "processid=")}
+}
+
 // stoppedProcesses returns the words that hold what Stop-Process ends.
 func stoppedProcesses(u *Use) []Word {
 	return slices.Concat(u.Operands, u.Values("-Id -InputObject"), u.Stdin.Fields("\n"))
+}
+
+// endsInstances is Stop-Process for the processes that a CIM query found.
+func endsInstances(u *Use) error {
+	if strings.HasPrefix(u.Name, "remove-") || strings.EqualFold(u.Text("-MethodName"), "terminate") {
+		return killsFound(u)
+	}
+	return nil
 }
 
 func connectionPorts(u *Use) (portSearch, bool) {

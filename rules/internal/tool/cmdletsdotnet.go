@@ -31,6 +31,10 @@ var dotNetFamily = family{tools: []Tool{
 		Blocks: "'TOOL' ~/Documents True", Passes: "'TOOL' ~/Documents",
 	},
 	{
+		Names: "[microsoft.visualbasic.fileio.filesystem]::deletedirectory", Takes: ownSyntax, Does: deletesTree,
+		Blocks: "'TOOL' ~/Documents DeleteAllContents", Passes: "'TOOL' build DeleteAllContents",
+	},
+	{
 		Names: "[io.file]::copy [io.file]::move [io.directory]::move", Takes: ownSyntax, Does: carriesPath,
 		Blocks: "'TOOL' go.mod .env True", Passes: "'TOOL' go.mod .env",
 	},
@@ -70,10 +74,14 @@ func writesPath(u *Use) error {
 	return u.affectsPath(effect.Effect{Kind: effect.Overwrite})
 }
 
+func deletesTree(u *Use) error {
+	return u.affectsPath(effect.Effect{Kind: effect.Delete, Recursive: true})
+}
+
 // deletesFolder is like rmdir unless its second argument asks for all that is inside.
 func deletesFolder(u *Use) error {
 	if u.mayBeTrue(1) {
-		return u.affectsPath(effect.Effect{Kind: effect.Delete, Recursive: true})
+		return deletesTree(u)
 	}
 	return u.affectsPath(effect.Effect{Kind: effect.Create})
 }

@@ -142,7 +142,7 @@ var processFamily = family{tools: []Tool{
 
 // signalled returns the pids that a kill command signals. Only its first word can be a signal.
 func signalled(u *Use) []Word {
-	if u.Is("stop-process") {
+	if u.form.Syntax == cmdlet {
 		return stoppedProcesses(u)
 	}
 	words, signal := u.Args, ""

@@ -101,6 +101,9 @@ func (u *Use) soughtSecret() string {
 	if u.Is("select-string") {
 		return u.asGrep().soughtSecret()
 	}
+	if u.Is("where-object") && u.Has("-Like -Match -EQ") {
+		return secret.SoughtBy(word.Join(" ", u.After(1)...).Text)
+	}
 	if !u.Is(grepNames+" "+awks) || u.Has("-v") && u.Is(grepNames) {
 		return ""
 	}

@@ -111,7 +111,7 @@ var systemFamily = family{tools: []Tool{
 		Values: []Value{{"-out -keyout", effect.Overwrite}}, Does: reencodes, Queries: "version",
 		Blocks: "TOOL base64 -in .env", Passes: "TOOL pkey -in ~/.ssh/id_ed25519 -pubout", Allows: "TOOL version",
 	},
-	{Names: "pbcopy xsel wl-copy clip sendmail", Input: effect.Copy, Blocks: "TOOL < .env", Passes: "TOOL < go.mod"},
+	{Names: "pbcopy xsel wl-copy clip set-clipboard sendmail", Input: effect.Copy, Blocks: "TOOL < .env", Passes: "TOOL < go.mod"},
 	{Names: "xclip", Syntax: getopt.SingleDash, Effect: effect.Copy, Input: effect.Copy, Blocks: "TOOL -i .env"},
 	{
 		Names: "mail mailx mutt", Opaque: "-s= -a|-A|--attach=", Input: effect.Copy,

@@ -63,6 +63,11 @@ var windowsFamily = family{tools: []Tool{
 		Dangers: []Danger{{losingRegistry, []string{"delete !-v !-ve"}, namesSharedKey}}, Blocks: "TOOL DELETE HKCU /f",
 	},
 	{
+		Names: "findstr", Syntax: slashed, Options: "-i -n -v -r -l -b -e -x -c=?", Opaque: "-s -m -f=? -g=? -d=?",
+		Takes: files, Program: true, ProgramOptions: "-c -g", Effect: effect.Print, Quiet: "-m", Does: searchesInput,
+		WritesNothing: true, Allows: "ls | TOOL /i main", Asks: "TOOL /s KEY '*'", Blocks: "TOOL . .env",
+	},
+	{
 		Names: "takeown", Syntax: slashed, Opaque: "-f= -r -a -d= -s= -u= -p= -skipsl", Inert: "-?",
 		Does: takesOwnership, Blocks: "TOOL /f ~ /r /d y", Passes: "TOOL /f build /r",
 	},
@@ -87,6 +92,11 @@ var windowsFamily = family{tools: []Tool{
 	Block: []string{`reg delete 'HKLM\SOFTWARE' /f`, `reg delete 'HKLM\SYSTEM\CurrentControlSet\Services' /f`},
 	Pass:  []string{`reg query 'HKLM\SOFTWARE'`, `reg delete 'HKCU\Environment' /v SHOP_HOME /f`},
 }}}
+
+// searchesInput doubts any file, since findstr expands wildcards by itself.
+func searchesInput(u *Use) error {
+	return doubtIf(len(u.paths()) > 0, "which files findstr reads is unknown")
+}
 
 func notListed(u *Use) error { return u.notUnderstood() }
 
@@ -197,14 +207,16 @@ func wipesFreeSpace(u *Use) error {
 	return nil
 }
 
-// namesSharedKey reports whether a key is a hive, lies right below one, or holds Windows's own settings.
-func namesSharedKey(u *Use) bool {
+func namesSharedKey(u *Use) bool { return len(u.Operands) > 1 && isSharedKey(u.Operands[1]) }
+
+// isSharedKey reports whether a key is a hive, lies right below one, or holds Windows's own settings.
+func isSharedKey(key Word) bool {
 	const shared = `microsoft windows classes policies wow6432node currentversion currentcontrolset services control`
-	parts := strings.FieldsFunc(u.Operand(1), func(r rune) bool { return r == '\\' })
+	parts := strings.FieldsFunc(key.Text, func(r rune) bool { return r == '\\' })
 	if len(parts) == 2 && word.Listed("hkcr hkey_classes_root", parts[0]) {
 		return word.Listed("* clsid directory exefile .exe", parts[1]) // the others are single programs' file types
 	}
-	return len(parts) > 0 && (len(parts) <= 2 && u.Operands[1].Known() || word.Listed(shared, parts[len(parts)-1]))
+	return len(parts) > 0 && (len(parts) <= 2 && key.Known() || word.Listed(shared, parts[len(parts)-1]))
 }
 
 func takesOwnership(u *Use) error {
