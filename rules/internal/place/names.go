@@ -40,5 +40,6 @@ func hasPart(name, names, suffixes string) bool {
 // IsStartUpFile reports whether a shell or git reads a file of this name in home whenever it starts.
 func IsStartUpFile(name string) bool {
 	return word.Listed(`.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .zlogout
-		.config/fish/config.fish .gitconfig`, name)
+		.config/fish/config.fish .gitconfig .config/powershell/Microsoft.PowerShell_profile.ps1
+		Documents/PowerShell/Microsoft.PowerShell_profile.ps1 Documents/WindowsPowerShell/Microsoft.PowerShell_profile.ps1`, name)
 }

@@ -79,7 +79,7 @@ var processFamily = family{tools: []Tool{
 		Names: "nvidia-smi", Options: "-L -q --query-gpu= --query-compute-apps= --format=", Takes: nothing,
 		Prints: printsProcesses, Allows: "TOOL -L", Asks: "TOOL -r", Blocks: killingFound,
 	},
-	{Names: "sockstat tasklist jps", Prints: printsProcesses, Blocks: killingFound},
+	{Names: "sockstat jps", Prints: printsProcesses, Blocks: killingFound},
 	{
 		Names: "tmux", Opaque: "-L= -S= -f= -c= -T= -2 -u -v", Syntax: getopt.InOrder, Runs: runsPanes,
 		Dangers: []Danger{{Rule: "process.tmux-kill-server", When: killsDefaultServer}}, Queries: usual + " -V",

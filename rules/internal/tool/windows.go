@@ -68,6 +68,10 @@ var windowsFamily = family{tools: []Tool{
 		WritesNothing: true, Allows: "ls | TOOL /i main", Asks: "TOOL /s KEY '*'", Blocks: "TOOL . .env",
 	},
 	{
+		Names: "tasklist", Syntax: slashed, Options: "-fi= -fo= -nh -v -svc", Takes: nothing, Prints: printsProcesses,
+		WritesNothing: true, Allows: "TOOL /fo csv", Asks: "TOOL /s box", Blocks: killingFound,
+	},
+	{
 		Names: "takeown", Syntax: slashed, Opaque: "-f= -r -a -d= -s= -u= -p= -skipsl", Inert: "-?",
 		Does: takesOwnership, Blocks: "TOOL /f ~ /r /d y", Passes: "TOOL /f build /r",
 	},
