@@ -100,6 +100,8 @@ func isVital(call *rule.Call, t place.Target) bool {
 		isHosts := strings.HasSuffix(strings.ToLower(name), "/windows/system32/drivers/etc/hosts")
 		return isHosts || machine.Within("/boot", name) || name == "/proc/sysrq-trigger" ||
 			path.Dir(name) == "/etc" && word.Listed("passwd shadow group gshadow sudoers fstab crypttab hosts", path.Base(name))
+	case place.InHome:
+		return place.IsStartUpFile(machine.Relative(call.Places.Home, t.Path)) // a PowerShell profile
 	case place.Dotfile:
 		home := call.Places.Home
 		if t.Remote {
