@@ -101,7 +101,8 @@ func isVital(call *rule.Call, t place.Target) bool {
 		return isHosts || machine.Within("/boot", name) || name == "/proc/sysrq-trigger" ||
 			path.Dir(name) == "/etc" && word.Listed("passwd shadow group gshadow sudoers fstab crypttab hosts", path.Base(name))
 	case place.InHome:
-		return place.IsStartUpFile(machine.Relative(call.Places.Home, t.Path)) // a PowerShell profile
+		isProfile := place.IsStartUpFile(machine.Relative(call.Places.Home, t.Path)) // PowerShell's
+		return isProfile && machine.Exists(call.Places.Facts, t.Path)
 	case place.Dotfile:
 		home := call.Places.Home
 		if t.Remote {
