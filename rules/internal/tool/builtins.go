@@ -138,7 +138,10 @@ func tests(u *Use) error {
 	return nil
 }
 
-// Tests reports whether the command asks about a file, as a script does before it makes one.
-func (u *Use) Tests(file Word) bool {
-	return u.Is("test [ [[") && slices.ContainsFunc(u.Args, func(arg Word) bool { return arg.Text == file.Text })
+// IsTested reports whether the script asks if a file exists, as one that only creates it does.
+func (s *Script) IsTested(file Word) bool {
+	return slices.ContainsFunc(s.Search(), func(cmd *Command) bool {
+		isFile := func(arg Word) bool { return arg.Text == file.Text || cmd.Inner(arg).Text == file.Text }
+		return cmd.Is("test [ [[ test-path") && slices.ContainsFunc(cmd.Args, isFile)
+	})
 }

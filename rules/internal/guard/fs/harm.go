@@ -42,6 +42,9 @@ func destroys(call *rule.Call, e effect.Effect, t place.Target) bool {
 	case effect.Permissions:
 		return t.Path == "/" || e.Recursive && !t.Remote || e.Recursive && isNearTop(t.Path)
 	case effect.Empty:
+		if t.Zone == place.InHome && isVital(call, t) && call.IsTested(e.File) {
+			return false // the usual way to make a profile that is missing
+		}
 		return t.Remote || t.Zone == place.System || isVital(call, t) || t.Extent != place.Itself || machine.Exists(call.Places.Facts, t.Path)
 	case effect.Wipe:
 		return true

@@ -153,13 +153,6 @@ func destroys(call *rule.Call, e effect.Effect, t place.Target) bool {
 	case effect.Delete, effect.Edit:
 		return true
 	default:
-		return !t.Remote && machine.Exists(facts, t.Path) && !isTested(call, e)
+		return !t.Remote && machine.Exists(facts, t.Path) && !call.IsTested(e.File)
 	}
-}
-
-// isTested reports whether the script first asks if the file exists, as one that only creates it does.
-func isTested(call *rule.Call, e effect.Effect) bool {
-	return slices.ContainsFunc(call.Search(), func(cmd *word.Command) bool {
-		return call.Use(cmd).Tests(e.File)
-	})
 }
