@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the pinned Claude Code clients and the OpenTelemetry Collector's receiver into
+# Installs the pinned coding agents and the OpenTelemetry Collector's receiver into
 # a cache, and runs the tests that need them. Arguments go to the test program,
 # as in -test.run=ForcePush.
 set -eu
@@ -7,10 +7,16 @@ cd "$(dirname "$0")/.."
 HOOKKIT_CACHE=${HOOKKIT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hookkit}
 export HOOKKIT_CACHE
 
-for version in 2.1.358 2.1.223; do
-	prefix=$HOOKKIT_CACHE/claude-code-$version
-	if ! ls "$prefix"/node_modules/@anthropic-ai/claude-code-*/claude >/dev/null 2>&1; then
-		npm install --prefix "$prefix" --no-package-lock --ignore-scripts --no-audit --no-fund "@anthropic-ai/claude-code@$version"
+if ! node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; then
+	echo "e2e: Gemini CLI needs Node.js 20 or later on PATH" >&2
+	exit 1
+fi
+for package in @anthropic-ai/claude-code@2.1.358 @anthropic-ai/claude-code@2.1.223 \
+	@openai/codex@0.177.3 @google/gemini-cli@0.72.0 @github/copilot@1.0.102 opencode-ai@1.19.5; do
+	prefix=$HOOKKIT_CACHE/$(basename "$package" | tr @ -)
+	# npm writes this file last, so an install that was cut short is made again.
+	if [ ! -f "$prefix/node_modules/.package-lock.json" ]; then
+		npm install --prefix "$prefix" --no-package-lock --ignore-scripts --no-audit --no-fund "$package"
 	fi
 done
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"strings"
 	"sync"
 	"testing"
@@ -19,6 +20,7 @@ import (
 // A step is one answer of the scripted model.
 type step struct {
 	text, tool, input string
+	freeForm          bool // the input is text, not JSON
 	status            int  // an HTTP error
 	hangs             bool // it never answers
 }
@@ -31,7 +33,7 @@ func bash(command string) step {
 	return use("Bash", testbed.JSON(map[string]string{"command": command, "description": "Run a command"}))
 }
 
-// An api is a Messages API on loopback that plays a script. The last step
+// An api is a model API on loopback that plays a script. The last step
 // repeats, since the client sends some requests again.
 type api struct {
 	*httptest.Server
@@ -64,14 +66,14 @@ func (a *api) asked() bool {
 	return a.requests > 0
 }
 
-func (a *api) next(r *http.Request, body gjson.Result) (step, int) {
+func (a *api) next(r *http.Request, spoken dialect, body gjson.Result) (step, int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.requests++
 	if len(body.Get("tools").Array()) == 0 {
 		return say("A title"), a.requests
 	}
-	for _, result := range body.Get(`messages.#.content|@flatten|#(type=="tool_result")#.content`).Array() {
+	for _, result := range body.Get(spoken.toolResults).Array() {
 		a.toolResults = append(a.toolResults, result.String())
 	}
 	script := &a.main
@@ -87,11 +89,12 @@ func (a *api) next(r *http.Request, body gjson.Result) (step, int) {
 
 func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
-	if err != nil || r.URL.Path != "/v1/messages" {
+	spoken, known := dialects[path.Base(r.URL.Path)]
+	if err != nil || !known {
 		http.NotFound(w, r)
 		return
 	}
-	next, id := a.next(r, gjson.ParseBytes(body))
+	next, id := a.next(r, spoken, gjson.ParseBytes(body))
 	switch {
 	case next.hangs:
 		<-r.Context().Done()
@@ -102,26 +105,6 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":"Scripted error"}}`, kind)
 	default:
 		w.Header().Set("Content-Type", "text/event-stream")
-		_, _ = io.WriteString(w, next.stream(id))
+		_, _ = io.WriteString(w, spoken.stream(next, id))
 	}
-}
-
-func (s step) stream(id int) string {
-	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+testbed.JSON(s.text)+`}`, "end_turn"
-	if s.tool != "" {
-		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%q,"input":{}}`, id, s.tool)
-		delta, stop = `{"type":"input_json_delta","partial_json":`+testbed.JSON(s.input)+`}`, "tool_use"
-	}
-	var events strings.Builder
-	send := func(kind, members string) {
-		fmt.Fprintf(&events, "event: %s\ndata: {\"type\":%q%s}\n\n", kind, kind, members)
-	}
-	send("message_start", fmt.Sprintf(`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted","content":[],`+
-		`"usage":{"input_tokens":100,"output_tokens":1}}`, id))
-	send("content_block_start", `,"index":0,"content_block":`+block)
-	send("content_block_delta", `,"index":0,"delta":`+delta)
-	send("content_block_stop", `,"index":0`)
-	send("message_delta", `,"delta":{"stop_reason":"`+stop+`"},"usage":{"output_tokens":10}`)
-	send("message_stop", "")
-	return events.String()
 }

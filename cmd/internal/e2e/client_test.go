@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package e2e runs the hooks inside the real Claude Code, against a scripted
+// Package e2e runs the hooks inside the real coding agents, against a scripted
 // model. scripts/e2e.sh installs the pinned clients and starts these tests.
 package e2e
 
@@ -21,7 +21,7 @@ const (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-// A scene is a throwaway machine whose claude talks to a scripted model.
+// A scene is a throwaway machine whose client talks to a scripted model.
 type scene struct {
 	*testbed.Bed
 	api *api
@@ -31,23 +31,35 @@ func newScene(t *testing.T, steps ...step) *scene { return newSceneWith(t, curre
 
 func newSceneWith(t *testing.T, version string, steps ...step) *scene {
 	t.Helper()
+	s := stage(t, "claude-code-"+version+"/node_modules/@anthropic-ai/claude-code-*/claude", steps)
+	s.Bed = s.With("ANTHROPIC_BASE_URL="+s.api.URL, "ANTHROPIC_API_KEY="+apiKey, "CLAUDE_CODE_TMPDIR="+s.tmp(),
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_MAX_RETRIES=0")
+	return s
+}
+
+// stage builds a scene with one client on its PATH, which a pattern finds in the cache.
+func stage(t *testing.T, pattern string, steps []step) *scene {
+	t.Helper()
 	t.Parallel()
-	pattern := filepath.Join(os.Getenv("HOOKKIT_CACHE"), "claude-code-"+version, "node_modules", "@anthropic-ai", "claude-code-*", "claude")
+	pattern = filepath.Join(os.Getenv("HOOKKIT_CACHE"), pattern)
 	clients, _ := filepath.Glob(pattern)
 	if len(clients) == 0 {
 		t.Fatalf("there is no client at %s; run make e2e", pattern)
 	}
-	bed, model := testbed.New(t), newAPI(t, steps)
-	bed.Must(os.Mkdir(filepath.Join(bed.Root, "client"), 0o755))
-	bed.Must(os.Mkdir(filepath.Join(bed.Root, "tmp"), 0o755))
-	bed.Must(os.Symlink(clients[0], filepath.Join(bed.Root, "client", "claude")))
-	bed = bed.With("PATH="+filepath.Join(bed.Root, "client")+":"+testbed.Path(), "SHELL="+filepath.Join(testbed.Bin, "tools", "bash"),
-		"ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY="+apiKey, "CLAUDE_CODE_TMPDIR="+filepath.Join(bed.Root, "tmp"), "LANG=C.UTF-8",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_MAX_RETRIES=0")
-	return &scene{bed, model}
+	s := &scene{testbed.New(t), newAPI(t, steps)}
+	s.Must(os.Mkdir(s.onPath(""), 0o755))
+	s.Must(os.Mkdir(s.tmp(), 0o755))
+	s.Must(os.Symlink(clients[0], s.onPath(filepath.Base(pattern))))
+	s.Bed = s.With("PATH="+s.onPath("")+":"+testbed.Path(), "SHELL="+filepath.Join(testbed.Bin, "tools", "bash"),
+		"LANG=C.UTF-8")
+	return s
 }
 
-func (s *scene) claude() string { return filepath.Join(s.Root, "client", "claude") }
+func (s *scene) onPath(program string) string { return filepath.Join(s.Root, "client", program) }
+
+func (s *scene) tmp() string { return filepath.Join(s.Root, "tmp") }
+
+func (s *scene) claude() string { return s.onPath("claude") }
 
 // print merges a settings file with the flags, and runs one turn under it.
 func (s *scene) print(mergeFlags ...string) {
