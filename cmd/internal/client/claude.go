@@ -1,0 +1,7 @@
+package client
+
+// Claude describes Claude Code.
+var Claude = Client{
+	Name:  "claude",
+	Title: "Claude Code",
+}

@@ -1,0 +1,7 @@
+package client
+
+// Codex describes Codex.
+var Codex = Client{
+	Name:  "codex",
+	Title: "Codex",
+}

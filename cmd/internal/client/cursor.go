@@ -1,0 +1,7 @@
+package client
+
+// Cursor describes Cursor.
+var Cursor = Client{
+	Name:  "cursor",
+	Title: "Cursor",
+}

@@ -1,0 +1,7 @@
+package client
+
+// OpenCode describes OpenCode.
+var OpenCode = Client{
+	Name:  "opencode",
+	Title: "OpenCode",
+}
