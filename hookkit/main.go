@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -36,6 +37,11 @@ type Hook struct {
 
 	// AlwaysJSON prints {} where the hook would print nothing.
 	AlwaysJSON bool
+
+	// Rewrite, if set, has the last word on the output and the exit code, those
+	// of a failure too. It is for agents that want another form than Claude
+	// Code does. The payload is as much as was read, and may be empty or invalid.
+	Rewrite func(payload, output string, exitCode int) (string, int)
 }
 
 // Main runs the hook and exits.
@@ -53,7 +59,12 @@ func Main(hook Hook) {
 	}
 	p.parseFlags(os.Args[1:])
 
-	event, err := readEvent(os.Stdin)
+	payload, err := readPayload(os.Stdin)
+	if err != nil {
+		p.fail(err)
+	}
+	p.payload.Store(payload)
+	event, err := Parse(payload)
 	if errors.Is(err, ErrInvalid) {
 		p.exit("", Reply{})
 	}
@@ -73,6 +84,7 @@ func Main(hook Hook) {
 
 type program struct {
 	Hook
+	payload atomic.Value // a string, once it has been read
 	// answering is never released: the watchdog and the handler may both
 	// reach exit, and only one may print.
 	answering sync.Mutex
@@ -120,8 +132,8 @@ func (p *program) printHelp(flags *flag.FlagSet) {
 	})
 }
 
-// readEvent grows its buffer in large steps: spare room costs nothing until it is touched, and each copy does.
-func readEvent(stdin io.Reader) (*Event, error) {
+// readPayload grows its buffer in large steps: spare room costs nothing until it is touched, and each copy does.
+func readPayload(stdin io.Reader) (string, error) {
 	var payload strings.Builder
 	chunk := make([]byte, 64<<10)
 	for payload.Len() <= maxPayloadBytes {
@@ -132,10 +144,10 @@ func readEvent(stdin io.Reader) (*Event, error) {
 		if payload.Write(chunk[:n]); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fmt.Errorf("reading the input: %w", err)
+			return "", fmt.Errorf("reading the input: %w", err)
 		}
 	}
-	return Parse(payload.String())
+	return payload.String(), nil
 }
 
 func (p *program) warn(err error) { fmt.Fprintf(os.Stderr, "%s: %v\n", p.Name, err) }
@@ -155,12 +167,19 @@ func (p *program) exit(event EventName, reply Reply) {
 	if output == "" && p.AlwaysJSON {
 		output = "{}"
 	}
+	code := 0
+	if reply.decision == deny && !reply.exitsZero {
+		code = 2
+	}
+	if p.Rewrite != nil {
+		payload, _ := p.payload.Load().(string)
+		output, code = p.Rewrite(payload, output, code)
+	}
 	if output != "" {
 		fmt.Println(output)
 	}
-	if reply.decision == deny && !reply.exitsZero {
+	if code == 2 {
 		fmt.Fprintln(os.Stderr, reply.reason)
-		os.Exit(2)
 	}
-	os.Exit(0)
+	os.Exit(code)
 }

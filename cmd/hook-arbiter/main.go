@@ -29,7 +29,7 @@ type arbiter struct {
 func main() {
 	hookenv.TuneRuntime()
 	var a arbiter
-	hookkit.Main(hookkit.Hook{
+	a.Main(hookkit.Hook{
 		Name:    "hook-arbiter",
 		Version: version.Version,
 		Usage:   "A Claude Code PermissionRequest hook. It approves a request or leaves it to a person.",
@@ -64,6 +64,10 @@ func main() {
 }
 
 func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
+	// Elsewhere an allow means more: it leaves Codex's sandbox, and overrides the user's rules in Copilot.
+	if a.OtherClient() != "" {
+		return hookkit.Reply{}, nil
+	}
 	if a.Bad != nil || event.Name != hookkit.PermissionRequest && event.Name != hookkit.PreToolUse || a.StandsAside(event) {
 		return hookkit.Reply{}, nil
 	}
@@ -92,7 +96,7 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 }
 
 func (a *arbiter) load(event *hookkit.Event) *rules.Policy {
-	return consent.Load(a.Dir(), rules.Options{ProjectDir: hookenv.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role, Instance: a.Instance})
+	return consent.Load(a.Dir(), rules.Options{ProjectDir: a.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role, Instance: a.Instance})
 }
 
 // takeGrant reports whether the end of auto mode has moved since the last look.

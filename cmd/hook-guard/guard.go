@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -8,7 +9,6 @@ import (
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/hookenv"
 	"example.com/hookkit/cmd/internal/rescue"
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules"
@@ -18,13 +18,14 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	if event.Name != "" && event.Name != hookkit.PreToolUse && event.Name != hookkit.PreSkillShellCommand || g.StandsAside(event) {
 		return hookkit.Reply{}, nil
 	}
+	g.NameCall(event)
 	policy := g.load(event)
 	verdict, err := policy.Guard(event)
 	if err != nil {
 		g.Record(event, journal.Record{Kind: journal.Block, Reason: err.Error()})
 		return hookkit.Reply{}, err
 	}
-	if verdict.Action == rules.Block && consent.UseOnce(g.Dir(), event) {
+	if verdict.Action == rules.Block && consent.UseOnce(g.Dir(), event, hookenv.Entry(event)) {
 		g.Record(event, journal.Record{
 			Kind: journal.Allow, Rule: verdict.Rule, Reason: "a person let it through once", Code: consent.OnceCode(event),
 		})
@@ -52,7 +53,7 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 }
 
 func (g *guard) load(event *hookkit.Event) *rules.Policy {
-	options := rules.Options{ProjectDir: hookenv.ProjectDir(event), Unattended: g.unattended, SkipUserPolicy: true, SkipProjectPolicy: true}
+	options := rules.Options{ProjectDir: g.ProjectDir(event), Unattended: g.unattended, SkipUserPolicy: true, SkipProjectPolicy: true}
 	options.Sessions = rescue.Sessions{Shelf: rescue.Shelf{Dir: g.Dir()}, Agent: func() rescue.Agent { return g.agent(event) }}
 	if g.Bad == nil {
 		options.PolicyFile, options.Role, options.SkipUserPolicy, options.SkipProjectPolicy = g.Policy, g.Role, false, false
@@ -63,14 +64,19 @@ func (g *guard) load(event *hookkit.Event) *rules.Policy {
 
 func (g *guard) agent(event *hookkit.Event) rescue.Agent {
 	agent := rescue.Agent{Instance: g.Log(event).Instance, Session: event.SessionID, Prompt: event.PromptID, Run: g.Run}
-	if pid := session.ClientPID(); pid > 0 {
-		agent.Client = process.Identify(pid)
+	if agent.Client = g.Process(); g.OtherClient() != "" {
+		// Where turns have no ids, a person may have edited between any two calls.
+		agent.Prompt = cmp.Or(agent.Prompt, event.Tool.UseID)
 	}
 	return agent
 }
 
 // rescue keeps what the call may change, and returns the verdict that then stands.
 func (g *guard) rescue(event *hookkit.Event, policy *rules.Policy, verdict rules.Verdict) rules.Verdict {
+	// The client waits for the entry that keeps these same files, and obeys it if that fails.
+	if g.IsEcho(event, "keep", fmt.Sprint(verdict.Rescue, verdict.Changes, verdict.Checkpoints)) {
+		return verdict
+	}
 	call := rescue.Record{Project: policy.Project(), Agent: g.agent(event), Command: event.Tool.Source()}
 	if call.Command == "" {
 		call.Command = strings.TrimSpace(event.Tool.Name + " " + event.Tool.Path)
@@ -91,7 +97,8 @@ func (g *guard) answer(event *hookkit.Event, verdict rules.Verdict) hookkit.Repl
 	}
 	record := journal.Record{Kind: journal.Kind(verdict.Action), Rule: verdict.Rule, Reason: verdict.Reason}
 	message := verdict.Message()
-	if verdict.Action == rules.Block && !verdict.Denied && event.SessionID != hookenv.TrialSession {
+	deniedAnyway := verdict.Denied && g.OtherClient() == "" // by Claude Code's permissions.deny
+	if verdict.Action == rules.Block && !deniedAnyway && event.SessionID != hookenv.TrialSession {
 		if code, err := consent.OfferOnce(g.Dir(), event, verdict.Rule); err == nil {
 			record.Code = code
 			message += "\nA person can let it through once: hookgen allow-once " + code

@@ -17,10 +17,11 @@ type guard struct {
 func main() {
 	hookenv.TuneRuntime()
 	var g guard
-	hookkit.Main(hookkit.Hook{
+	g.Main(hookkit.Hook{
 		Name:    "hook-guard",
 		Version: version.Version,
-		Usage:   "A Claude Code PreToolUse hook. It exits 2 on a tool call that destroys something, and 0 otherwise.",
+		Usage: "A Claude Code PreToolUse hook. It exits 2 on a tool call that destroys something, and 0 otherwise.\n" +
+			"Another coding agent gets the block in its own form.",
 		Flags: func(set *flag.FlagSet) {
 			g.Declare(set)
 			set.BoolVar(&g.unattended, "unattended", false, "nobody is there to ask, so block instead; and block writes into other worktrees")

@@ -21,7 +21,7 @@ func main() {
 	// Under -p the client sends SIGTERM right after it starts a StopFailure hook.
 	signal.Ignore(syscall.SIGTERM)
 	var r recorder
-	hookkit.Main(hookkit.Hook{
+	r.Main(hookkit.Hook{
 		Name:    "hook-recorder",
 		Version: version.Version,
 		Usage:   "A Claude Code hook for Stop, StopFailure and the other lifecycle events. It only writes files.",

@@ -35,7 +35,9 @@ func (r *recorder) record(payload *hookkit.Event) error {
 	if payload.Name == hookkit.SessionStart && r.Run != "" && state.Client == event.Client {
 		session.Claim()
 	}
-	if payload.Name == hookkit.SessionStart && log.Dir.PruneIsDue() {
+	// Not every other client tells of a session's start.
+	isStart := payload.Name == hookkit.SessionStart || payload.Name == hookkit.UserPromptSubmit && r.OtherClient() != ""
+	if isStart && log.Dir.PruneIsDue() {
 		errs = append(errs, journal.Tidy(log.Dir))
 	}
 	if !changed || now.Status == outcome.Running || now.Status == outcome.Waiting {

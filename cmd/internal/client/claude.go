@@ -5,3 +5,6 @@ var Claude = Client{
 	Name:  "claude",
 	Title: "Claude Code",
 }
+
+// permissionPrompt is its type of notification for a dialog that waits for a person.
+const permissionPrompt = "permission_prompt"

@@ -1,10 +1,21 @@
 // Package client describes the coding agents that run Hookkit's hooks, each in one file.
+//
+// The hooks think in Claude Code's events and tools. [Recognise] tells whose a payload is,
+// [Client.Translate] puts it in those terms, and [Client.Answer] puts the reply in the client's.
+// A block stays a block in every client, and no reply approves anything outside Claude Code.
 package client
+
+import (
+	"slices"
+	"strings"
+)
 
 // A Client is one coding agent.
 type Client struct {
 	Name  string // the value of --client
 	Title string // as its maker writes it
+
+	Protocol Protocol
 }
 
 // All lists the clients.
@@ -19,3 +30,14 @@ func Named(name string) *Client {
 	}
 	return nil
 }
+
+// Names lists the values of --client for a message.
+func Names() string {
+	var names []string
+	for _, c := range All() {
+		names = append(names, c.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func listed(list, word string) bool { return slices.Contains(strings.Fields(list), word) }

@@ -1,7 +1,71 @@
 package client
 
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"example.com/hookkit/hookkit"
+)
+
 // Cursor describes Cursor.
 var Cursor = Client{
 	Name:  "cursor",
 	Title: "Cursor",
+
+	// All of this is from its documentation, by which preToolUse does not enforce an ask.
+	Protocol: Protocol{
+		Borrows: true,
+		sent:    sentByCursor,
+		events: `PreToolUse=preToolUse PreToolUse=beforeShellExecution PreToolUse=beforeReadFile PostToolUse=postToolUse
+			PostToolUseFailure=postToolUseFailure UserPromptSubmit=beforeSubmitPrompt Stop=stop
+			SessionStart=sessionStart SessionEnd=sessionEnd`,
+		read:    readCursor,
+		spell:   spellForCursor,
+		decides: "permission",
+		tools: []tool{
+			{names: "Shell", is: "Bash", args: "command", dir: "working_directory"},
+			{names: "Write", is: "Write", args: "file_path=file_path|path content=content|contents"},
+			{names: "StrReplace Edit", is: "Edit", args: "file_path=file_path|path old_string new_string replace_all"},
+			{names: "Delete", is: "Delete", args: "file_path=file_path|path"},
+			{names: "Read", is: "Read", args: "file_path=file_path|path"},
+			{names: "Grep", is: "Grep", args: "pattern path=path|file_path glob output_mode"},
+			{names: "List SemanticSearch ReadLints", is: "Glob"},
+		},
+	},
+}
+
+func sentByCursor(payload members) bool {
+	return payload.has("cursor_version") || payload.has("workspace_roots")
+}
+
+func readCursor(payload members, event *hookkit.Event) string {
+	event.SessionID = cmp.Or(payload["conversation_id"].Str, event.SessionID)
+	event.PromptID = payload["generation_id"].Str
+	switch status := payload["status"].Str; payload["hook_event_name"].Str {
+	case "beforeShellExecution":
+		event.Tool = hookkit.Tool{Name: "Shell", Input: object("command", payload["command"].Str)}
+	case "beforeReadFile":
+		event.Tool = hookkit.Tool{Name: "Read", Input: object("file_path", payload["file_path"].Str)}
+	case "stop", "Stop":
+		if status == "aborted" {
+			event.Name = hookkit.Interrupt
+		} else if status != "completed" {
+			failTurn(event, status, "The turn did not complete.")
+		}
+	}
+
+	const separator = string(filepath.Separator)
+	for _, root := range payload["workspace_roots"].Array() {
+		if strings.HasPrefix(event.CWD+separator, root.Str+separator) {
+			return root.Str
+		}
+	}
+	return payload["workspace_roots"].Get("0").Str
+}
+
+// spellForCursor passes with {}: no output is a failure under failClosed, and "allow" would skip the user's prompt.
+func spellForCursor(r reply) string {
+	shown := cmp.Or(r.reason, r.warning)
+	return cmp.Or(object("permission", r.decision, "user_message", shown, "agent_message", r.reason), "{}")
 }

@@ -1,7 +1,71 @@
 package client
 
+import (
+	"path/filepath"
+	"strings"
+
+	"example.com/hookkit/hookkit"
+)
+
 // Gemini describes Gemini CLI.
 var Gemini = Client{
 	Name:  "gemini",
 	Title: "Gemini CLI",
+
+	// JSON on stdout overrules the exit code, and an ask hangs under -p.
+	Protocol: Protocol{
+		Process: "node",
+		sent:    sentByGemini,
+		events:  "PreToolUse=BeforeTool PostToolUse=AfterTool UserPromptSubmit=BeforeAgent Stop=AfterAgent",
+		read:    readGemini,
+		spell:   spellForGemini,
+		decides: "decision",
+		tools: []tool{
+			{names: "run_shell_command", is: "Bash", args: "command description", dir: "dir_path"},
+			{names: "write_file", is: "Write", args: "file_path content"},
+			{names: "replace", is: "Edit", args: "file_path old_string new_string replace_all=allow_multiple"},
+			{names: "read_file", is: "Read", args: "file_path=file_path|absolute_path"},
+			{
+				names: "grep_search search_file_content", is: "Grep",
+				args: "pattern path=dir_path glob=include_pattern|include",
+			},
+			{names: "glob list_directory", is: "Glob"},
+			{names: "web_fetch", is: "WebFetch"},
+			{names: "google_web_search get_internal_docs", is: "WebSearch"},
+			{names: "write_todos update_topic", is: "TodoWrite"},
+			{names: "ask_user", is: "AskUserQuestion"},
+			{names: "invoke_agent complete_task", is: "Agent"},
+			{names: "activate_skill", is: "Skill"},
+			{names: "enter_plan_mode", is: "EnterPlanMode"},
+			{names: "exit_plan_mode", is: "ExitPlanMode"},
+			{names: "list_mcp_resources", is: "ListMcpResourcesTool"},
+			{names: "read_mcp_resource", is: "ReadMcpResourceTool"},
+		},
+	},
+}
+
+// sentByGemini tells its session events from Copilot's by the transcript.
+func sentByGemini(payload members) bool {
+	const ownEvents = `BeforeTool AfterTool BeforeAgent AfterAgent BeforeModel AfterModel BeforeToolSelection PreCompress`
+	inChats := filepath.Base(filepath.Dir(payload["transcript_path"].Str)) == "chats"
+	return listed(ownEvents, payload["hook_event_name"].Str) || payload.has("timestamp") && inChats
+}
+
+func readGemini(payload members, event *hookkit.Event) string {
+	event.LastAssistantMessage = payload["prompt_response"].Str
+	if event.NotificationType == "ToolPermission" {
+		event.NotificationType = permissionPrompt
+		event.Message = strings.TrimSuffix(event.Message+": "+payload["details"].Get("command").Str, ": ")
+	}
+	if mcp := payload["mcp_context"]; mcp.Get("server_name").Exists() {
+		event.Tool.Name = "mcp__" + mcp.Get("server_name").Str + "__" + mcp.Get("tool_name").Str
+	}
+	if event.Tool.Name == "read_many_files" {
+		event.Tool = overPaths("cat", payload["tool_input"].Get("include"))
+	}
+	return event.CWD
+}
+
+func spellForGemini(r reply) string {
+	return object("decision", r.decision, "reason", r.reason, "systemMessage", r.warning)
 }

@@ -1,7 +1,133 @@
 package client
 
+import (
+	"cmp"
+
+	"github.com/tidwall/gjson"
+
+	"example.com/hookkit/hookkit"
+)
+
 // OpenCode describes OpenCode.
 var OpenCode = Client{
 	Name:  "opencode",
 	Title: "OpenCode",
+
+	// It has no command hooks. The payloads are those of the plugin below, which takes Claude Code's block.
+	Protocol: Protocol{
+		Process: "opencode",
+		sent:    sentByOpenCode,
+		events:  "PreToolUse=tool.execute.before UserPromptSubmit=chat.message",
+		read:    readOpenCode,
+		tools: []tool{
+			{names: "bash", is: "Bash", args: "command description", dir: "workdir"},
+			{names: "write", is: "Write", args: "file_path=filePath content"},
+			{
+				names: "edit", is: "Edit",
+				args: "file_path=filePath old_string=oldString new_string=newString replace_all=replaceAll",
+			},
+			{names: "apply_patch patch", is: "apply_patch", args: "command=patchText"},
+			{names: "read", is: "Read", args: "file_path=filePath"},
+			{names: "grep", is: "Grep", args: "pattern path glob=include"},
+			{names: "glob list", is: "Glob"},
+			{names: "lsp", is: "LSP"},
+			{names: "webfetch", is: "WebFetch"},
+			{names: "websearch codesearch", is: "WebSearch"},
+			{names: "todowrite todoread", is: "TodoWrite"},
+			{names: "question", is: "AskUserQuestion"},
+			{names: "task", is: "Agent"},
+			{names: "skill", is: "Skill"},
+		},
+	},
+}
+
+// openCodePlugin starts the programs that install puts for $GUARD and $RECORDER. A guard that fails to run blocks.
+const openCodePlugin = `// Hookkit's plugin for OpenCode. hookgen install writes it, and hookgen uninstall removes it.
+import { spawnSync } from "node:child_process"
+
+const guard = $GUARD
+const recorder = $RECORDER
+const recorded = [
+  "session.idle", "session.error", "session.deleted",
+  "permission.asked", "permission.replied", "question.asked", "question.replied", "question.rejected",
+]
+
+export const Hookkit = async ({ directory, worktree }) => {
+  // Waiting keeps the events in order, and keeps OpenCode from exiting before the last is written.
+  const start = (program, hook_event_name, members) => {
+    if (!program) return { status: 0 }
+    const input = JSON.stringify({ hook_event_name, directory, worktree, ...members })
+    return spawnSync(program, ["--client", "opencode"], { input, encoding: "utf8", timeout: 10000 })
+  }
+  return {
+    "tool.execute.before": async (input, output) => {
+      const { status, stderr, error, signal } = start(guard, "tool.execute.before", { input, output })
+      if (status === 0) return
+      const cause = error?.message ?? signal ?? "exit code " + status
+      throw new Error(stderr?.trim() || "hook-guard could not check this call, so it is blocked: " + cause)
+    },
+    "chat.message": async (input, output) => {
+      const prompt = output.parts?.find((part) => part.type === "text")?.text
+      start(recorder, "chat.message", { input, prompt })
+    },
+    event: async ({ event }) => {
+      if (recorded.includes(event.type) && (event.properties?.sessionID ?? event.properties?.info)) start(recorder, "event", { event })
+    },
+  }
+}
+`
+
+// sentByOpenCode also takes the bare arguments of a handler, as another plugin may pass them on.
+func sentByOpenCode(payload members) bool {
+	return payload["input"].Get("sessionID").Exists() || openCodeEvent(payload)["properties"].IsObject()
+}
+
+func openCodeEvent(payload members) members {
+	if payload["event"].IsObject() {
+		return membersOf(payload["event"].Raw)
+	}
+	return payload
+}
+
+func readOpenCode(payload members, event *hookkit.Event) string {
+	input, happened := payload["input"], openCodeEvent(payload)
+	about := happened["properties"]
+	event.SessionID = cmp.Or(input.Get("sessionID").Str, about.Get("sessionID").Str, about.Get("info.id").Str)
+	if name := input.Get("tool").Str; name != "" {
+		event.Name = cmp.Or(event.Name, hookkit.PreToolUse)
+		event.Tool = hookkit.Tool{Name: name, UseID: input.Get("callID").Str, Input: payload["output"].Get("args").Raw}
+	}
+	switch happened["type"].Str {
+	case "session.idle":
+		event.Name = hookkit.Stop
+	case "session.error":
+		readOpenCodeError(about.Get("error"), event)
+	case "session.deleted":
+		event.Name = hookkit.SessionEnd
+	case "permission.asked":
+		event.Name, event.NotificationType = hookkit.Notification, permissionPrompt
+		event.Message = about.Get("permission").Str + ": " + about.Get("patterns.0").Str
+	case "question.asked":
+		event.Name, event.NotificationType = hookkit.Notification, permissionPrompt
+		event.Message = about.Get("questions.0.question").Str
+	case "permission.replied", "question.replied", "question.rejected":
+		if event.Name = hookkit.PostToolUse; about.Get("reply").Str == "reject" {
+			event.Name = hookkit.PermissionDenied
+		}
+	}
+	return payload["directory"].Str
+}
+
+func readOpenCodeError(failure gjson.Result, event *hookkit.Event) {
+	kind, status := failure.Get("name").Str, failure.Get("data.statusCode").Int()
+	switch {
+	case kind == "MessageAbortedError":
+		event.Name = hookkit.Interrupt
+		return
+	case status == 429:
+		kind = "rate_limit"
+	case status >= 500:
+		kind = "server_error"
+	}
+	failTurn(event, kind, failure.Get("data.message").Str)
 }

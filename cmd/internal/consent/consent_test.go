@@ -75,16 +75,16 @@ func TestOnceIsForOneCallInOneFolder(t *testing.T) {
 	}
 	blocked := call("/a", "TOKEN=hunter2 deploy")
 	code, err := consent.OfferOnce(dir, blocked, "team.deploy")
-	if err != nil || consent.UseOnce(dir, blocked) {
+	if err != nil || consent.UseOnce(dir, blocked, "guard") {
 		t.Fatalf("an offer alone lets it through, or: %v", err)
 	}
 	if once, err := consent.AllowOnce(dir, " "+strings.ToUpper(code)); once.Command != "TOKEN=[REDACTED] deploy" {
 		t.Fatalf("got %+v, %v", once, err)
 	}
-	if consent.UseOnce(dir, call("/b", blocked.Tool.Command)) || consent.UseOnce(dir, call("/a", "TOKEN=other deploy")) {
+	if consent.UseOnce(dir, call("/b", blocked.Tool.Command), "guard") || consent.UseOnce(dir, call("/a", "TOKEN=other deploy"), "guard") {
 		t.Error("another call got through")
 	}
-	if first, second := consent.UseOnce(dir, blocked), consent.UseOnce(dir, blocked); !first || second {
+	if first, second := consent.UseOnce(dir, blocked, "guard"), consent.UseOnce(dir, blocked, "guard"); !first || second {
 		t.Errorf("the first use gave %v, the second %v", first, second)
 	}
 }

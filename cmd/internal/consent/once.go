@@ -86,11 +86,11 @@ func AllowOnce(dir state.Dir, code string) (Once, error) {
 //
 // Of two racing calls, only one can rename the file. The new name says for which
 // call and by which guard, since a guard that is registered twice must pass twice.
-func UseOnce(dir state.Dir, event *hookkit.Event) bool {
+func UseOnce(dir state.Dir, event *hookkit.Event, guard string) bool {
 	want := digest(event)
 	path := allowedPath(dir, want[:codeLength])
 	forThisCall := path + usedMark + fileKey(event.Tool.UseID) + "-"
-	used := forThisCall + fileKey(strings.Join(os.Args, "\x00"))
+	used := forThisCall + fileKey(guard)
 	if os.Rename(path, used) != nil {
 		earlier := withPrefix(forThisCall)
 		if len(earlier) == 0 || event.Tool.UseID == "" || earlier[0] == used {

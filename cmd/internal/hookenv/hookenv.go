@@ -1,11 +1,10 @@
 // Package hookenv holds what the three hook programs share: their common flags,
-// and how they record what they did.
+// which agent calls them, and how they record what they did.
 package hookenv
 
 import (
 	"cmp"
 	"flag"
-	"os"
 	"time"
 
 	"example.com/hookkit/cmd/internal/history/journal"
@@ -29,10 +28,13 @@ type Flags struct {
 	Run      string
 	// Bad is set when the command line had a mistake.
 	Bad error
+
+	caller
 }
 
 // Declare adds the flags to a set.
 func (f *Flags) Declare(set *flag.FlagSet) {
+	set.Func("client", "the `NAME` of the agent that calls; without it, the payload tells", f.setName)
 	set.StringVar(&f.Policy, "policy", "", "lay the policy `FILE` over the user's and the project's")
 	set.StringVar(&f.Role, "role", "", "keep the agent to the role `NAME`")
 	set.StringVar(&f.StateDir, "state-dir", "", "keep history and outcomes in `DIR`")
@@ -46,25 +48,20 @@ func (f *Flags) Reject(err error) { f.Bad = err }
 // Dir returns the state folder.
 func (f *Flags) Dir() state.Dir { return state.Find(f.StateDir) }
 
-// ProjectDir returns where the agent behind an event started.
-func ProjectDir(event *hookkit.Event) string {
-	return cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), event.CWD)
-}
-
 // Log returns the log of the instance that sent an event.
 func (f *Flags) Log(event *hookkit.Event) session.Log {
-	return session.Log{Dir: f.Dir(), Instance: cmp.Or(f.Instance, session.DefaultName(event))}
+	return session.Log{Dir: f.Dir(), Instance: cmp.Or(f.Instance, f.defaultName(event))}
 }
 
 // StandsAside reports whether the hooks of a hookgen run cover this client, so that this one would only repeat them.
 func (f *Flags) StandsAside(event *hookkit.Event) bool {
-	return f.Run == "" && session.Claimed(event.Name == hookkit.SessionStart)
+	return f.other == nil && f.Run == "" && session.Claimed(event.Name == hookkit.SessionStart)
 }
 
 // Event returns an entry for the instance's log.
 func (f *Flags) Event(kind session.Kind, event *hookkit.Event) session.Event {
 	entry := session.NewEvent(kind, event)
-	entry.Run.ID = f.Run
+	entry.Run.ID, entry.Client, entry.Report.Client = f.Run, f.Process(), f.OtherClient()
 	return entry
 }
 
@@ -72,6 +69,10 @@ func (f *Flags) Event(kind session.Kind, event *hookkit.Event) session.Event {
 // dropped: it must not change a verdict, and stderr is what the model reads.
 func (f *Flags) Record(event *hookkit.Event, record journal.Record) {
 	leaveTrace(event, func() error {
+		if f.IsEcho(event, string(record.Kind), record.Rule) {
+			return nil
+		}
+		record.Client = f.OtherClient()
 		record.Instance, record.SessionID, record.CWD = f.Log(event).Instance, event.SessionID, event.CWD
 		record.Tool, record.Command = event.Tool.Name, Subject(event.Tool)
 		return journal.Append(f.Dir(), record)

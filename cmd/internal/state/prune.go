@@ -22,7 +22,7 @@ func (d Dir) Prune() {
 	for folder, kept := range map[string]time.Duration{
 		"runs": Retention, "outcomes": Retention, "baselines": Retention, "launch": Retention, "offered": week, "allowed": week, "grants": week,
 		"told": Retention, "recipes": Retention, "pauses": Retention, "requests": Retention,
-		"past": Retention, "results": Retention,
+		"past": Retention, "results": Retention, "deliveries": time.Hour,
 	} {
 		entries, _ := os.ReadDir(d.Path(folder))
 		for _, entry := range entries {

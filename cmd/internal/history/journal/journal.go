@@ -57,6 +57,8 @@ type Record struct {
 	Rule      string    `json:"rule,omitempty"`
 	Status    string    `json:"status,omitempty"`
 	Reason    string    `json:"reason,omitempty"`
+	// Client is the agent's name for --client. It is empty for Claude Code.
+	Client string `json:"client,omitempty"`
 	// Shape names the part of a request that was left to a person. Older records lack it.
 	Shape string `json:"shape,omitempty"`
 	// Code is what hookgen allow-once takes for a block, or took for a call that it let through.

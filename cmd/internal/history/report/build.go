@@ -92,7 +92,7 @@ func (b *builder) addRun(state *session.State) {
 	}
 	run := Run{
 		Instance: view.Instance, SessionID: view.SessionID, Launched: state.Run.ID != "", Task: clean(account.Task),
-		Status: view.Status, Reason: view.Reason, Message: clean(view.Message), Live: view.Live,
+		Status: view.Status, Reason: view.Reason, Message: clean(view.Message), Live: view.Live, Client: view.Client,
 		NeedsPerson: view.Status == outcome.Waiting || view.Status != outcome.Completed && !view.Status.Unfinished(),
 		Attempts:    max(1, account.Attempts, view.Attempts), StartedAt: state.Began(), EndedAt: state.UpdatedAt,
 		Blocks: view.Blocks, Refusals: account.Refusals, Answers: account.Answers, Blocked: []Block{}, Rescues: []Rescue{},
@@ -154,7 +154,7 @@ func (b *builder) addSpends() {
 		if len(parts) == 0 { // an older log
 			parts = []transcript.Part{{Path: b.states[i].Outcome.TranscriptPath}}
 		}
-		if spend.Tokens == nil {
+		if spend.Tokens == nil && b.Runs[i].Client == "" { // only Claude Code's transcripts can be read
 			spend = meter.Spend(parts...)
 		}
 		b.Runs[i].Tokens, b.Runs[i].CostUSD = spend.Tokens, spend.CostUSD

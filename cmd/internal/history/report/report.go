@@ -22,6 +22,8 @@ type Report struct {
 type Run struct {
 	Instance  string `json:"instance"`
 	SessionID string `json:"session_id"`
+	// Client is the agent's name for --client. It is empty for Claude Code.
+	Client string `json:"client,omitempty"`
 	// Launched means that hookgen run started it.
 	Launched bool `json:"launched"`
 	// Task is the first line of the first prompt.

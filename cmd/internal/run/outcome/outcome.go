@@ -40,6 +40,8 @@ type Outcome struct {
 	Denied         int       `json:"denied"`
 	Attempts       int       `json:"attempts,omitempty"`
 	RecordedAt     time.Time `json:"recorded_at"`
+	// Client is the agent's name for --client. It is empty for Claude Code.
+	Client string `json:"client,omitempty"`
 }
 
 // Of returns what an event says by itself. Only Stop and StopFailure give a status.

@@ -38,7 +38,7 @@ func (l Log) AnnounceRequest(abstention Event, now *State) error {
 func (l Log) entry(kind journal.Kind, s *State) journal.Record {
 	return journal.Record{
 		Kind: kind, Instance: l.Instance, SessionID: s.Outcome.SessionID, PromptID: s.Outcome.PromptID,
-		CWD: s.Outcome.CWD, Run: s.Run.ID, Status: string(s.Standing()),
+		CWD: s.Outcome.CWD, Run: s.Run.ID, Status: string(s.Standing()), Client: s.Outcome.Client,
 	}
 }
 

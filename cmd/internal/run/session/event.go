@@ -71,9 +71,6 @@ func NewEvent(kind Kind, payload *hookkit.Event) Event {
 	if payload.Name == hookkit.SessionEnd || payload.Name == hookkit.Interrupt {
 		event.Detail = payload.Reason
 	}
-	if pid := ClientPID(); pid > 0 {
-		event.Client = process.Identify(pid)
-	}
 	if payload.Name == hookkit.Notification {
 		event.Report.Message = redact.Text(payload.Message, longestText)
 	}

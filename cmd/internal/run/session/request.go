@@ -144,6 +144,9 @@ func (s *State) abstain(e Event) {
 }
 
 func (s *State) notify(e Event) {
+	if s.Outcome.Status == "" && e.Report.Client != "" && e.Detail == "permission_prompt" {
+		s.report(e, outcome.Running, "") // not every client tells of a session's start
+	}
 	running := s.Outcome.Status == outcome.Running
 	switch {
 	case e.Detail == "idle_prompt" && running && s.Outcome.PromptID != "" && len(s.Waits) == 0:

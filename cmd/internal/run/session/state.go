@@ -87,7 +87,7 @@ func (s *State) Apply(e Event) {
 		s.Prompts, s.Ended, s.Arbitrated, s.Outcome.Denied = remember(s.Prompts, e.Report.PromptID), false, false, 0
 		s.report(e, outcome.Running, "")
 	case hookkit.Stop, hookkit.StopFailure:
-		if !e.Subagent {
+		if !e.Subagent && !s.idlesAfterFailure(e) {
 			s.report(e, e.Report.Status, e.Report.Message)
 		}
 	case hookkit.Interrupt:
@@ -103,6 +103,13 @@ func (s *State) Apply(e Event) {
 	default:
 		s.applyToolEvent(e)
 	}
+}
+
+// idlesAfterFailure reports whether a Stop only closes a turn that has gone wrong. Claude Code sends none then.
+func (s *State) idlesAfterFailure(e Event) bool {
+	wentWrong := s.Outcome.Error != "" || s.Outcome.Event == string(hookkit.Interrupt)
+	isSameTurn := e.Report.PromptID == "" || e.Report.PromptID == s.Outcome.PromptID
+	return e.Kind == hookkit.Stop && e.Report.Client != "" && wentWrong && isSameTurn
 }
 
 // fromAnother allows for a hook that outlives its client, and so cannot learn its start time.
@@ -174,9 +181,12 @@ func (s *State) report(e Event, status outcome.Status, message string) {
 func (s *State) end(e Event) {
 	s.Ended, s.Waits = e.Detail != "clear" && e.Detail != "resume", nil
 	switch {
+	case e.Detail == "error" && e.Report.Client != "" && s.Outcome.Error == "":
+		e.Report.Error = "unknown"
+		s.report(e, outcome.Failed, "The session ended with an error.")
 	case s.Outcome.Status == outcome.Background:
 		s.report(e, outcome.Completed, s.Outcome.Message)
-	case s.Outcome.Status == outcome.Running && (s.Ended || s.Outcome.PromptID != ""):
+	case s.Outcome.Status == "" && e.Report.Client != "", s.Outcome.Status == outcome.Running && (s.Ended || s.Outcome.PromptID != ""):
 		s.report(e, outcome.Interrupted, "The session ended with no Stop.")
 	}
 }
