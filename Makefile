@@ -57,7 +57,7 @@ FUZZTIME ?= 10m
 fuzz:
 	set -e; for package in hookkit hookkit/settings rules/internal/lang/sh rules/internal/lang/task \
 		rules/internal/lang/pwsh rules/internal/lang/pwsh/syntax rules/internal/lang/batch \
-		rules/internal/getopt rules/internal/policy; do \
+		rules/internal/lang/patch rules/internal/getopt rules/internal/policy; do \
 		go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 200x ./$$package; \
 	done
 

@@ -15,7 +15,8 @@ import (
 	"example.com/hookkit/rules/internal/word"
 )
 
-// neutralCall translates Claude Code's tools, whose names the core does not know.
+// neutralCall translates Claude Code's tools, whose names the core does not know, and two that only
+// other clients have: apply_patch, with the patch as its command, and Delete.
 func neutralCall(event *hookkit.Event) tool.Call {
 	t := event.Tool
 	call := tool.Call{Name: t.Name, Source: t.Source(), Dir: path.Clean(absolute(event.CWD))}
@@ -33,6 +34,11 @@ func neutralCall(event *hookkit.Event) tool.Call {
 	case "ExitWorktree":
 		call.Source, call.Arguments = worktreeRemoval(gjson.Parse(t.Input)), t.Input
 		return call
+	case "apply_patch":
+		call.Files, call.Doubt = tool.ReadPatch(t.Command)
+		return call
+	case "Delete":
+		file.Kind, file.Recursive = effect.Delete, true
 	case "Read":
 		file.Kind = effect.Print
 	case "Edit", "MultiEdit", "NotebookEdit":
@@ -54,6 +60,21 @@ func neutralCall(event *hookkit.Event) tool.Call {
 		call.Files = []tool.FileOperation{file}
 	}
 	return call
+}
+
+// asFileTool returns the call of Write or Edit that does what a section of a patch does, for a user's rule about those.
+func asFileTool(operation tool.FileOperation, file string) hookkit.Tool {
+	member := func(key, value string) string { return `"` + key + `":` + string(gjson.AppendJSONString(nil, value)) }
+	if operation.Kind != effect.Edit {
+		input := "{" + member("file_path", file) + "," + member("content", operation.Content) + "}"
+		return hookkit.Tool{Name: "Write", Input: input}
+	}
+	var before, after []string
+	for _, edit := range operation.Changes() {
+		before, after = append(before, edit.Old), append(after, edit.New)
+	}
+	texts := member("old_string", strings.Join(before, "\n")) + "," + member("new_string", strings.Join(after, "\n"))
+	return hookkit.Tool{Name: "Edit", Input: "{" + member("file_path", file) + "," + texts + "}"}
 }
 
 // worktreeRemoval returns the command that does what ExitWorktree is asked to, or "" if the worktree stays.

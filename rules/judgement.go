@@ -47,10 +47,10 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived, tool: event.Tool}
 	j.nobodyToAsk = p.options.Unattended || word.Listed("bypassPermissions dontAsk", event.PermissionMode) ||
 		machine.Getenv(call.Places.Facts, "CLAUDE_CODE_SESSION_ATTENDED") == "0"
-	if isOpaqueTool(call.Call) {
+	if j.scope.Doubt(call.Call.Doubt); isOpaqueTool(call.Call) {
 		j.scope.Doubt(errors.New("what " + call.Call.Name + " writes is not known"))
 	}
-	j.namedCall()
+	j.namedCall(j.tool, &word.Command{Source: j.tool.Name})
 	for _, cmd := range call.Commands {
 		// Scripts may use up half of the work, so that none can get the call that runs it refused.
 		if cmd.Origin != nil && call.HalfExhausted() {
@@ -70,11 +70,22 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 }
 
 // namedCall applies the own rules that are about a tool and its input.
-func (j *judgement) namedCall() {
+func (j *judgement) namedCall(t hookkit.Tool, cmd *word.Command) {
 	for i := range j.policy.own {
-		if own := &j.policy.own[i]; own.defined.MatchesCall(j.tool.Name, j.tool.Input) {
-			j.add(&own.Text, Action(own.defined.Action), &word.Command{Source: j.tool.Name}, rule.When(true))
+		if own := &j.policy.own[i]; own.defined.MatchesCall(t.Name, t.Input) {
+			j.add(&own.Text, Action(own.defined.Action), cmd, rule.When(true))
 		}
+	}
+}
+
+// patchedFile applies the own rules about Write and Edit to a file that a patch changes.
+func (j *judgement) patchedFile(e effect.Effect, target place.Target) {
+	if len(j.policy.own) == 0 {
+		return
+	}
+	if parent := e.Command.Parent; j.tool.Name == "apply_patch" || parent != nil && j.call.Use(parent).AppliesPatch() {
+		operation, _ := j.call.OperationOf(e.Command)
+		j.namedCall(asFileTool(operation, machine.Native(target.Path)), e.Command)
 	}
 }
 
@@ -133,6 +144,7 @@ func (j *judgement) effect(e effect.Effect) {
 				j.add(&r.Text, action, e.Command, finding.About(e.File))
 			}
 		}
+		j.patchedFile(e, target)
 		j.scope.AddTarget(j.call.Places, e, target)
 		j.call.Note(e, target)
 		j.noteDeleter(e, target.Path)

@@ -117,18 +117,26 @@ func (x *Examination) safeTool() (reason string, err error) {
 	if err == nil {
 		return "it only reads, where the agent may read", nil
 	}
-	allowedBy := x.Permissions.Allow.ForTool(x.Tool, false)
-	if files := x.Exact.Call.Files; len(files) > 0 && files[0].Kind.Writes() {
-		allowedBy = cmp.Or(allowedBy, x.Permissions.Allow.Paths(x.places, permission.AllowedEditTools).Covering(x.toolPath()))
-	}
+	allowedBy := cmp.Or(x.Permissions.Allow.ForTool(x.Tool, false), x.allowedEdits())
 	if allowedBy == "" || x.Planning {
 		return "", err
 	}
 	return "allowed by " + allowedBy, nil
 }
 
-func (x *Examination) toolPath() string {
-	return machine.RealPath(x.places.Facts, word.Under(word.Literal(x.places.Dir), word.Literal(x.Tool.Path)).Text)
+// allowedEdits returns an Edit rule when one covers each file of the call. None allows a move or a delete.
+func (x *Examination) allowedEdits() (rule string) {
+	allowed := x.Permissions.Allow.Paths(x.places, permission.AllowedEditTools)
+	for _, file := range x.Exact.Call.Files {
+		if rule = allowed.Covering(x.toolPath(file.Path)); rule == "" || !file.Kind.Writes() || file.Kind >= effect.Move {
+			return ""
+		}
+	}
+	return rule
+}
+
+func (x *Examination) toolPath(name string) string {
+	return machine.RealPath(x.places.Facts, word.Under(word.Literal(x.places.Dir), word.Literal(name)).Text)
 }
 
 const harmlessStreams = "/dev/null /dev/stdout /dev/stderr"

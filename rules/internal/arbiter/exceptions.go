@@ -30,7 +30,7 @@ func (x *Examination) Exception() error {
 		// An allow from a hook would override an ask rule.
 		return fmt.Errorf("it falls under the ask or deny rule %s", held)
 	}
-	return cmp.Or(x.denyPattern(), x.protectedWrite())
+	return cmp.Or(x.Exact.Call.Doubt, x.denyPattern(), x.protectedWrite())
 }
 
 // ownCommands returns the commands of the call itself. The client's rules do not see into scripts either.
@@ -85,7 +85,12 @@ func (x *Examination) heldBy() string {
 		return held
 	}
 	if tool.Path != "" {
-		held = x.heldReads.Covering(x.toolPath())
+		held = x.heldReads.Covering(x.toolPath(tool.Path))
+	}
+	for _, file := range x.Exact.Call.Files {
+		if file.Kind.Writes() {
+			held = cmp.Or(held, x.heldReads.Covering(x.toolPath(file.Path)))
+		}
 	}
 	// Any argument of a program that is not known may be a file that it reads.
 	for _, cmd := range x.ownCommands() {

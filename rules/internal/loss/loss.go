@@ -11,6 +11,7 @@ import (
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -42,12 +43,17 @@ type candidate struct {
 
 const anyDepth = 1 << 20
 
+// AlwaysKept reports whether an effect's file is rescued whatever git has of it.
+func AlwaysKept(call tool.Call, e effect.Effect) bool {
+	return e.Kind == effect.Edit || call.Source == "" && e.Kind != effect.Delete
+}
+
 // Add notes an effect that the guard lets through.
 func (p *Plan) Add(call *rule.Call, e effect.Effect, t place.Target) {
 	if t.Remote || t.Zone == place.Unknown || t.Zone == place.Free || t.Zone == place.Device {
 		return
 	}
-	if e.Kind == effect.Edit || call.Call.Source == "" {
+	if AlwaysKept(call.Call, e) {
 		p.edited = append(p.edited, t.Path)
 		return
 	}

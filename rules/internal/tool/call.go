@@ -23,6 +23,8 @@ type Call struct {
 	// Language is that of Source.
 	Language Language
 	Files    []FileOperation
+	// Doubt says why it may do more than Files.
+	Doubt error
 	// Arguments is the JSON input of a call that is neither source nor operations on files.
 	Arguments string
 	// Operation is set for a service's tool. Source and Files then hold what it stands for.
@@ -42,23 +44,6 @@ const (
 	PowerShell
 )
 
-// A FileOperation is what one of a client's own tools does to a file.
-type FileOperation struct {
-	Kind effect.Kind
-	Path string
-	// Searches means that it reads the files below a folder that git does not ignore.
-	Searches bool
-	// Content is the new text of a file that is replaced, and Edits are the changes to one that is edited.
-	Content string
-	Edits   []Edit
-}
-
-// An Edit replaces the first occurrence of a text, or all.
-type Edit struct {
-	Old, New string
-	All      bool
-}
-
 // A Script is a call, resolved into the commands that it would run.
 type Script struct {
 	*sh.Script
@@ -70,7 +55,9 @@ type Script struct {
 	uses     map[*Command][]*Use
 	// steps holds the effects of the commands that stand for a file operation, a client's or a snippet's.
 	steps map[*Command]effect.List
-	exact bool
+	// operations holds what those of a file tool or a patch write.
+	operations map[*Command]FileOperation
+	exact      bool
 	// sources holds the files that have been read by their spelled paths, and committed their text in the last commit.
 	sources   map[string]word.Origin
 	committed map[string]string
@@ -116,22 +103,6 @@ func (s *Script) lookUpEnv(name string) (string, bool) {
 		}
 	}
 	return s.Places.Facts.LookupEnv(name)
-}
-
-func (s *Script) addOperation(operation FileOperation) {
-	cmd := &Command{Source: s.Call.Name + " " + operation.Path, Dir: word.Literal(s.Call.Dir)}
-	e := effect.Effect{Kind: operation.Kind, File: cmd.Inner(word.Literal(operation.Path))}
-	if operation.Path == "~" || strings.HasPrefix(operation.Path, "~/") {
-		e.File = word.Literal(s.Places.Home + operation.Path[1:])
-	}
-	if strings.HasPrefix(operation.Path, `~\`) {
-		e.File = word.WindowsPath(word.Literal(s.Places.Home + operation.Path[1:]))
-	}
-	if operation.Searches {
-		e.Recursive, e.Walk = true, &effect.Walk{ObeysIgnore: true}
-	}
-	e.Command, s.Commands = cmd, append(s.Commands, cmd)
-	s.setStep(cmd, effect.List{Files: []effect.Effect{e}})
 }
 
 func (s *Script) setStep(cmd *Command, effects effect.List) {

@@ -177,7 +177,7 @@ var families = []*family{
 	&processFamily, &systemFamily, &archiveFamily, &databaseFamily, &kubernetesFamily, &cloudFamily,
 	&infrastructureFamily, &runnerFamily, &taskFamily, &diskFamily, &hookkitFamily,
 	&hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily, &agentFamily, &windowsFamily,
-	&pythonFamily, &javaScriptFamily, &jvmFamily, &checkFamily,
+	&pythonFamily, &javaScriptFamily, &jvmFamily, &checkFamily, &patchFamily,
 	&fileCmdletFamily, &cmdletFamily, &dotNetFamily,
 }
 

@@ -20,20 +20,11 @@ const sensitiveVariables = "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE
 func judgeEdit(call *rule.Call, change tool.FileOperation, file string) rule.Finding {
 	data, _ := call.Places.Facts.ReadFile(file)
 	before := string(userfile.UTF8(data))
-	after := change.Content
-	if change.Edits != nil {
-		after = strings.ReplaceAll(before, "\r\n", "\n")
-	}
-	for _, edit := range change.Edits {
-		if !strings.Contains(after, edit.Old) {
-			// The client matches more loosely, so the result is unknown and the texts must speak.
-			return rule.When(mentionsHooks(edit.Old) || mentionsHooks(edit.New))
-		}
-		count := 1
-		if edit.All && edit.Old != "" {
-			count = -1
-		}
-		after = strings.Replace(after, edit.Old, edit.New, count)
+	after, isKnown := change.Result(before)
+	if !isKnown {
+		return rule.When(slices.ContainsFunc(change.Changes(), func(edit tool.Edit) bool {
+			return mentionsHooks(edit.Old) || mentionsHooks(edit.New)
+		}))
 	}
 	was, will := read(before), read(after)
 	registered := ownHandlers(was)

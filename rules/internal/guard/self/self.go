@@ -49,10 +49,11 @@ var Rules = []*rule.Rule{
 			if !isSettings && !slices.ContainsFunc(call.Own().Settings, func(file string) bool { return reaches(call, e, t, file) }) {
 				return rule.Finding{}
 			}
-			if len(call.Call.Files) == 0 {
+			change, isKnown := call.OperationOf(e.Command)
+			if !isKnown || e.Kind == effect.Delete {
 				return rule.When(e.Kind != effect.Touch)
 			}
-			return judgeEdit(call, call.Call.Files[0], t.Path)
+			return judgeEdit(call, change, t.Path)
 		},
 	},
 }
