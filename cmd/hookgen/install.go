@@ -7,14 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rogpeppe/go-internal/diff"
 	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/setup/install"
-	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/rules"
 )
 
@@ -31,18 +30,18 @@ func installCommand() *cli.Command {
 
 func installFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "scope", Value: "user", Usage: "whose settings: `SCOPE` is user, project (shared) or local"},
+		&cli.StringFlag{Name: "scope", Value: "user", Usage: "whose settings: `SCOPE` is user, project (shared), local or managed"},
 		templateFlag(), clientVersionFlag(), switchFlag("dry-run", "only show the difference"), yesFlag(), stateDirFlag(), jsonFlag(),
 	}
 }
 
 func scopeFile(c *cli.Context) (hookkit.SettingsFile, error) {
-	scope := c.String("scope")
-	if !slices.Contains([]string{"user", "project", "local"}, scope) {
-		return hookkit.SettingsFile{}, fmt.Errorf("--scope is user, project or local, not %q", scope)
+	name := c.String("scope")
+	if !slices.Contains([]string{scope.User, scope.Project, scope.Local, scope.Managed}, name) {
+		return hookkit.SettingsFile{}, fmt.Errorf("--scope is user, project, local or managed, not %q", name)
 	}
 	for _, file := range hookkit.SettingsFiles(rules.Load(rules.Options{}).Project()) {
-		if file.Scope == scope {
+		if file.Scope == name {
 			file.Path, _ = filepath.Abs(file.Path)
 			return file, nil
 		}
@@ -62,50 +61,22 @@ func addHooks(c *cli.Context) error {
 		return usage(err)
 	}
 	// A file holds for whoever uses it, so only the policies of the same reach may drop a deny entry.
-	policy := consent.Load(stateDir(c), rules.Options{SkipProjectPolicy: file.Scope == "user", SkipUserPolicy: file.Scope == "project"})
+	policy := consent.Load(stateDir(c), rules.Options{
+		SkipProjectPolicy: file.Scope == scope.User || file.Scope == scope.Managed,
+		SkipUserPolicy:    file.Scope == scope.Project || file.Scope == scope.Managed,
+	})
 	template.KeepDenyEntries(policy.DenyEntries())
-	unguarded := template.FitTo(client())
-	change, err := install.Addition(stateDir(c), file, template)
-	if err != nil {
-		return usage(err)
+	var unguarded string
+	if file.Scope == scope.Project {
+		unguarded = template.FitToTeam()
+	} else {
+		unguarded = template.FitTo(client())
 	}
-	if unguarded != "" {
-		change.Warnings = append(change.Warnings, unguarded)
-	}
-	return applyChange(c, change, "Installed. Check it with hookgen doctor.")
-}
-
-func applyChange(c *cli.Context, change *install.Change, done string) error {
-	for _, warning := range change.Warnings {
-		warn("warning: " + warning)
-	}
-	report := struct {
-		Path    string `json:"path"`
-		Diff    string `json:"diff"`
-		Changed bool   `json:"changed"`
-		Backup  string `json:"backup,omitempty"`
-	}{Path: change.File.Path, Diff: string(diff.Diff(change.File.Path, change.Before, change.File.Path, change.After))}
-	if !c.Bool("json") {
-		fmt.Print(terminal.SafeLines(report.Diff))
-	}
-	switch {
-	case !change.Needed():
-		warn("nothing to change in " + report.Path)
-	case !c.Bool("dry-run"):
-		err := confirm(c, "Change "+terminal.Safe(report.Path)+"?")
-		if err != nil {
-			return err
+	return applyChange(c, func() (*install.Change, error) {
+		change, err := install.Addition(stateDir(c), file, template)
+		if err == nil && unguarded != "" {
+			change.Warnings = append(change.Warnings, unguarded)
 		}
-		if report.Backup, err = change.Apply(); err != nil {
-			return usage(err)
-		}
-		if report.Changed = true; report.Backup != "" {
-			done += " The backup is " + report.Backup
-		}
-		warn(done)
-	}
-	if c.Bool("json") {
-		return printJSON(report)
-	}
-	return nil
+		return change, err
+	})
 }

@@ -18,11 +18,7 @@ func uninstallCommand() *cli.Command {
 			if err != nil {
 				return usage(err)
 			}
-			change, err := install.Removal(stateDir(c), file)
-			if err != nil {
-				return usage(err)
-			}
-			return applyChange(c, change, "Uninstalled.")
+			return applyChange(c, func() (*install.Change, error) { return install.Removal(stateDir(c), file) })
 		},
 	}
 }

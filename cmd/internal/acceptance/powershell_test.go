@@ -19,7 +19,7 @@ func TestOlderMatcherIsNoticedAndMended(t *testing.T) {
 	t.Parallel()
 	for _, template := range []string{"default", "unattended", "guard-only"} {
 		bed := testbed.New(t)
-		bed.Hookgen("install", "--yes", "--template", template).Want(0, "|PowerShell|")
+		bed.Hookgen("install", "--yes", "--template", template).Want(0)
 		current := bed.Read(userSettings)
 		bed.Write(userSettings, strings.ReplaceAll(current, "|PowerShell", ""))
 		bed.Hookgen("doctor").Want(0, "leaves out the PowerShell tool")

@@ -65,10 +65,21 @@ func (e Exam) Run() []Finding {
 	e.readScopes()
 	e.checkSwitches()
 	e.checkHandlers()
+	e.checkReach()
+	e.checkPath()
 	e.checkPolicy(policy)
 	e.checkState()
 	e.checkClient()
 	return e.findings
+}
+
+// checkPath looks for hookgen by name, which is how the hooks' messages tell a person to run it.
+func (e *Exam) checkPath() {
+	if _, err := shell.Local().LookPath(shell.Local().Executable("hookgen")); err != nil {
+		self, _ := os.Executable()
+		e.report(Warning, "path", "hookgen is not on PATH, so hookgen undo will not work as the hooks' messages give it",
+			"add "+filepath.Dir(self)+" to PATH")
+	}
 }
 
 func (e *Exam) checkPolicy(policy *rules.Policy) {
@@ -139,7 +150,7 @@ func (e *Exam) lastFired() (last time.Time) {
 
 func (e *Exam) checkClient() {
 	const reinstall = "run hookgen install or hookgen merge again"
-	hasNewEvents := slices.ContainsFunc(e.scopes, func(s scope) bool { return len(s.Hooks["PreSkillShellCommand"])+len(s.Hooks["Interrupt"]) > 0 })
+	hasNewEvents := slices.ContainsFunc(e.scopes, func(s scope) bool { return s.HasNewEvents() })
 	switch older := e.Client.Before(handlers.Current); {
 	case e.Client == nil:
 		e.report(Warning, "client", "no claude on PATH told its version", "put Claude Code on PATH, or pass --client-version")
@@ -148,7 +159,8 @@ func (e *Exam) checkClient() {
 	case older:
 		e.report(Warning, "client", fmt.Sprintf("Claude Code %s may run a command when the guard fails to start, and skills' inline commands go unguarded", e.Client), "upgrade to "+handlers.Current.String()+" or later")
 	case !hasNewEvents:
-		e.report(Warning, "client", fmt.Sprintf("Claude Code %s can guard skills' inline commands, but no hook is registered for them", e.Client), reinstall)
+		e.report(Warning, "client", fmt.Sprintf("Claude Code %s can guard skills' inline commands, but no hook is registered for them", e.Client),
+			reinstall+", in any scope but project")
 	default:
 		e.report(OK, "client", "Claude Code "+e.Client.String(), "")
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/setup/install"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/hookkit/settings"
 	"example.com/hookkit/hookkit/userfile"
@@ -47,6 +48,25 @@ func (e *Exam) readScopes() {
 		}
 		if file.Scope == "managed" && read.ManagedHooksOnly && !bytes.Contains(data, []byte(handlers.Guard)) {
 			e.report(Failure, "settings", file.Path+": allowManagedHooksOnly lets no other hooks run", "ask your administrator to register Hookkit there")
+		}
+	}
+}
+
+// checkReach finds what works here but not for the others whom a file reaches.
+func (e *Exam) checkReach() {
+	for _, s := range e.scopes {
+		switch {
+		case !slices.ContainsFunc(handlers.Programs, s.Registers):
+		case s.Scope == "project" && s.HasNewEvents():
+			e.report(Warning, "settings", s.Path+" names events at which a teammate's older Claude Code stops with a dialog",
+				"run hookgen install --scope project, and commit the file")
+		case s.Scope == "managed":
+			if err := install.CheckReadableByAll(s.Path); err != nil {
+				e.report(Failure, "settings", err.Error(), "open it to all users with chmod a+rX")
+			}
+			if err := install.CheckRunnableByAll(&s.Settings); err != nil {
+				e.report(Failure, "settings", err.Error(), "open it to all users with chmod a+rX, or move the programs")
+			}
 		}
 	}
 }

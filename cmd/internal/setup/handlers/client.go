@@ -45,24 +45,48 @@ var Current = ClientVersion{2, 1, 358}
 // Before reports whether v is older than other, or unknown.
 func (v ClientVersion) Before(other ClientVersion) bool { return slices.Compare(v, other) < 0 }
 
-// FitTo removes the events at which an older client stops with a dialog, and
-// returns a warning about what that costs, or "".
-func (s *Settings) FitTo(client ClientVersion) string {
-	if !client.Before(Current) {
-		return ""
-	}
-	var costs []string
-	for _, event := range [][2]string{
+// newEvents returns the events at which a client before Current stops with a dialog, and what their lack costs.
+func newEvents() []struct{ name, cost string } {
+	return []struct{ name, cost string }{
 		{"PreSkillShellCommand", "inline shell commands in skills go unguarded"},
 		{"Interrupt", "a turn that Esc ends is noticed only later"},
-	} {
-		if s.Hooks[event[0]] != nil {
-			delete(s.Hooks, event[0])
-			costs = append(costs, fmt.Sprintf("%s is left out, so %s", event[0], event[1]))
+	}
+}
+
+// HasNewEvents reports whether a client before Current would stop at a dialog over these settings.
+func (s *Settings) HasNewEvents() bool {
+	for _, event := range newEvents() {
+		if len(s.Hooks[event.name]) > 0 {
+			return true
 		}
 	}
-	if costs == nil {
+	return false
+}
+
+// FitTo removes the events that a client lacks, and returns a warning about what that costs, or "".
+func (s *Settings) FitTo(client ClientVersion) string {
+	if !client.Before(Current) || !s.HasNewEvents() {
 		return ""
 	}
-	return fmt.Sprintf("the Claude Code version is %s: %s. For %s or later, pass --client-version", client, strings.Join(costs, "; "), Current)
+	return fmt.Sprintf("the Claude Code version is %s: %s. For %s or later, pass --client-version",
+		client, s.dropNewEvents(), Current)
+}
+
+// FitToTeam is FitTo for a file that clients of any version read.
+func (s *Settings) FitToTeam() string {
+	if !s.HasNewEvents() {
+		return ""
+	}
+	return "a teammate's Claude Code may be older: " + s.dropNewEvents() + ". Your own hookgen install adds what is missing"
+}
+
+func (s *Settings) dropNewEvents() string {
+	var costs []string
+	for _, event := range newEvents() {
+		if s.Hooks[event.name] != nil {
+			delete(s.Hooks, event.name)
+			costs = append(costs, fmt.Sprintf("%s is left out, so %s", event.name, event.cost))
+		}
+	}
+	return strings.Join(costs, "; ")
 }

@@ -9,19 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"reflect"
-	"time"
 
 	"github.com/tailscale/hujson"
 
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/state"
-	"example.com/hookkit/cmd/internal/state/atomicfile"
 	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/hookkit/settings"
 	"example.com/hookkit/hookkit/userfile"
 )
@@ -36,13 +33,21 @@ type receipt struct {
 	Original  []byte   `json:"original"`
 	Installed []byte   `json:"installed"`
 	AddedDeny []string `json:"added_deny"`
+	// Replaced is the file as the install found it, and as it stays if the install is killed.
+	Replaced []byte `json:"replaced,omitzero"`
+}
+
+func (r receipt) describes(content []byte) bool {
+	return r.Installed != nil && bytes.Equal(r.Installed, content) || r.Replaced != nil && bytes.Equal(r.Replaced, content)
 }
 
 // A Change is a planned edit of a settings file. Nil content means that there is no file.
 type Change struct {
 	File          hookkit.SettingsFile
 	Before, After []byte
-	Warnings      []string
+	// Added is what an install adds, on its own, for a person who has to add it by hand.
+	Added    []byte
+	Warnings []string
 
 	dir     state.Dir
 	receipt *receipt // to keep afterwards; nil for an uninstall
@@ -95,7 +100,7 @@ func Removal(dir state.Dir, file hookkit.SettingsFile) (*Change, error) {
 	} else if err != nil {
 		last = receipt{} // there is none, or it is damaged
 	}
-	if c.After = last.Original; last.Installed != nil && bytes.Equal(last.Installed, c.Before) {
+	if c.After = last.Original; last.describes(c.Before) {
 		return c, nil
 	}
 	if c.After = c.Before; len(bytes.TrimSpace(c.Before)) == 0 {
@@ -122,20 +127,38 @@ func Addition(dir state.Dir, file hookkit.SettingsFile, template *handlers.Setti
 	} else {
 		c.Warnings = nil
 	}
-	if file.Scope == "project" {
-		if bindByName(template); shell.Local().Sh() == "" {
-			c.Warnings = append(c.Warnings, "a project's handlers need Git Bash, which is missing; use --scope local")
-		}
-	} else if err := template.Bind(keptArguments(present, template)); err != nil {
+	if err := c.bind(template, present); err != nil {
 		return nil, err
 	}
-	if c.receipt = (&receipt{Version: receiptVersion, Path: file.Path, Original: c.After}); len(template.Hooks) > 0 {
+	c.receipt = &receipt{Version: receiptVersion, Path: file.Path, Original: c.After, Replaced: c.Before}
+	if len(template.Hooks) > 0 {
+		c.Added, _ = edit(nil, func(root *hujson.Value) { addHooks(root, template) })
 		c.After, err = edit(c.After, func(root *hujson.Value) { c.receipt.AddedDeny = addHooks(root, template) })
 	}
 	if c.receipt.Installed = c.After; sameMeaning(c.Before, c.After) {
 		c.After = c.Before // as after another program has reformatted the file
 	}
 	return c, cmp.Or(err, verify(file.Path, c.After, template))
+}
+
+// bind names the programs so that everyone whom the file reaches can start them.
+func (c *Change) bind(template *handlers.Settings, present handlers.Settings) error {
+	if c.File.Scope == scope.Project {
+		if bindByName(template); shell.Local().Sh() == "" {
+			c.Warnings = append(c.Warnings, "a project's handlers need Git Bash, which is missing; use --scope local")
+		}
+		return nil
+	}
+	if err := template.Bind(keptArguments(present, template)); err != nil || c.File.Scope != scope.Managed {
+		return err
+	}
+	if err := CheckRunnableByAll(template); err != nil {
+		return fmt.Errorf("%w; put all four programs in a folder such as /usr/local/bin, and run that hookgen", err)
+	}
+	if lacks(c.File.Path, allRead) {
+		c.Warnings = append(c.Warnings, c.File.Path+" is private, and a change makes it readable by all users")
+	}
+	return nil
 }
 
 func sameMeaning(a, b []byte) bool {
@@ -151,39 +174,4 @@ func verify(path string, data []byte, template *handlers.Settings) error {
 		return fmt.Errorf(`%s: "hooks" or "PreToolUse" stands twice, and Claude Code reads only the last; join them`, path)
 	}
 	return nil
-}
-
-// Apply makes the change, and returns where the backup is, if there was a file.
-func (c *Change) Apply() (backup string, err error) {
-	if now, err := read(c.File.Path); err != nil || !bytes.Equal(now, c.Before) {
-		return "", cmp.Or(err, fmt.Errorf("%s changed in the meantime; run this again", c.File.Path))
-	}
-	mode := fs.FileMode(0o600)
-	if c.File.Scope == "project" {
-		mode = 0o644
-	}
-	if info, err := os.Stat(c.File.Path); err == nil {
-		mode = info.Mode().Perm()
-		backup = c.dir.Path("backups", fmt.Sprintf("%s-settings-%s.json", c.File.Scope, time.Now().UTC().Format("20060102-150405.000000")))
-		if err := atomicfile.WriteDurable(backup, c.Before, 0o600); err != nil {
-			return "", err
-		}
-	}
-	// The receipt goes first: one for a file that was never written matches nothing.
-	if c.receipt != nil {
-		data, err := json.Marshal(c.receipt)
-		if err = cmp.Or(err, atomicfile.WriteDurable(c.receiptPath(), data, 0o600)); err != nil {
-			return backup, err
-		}
-	}
-	if c.After == nil {
-		resolved, _ := filepath.EvalSymlinks(c.File.Path)
-		err = os.Remove(resolved)
-	} else if err = os.MkdirAll(filepath.Dir(c.File.Path), 0o755); err == nil {
-		err = atomicfile.WriteDurable(c.File.Path, c.After, mode)
-	}
-	if err == nil && c.receipt == nil {
-		_ = os.Remove(c.receiptPath())
-	}
-	return backup, err
 }

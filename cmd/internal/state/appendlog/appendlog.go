@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"example.com/hookkit/cmd/internal/state/atomicfile"
+	"example.com/hookkit/cmd/internal/state/filelock"
 )
 
 // Append adds a record and returns the file's size before it.
@@ -35,7 +36,7 @@ func Append(path string, record []byte) (size int64, err error) {
 			return 0, err
 		}
 		// A lock that is never released must not stop a hook, so the last try goes without.
-		if tryLock(file, false) && isCurrent(path, info) || try == mostTries {
+		if filelock.Try(file, false) && isCurrent(path, info) || try == mostTries {
 			_, err = file.Write(line)
 			return info.Size(), errors.Join(err, file.Close())
 		}
@@ -90,16 +91,14 @@ func lines(file io.Reader, info fs.FileInfo) ([][]byte, error) {
 
 // Drain returns the lines of a log that has been renamed, once its last writer is done.
 func Drain(path string) ([][]byte, error) {
-	const patience, pause = 5 * time.Second, 2 * time.Millisecond
+	const patience = 5 * time.Second
 	file, info, err := open(path, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	for deadline := time.Now().Add(patience); !tryLock(file, true); time.Sleep(pause) {
-		if time.Now().After(deadline) {
-			return nil, fmt.Errorf("%s is locked by another process", path)
-		}
+	if err := filelock.Wait(file, patience); err != nil {
+		return nil, err
 	}
 	return lines(file, info)
 }
@@ -112,7 +111,7 @@ func Compact(path string, summarize func(lines [][]byte) ([]byte, error)) error 
 		return err
 	}
 	defer file.Close()
-	if !tryLock(file, true) || !isCurrent(path, info) {
+	if !filelock.Try(file, true) || !isCurrent(path, info) {
 		return nil
 	}
 	records, err := lines(file, info)

@@ -1,4 +1,4 @@
-package appendlog
+package filelock
 
 import (
 	"errors"
@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// tryLock locks the file until it is closed. Windows locks are mandatory, so it
+// Try locks the file until it is closed. Windows locks are mandatory, so it
 // locks a byte far beyond the end, which no read or write touches.
-func tryLock(file *os.File, exclusive bool) bool {
+func Try(file *os.File, exclusive bool) bool {
 	flags := uint32(windows.LOCKFILE_FAIL_IMMEDIATELY)
 	if exclusive {
 		flags |= windows.LOCKFILE_EXCLUSIVE_LOCK

@@ -1,6 +1,6 @@
 //go:build unix
 
-package appendlog
+package filelock
 
 import (
 	"errors"
@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// tryLock locks the file until it is closed. A file system without locks counts as success.
-func tryLock(file *os.File, exclusive bool) bool {
+// Try locks the file until it is closed. A file system without locks counts as success.
+func Try(file *os.File, exclusive bool) bool {
 	how := syscall.LOCK_SH
 	if exclusive {
 		how = syscall.LOCK_EX
