@@ -8,6 +8,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/urfave/cli/v2"
 
+	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/setup/install"
 	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/hookkit/scope"
@@ -15,16 +16,18 @@ import (
 
 // A changeReport is what install and uninstall print with --json.
 type changeReport struct {
+	Client   string          `json:"client"`
 	Path     string          `json:"path"`
 	Diff     string          `json:"diff"`
 	Changed  bool            `json:"changed"`
 	Backup   string          `json:"backup,omitempty"`
 	ReadOnly string          `json:"read_only,omitempty"`
 	Add      json.RawMessage `json:"add,omitempty"`
+	Steps    []string        `json:"steps,omitempty"`
 }
 
 // applyChange plans an edit of a settings file, asks, makes it and sums it up.
-func applyChange(c *cli.Context, plan func() (*install.Change, error)) error {
+func applyChange(c *cli.Context, agent *client.Client, plan func() (*install.Change, error)) error {
 	dryRun := c.Bool("dry-run")
 	var lockErr error // matters only if there is something to write
 	if !dryRun {
@@ -44,7 +47,10 @@ func applyChange(c *cli.Context, plan func() (*install.Change, error)) error {
 		warn("warning: " + warning)
 	}
 	path := change.File.Path
-	report := changeReport{Path: path, Diff: string(diff.Diff(path, change.Before, path, change.After))}
+	report := changeReport{
+		Client: agent.Name, Path: path, Steps: change.Steps,
+		Diff: string(diff.Diff(path, change.Before, path, change.After)),
+	}
 	switch readOnly := change.ReadOnly(); {
 	case !change.Needed():
 		warn("nothing to change in " + path)
@@ -54,7 +60,9 @@ func applyChange(c *cli.Context, plan func() (*install.Change, error)) error {
 			warn("warning: " + readOnly + ", so this change cannot be made")
 		}
 	case readOnly != "":
-		report.ReadOnly, report.Add = readOnly, change.Added
+		if report.ReadOnly = readOnly; json.Valid(change.Added) { // a plugin is not
+			report.Add = change.Added
+		}
 		return explainReadOnly(c, change, report)
 	case lockErr != nil:
 		return usage(lockErr)
@@ -69,7 +77,10 @@ func applyChange(c *cli.Context, plan func() (*install.Change, error)) error {
 			return usage(err)
 		}
 		report.Changed = true
-		showText(c, summary(change, report.Backup))
+		showText(c, summary(agent, change, report.Backup))
+	}
+	for _, step := range change.Steps {
+		showText(c, "Left for you to do: "+step+"\n")
 	}
 	if c.Bool("json") {
 		return printJSON(report)
@@ -83,15 +94,19 @@ func showText(c *cli.Context, lines string) {
 	}
 }
 
-func summary(change *install.Change, backup string) string {
+func summary(agent *client.Client, change *install.Change, backup string) string {
 	if backup != "" {
 		backup = "The backup is " + backup + "\n"
 	}
 	if change.Added == nil {
 		return "Took Hookkit's hooks out of " + change.File.Path + "\n" + backup
 	}
+	doctor := "hookgen doctor"
+	if agent != &client.Claude {
+		doctor += " --client " + agent.Name
+	}
 	return "Installed Hookkit's hooks in " + change.File.Path + "\n" + backup +
-		"They apply from the next session on. Check them with: hookgen doctor\n" +
+		"They apply from the next session on. Check them with: " + doctor + "\n" +
 		"If an agent deletes or overwrites your work, get it back with: hookgen undo\n"
 }
 

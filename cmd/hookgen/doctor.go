@@ -15,15 +15,16 @@ func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "doctor",
 		Usage: "prove that the hooks work",
-		Description: example("It starts each of Hookkit's registered hooks as Claude Code would, and checks the\nsettings, the policy, the state folder and the versions. It exits 1 on an error.",
+		Description: example("It starts each of Hookkit's registered hooks as the client would, and checks the\nsettings, the policy, the state folder and the versions. It exits 1 on an error.",
 			"hookgen doctor"),
-		Flags: []cli.Flag{textFlag("settings", "also check a `FILE` for claude --settings"), clientVersionFlag(), stateDirFlag(), jsonFlag()},
+		Flags: []cli.Flag{clientFlag(), textFlag("settings", "also check a `FILE` for claude --settings"), clientVersionFlag(), stateDirFlag(), jsonFlag()},
 		Action: func(c *cli.Context) error {
-			client, err := clientVersion(c, "claude")
-			if err != nil {
+			version, versionErr := clientVersion(c, "claude")
+			clients, clientErr := chosenClients(c)
+			if err := cmp.Or(versionErr, clientErr); err != nil {
 				return err
 			}
-			findings := doctor.Exam{SettingsFile: pathFlag(c, "settings"), Dir: stateDir(c), Client: client()}.Run()
+			findings := doctor.Exam{SettingsFile: pathFlag(c, "settings"), Dir: stateDir(c), ClaudeVersion: version}.Run(clients)
 			var code exitCode
 			if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level == doctor.Failure }) {
 				code = exitCheckFailed
@@ -32,6 +33,9 @@ func doctorCommand() *cli.Command {
 				return cmp.Or[error](printJSON(findings...), code)
 			}
 			for _, f := range findings {
+				if len(clients) > 1 && f.Client != "" {
+					f.Check = f.Client + ": " + f.Check
+				}
 				say(fmt.Sprintf("%-8s %s: %s", f.Level, f.Check, f.Message))
 				if f.Fix != "" {
 					say("         fix: " + f.Fix)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/setup/install"
@@ -20,16 +21,17 @@ import (
 func installCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "install",
-		Usage: "add the hooks to Claude Code's own settings",
+		Usage: "add the hooks to a coding agent's own settings",
 		Description: example("It shows the difference and asks, and keeps a backup. Run it again after the\nprograms have moved or Claude Code has been upgraded.",
-			"hookgen install --dry-run", "hookgen install --scope project --yes"),
+			"hookgen install --dry-run", "hookgen install --scope project --yes", "hookgen install --client all --dry-run"),
 		Flags:  append(installFlags(), arbiterFlag(), onPromptFlag(), promptTimeoutFlag()),
-		Action: addHooks,
+		Action: forEachClient(addHooks, addClientHooks),
 	}
 }
 
 func installFlags() []cli.Flag {
 	return []cli.Flag{
+		clientFlag(),
 		&cli.StringFlag{Name: "scope", Value: "user", Usage: "whose settings: `SCOPE` is user, project (shared), local or managed"},
 		templateFlag(), clientVersionFlag(), switchFlag("dry-run", "only show the difference"), yesFlag(), stateDirFlag(), jsonFlag(),
 	}
@@ -52,7 +54,7 @@ func scopeFile(c *cli.Context) (hookkit.SettingsFile, error) {
 func addHooks(c *cli.Context) error {
 	file, scopeErr := scopeFile(c)
 	template, templateErr := handlers.Template(c.String("template"))
-	client, clientErr := clientVersion(c, "claude")
+	version, clientErr := clientVersion(c, "claude")
 	prompting, promptErr := promptFlags(c)
 	if err := cmp.Or(scopeErr, templateErr, clientErr, promptErr); err != nil {
 		return usage(err)
@@ -70,9 +72,9 @@ func addHooks(c *cli.Context) error {
 	if file.Scope == scope.Project {
 		unguarded = template.FitToTeam()
 	} else {
-		unguarded = template.FitTo(client())
+		unguarded = template.FitTo(version())
 	}
-	return applyChange(c, func() (*install.Change, error) {
+	return applyChange(c, &client.Claude, func() (*install.Change, error) {
 		change, err := install.Addition(stateDir(c), file, template)
 		if err == nil && unguarded != "" {
 			change.Warnings = append(change.Warnings, unguarded)

@@ -3,22 +3,25 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/setup/install"
 )
 
 func uninstallCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "uninstall",
-		Usage: "take the hooks out of Claude Code's own settings",
+		Usage: "take the hooks out of a coding agent's own settings",
 		Description: example("It removes only what install added, whatever the template. A file that nothing\nelse has changed gets its original bytes back.",
 			"hookgen uninstall --dry-run"),
-		Flags: installFlags(),
-		Action: func(c *cli.Context) error {
-			file, err := scopeFile(c)
-			if err != nil {
-				return usage(err)
-			}
-			return applyChange(c, func() (*install.Change, error) { return install.Removal(stateDir(c), file) })
-		},
+		Flags:  installFlags(),
+		Action: forEachClient(removeHooks, removeClientHooks),
 	}
+}
+
+func removeHooks(c *cli.Context) error {
+	file, err := scopeFile(c)
+	if err != nil {
+		return usage(err)
+	}
+	return applyChange(c, &client.Claude, func() (*install.Change, error) { return install.Removal(stateDir(c), file) })
 }

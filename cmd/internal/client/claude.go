@@ -4,4 +4,13 @@ package client
 var Claude = Client{
 	Name:  "claude",
 	Title: "Claude Code",
+	Setup: &claudeSetup,
+}
+
+// claudeSetup has no handlers, since they come from the settings templates.
+var claudeSetup = Setup{
+	Programs: []string{"claude"},
+	Home:     Home{Variable: "CLAUDE_CONFIG_DIR", Default: ".claude"},
+	Trial: `{"session_id": $SESSION, "cwd": $CWD, "hook_event_name": $EVENT, "permission_mode": "dontAsk",
+		"tool_name": "Bash", "tool_input": {"command": $COMMAND}}`,
 }

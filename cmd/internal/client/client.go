@@ -5,6 +5,7 @@ package client
 type Client struct {
 	Name  string // the value of --client
 	Title string // as its maker writes it
+	Setup *Setup
 }
 
 // All lists the clients.

@@ -11,10 +11,12 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/history/store"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/setup/registration"
 	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/versioned"
@@ -38,6 +40,8 @@ type Finding struct {
 	Check   string `json:"check"`
 	Message string `json:"message"`
 	Fix     string `json:"fix,omitempty"`
+	// Client is empty for what all clients share.
+	Client string `json:"client,omitempty"`
 }
 
 // An Exam says what to examine.
@@ -45,31 +49,44 @@ type Exam struct {
 	// SettingsFile is one that will be passed with --settings, if any.
 	SettingsFile string
 	Dir          state.Dir
-	Client       handlers.ClientVersion
+	// ClaudeVersion is called only if Claude Code is examined.
+	ClaudeVersion func() handlers.ClientVersion
 
+	client   *client.Client // under examination, or nil
 	project  string
 	scopes   []scope
 	findings []Finding
 }
 
 func (e *Exam) report(level Level, check, message, fix string) {
-	if finding := (Finding{level, check, message, fix}); !slices.Contains(e.findings, finding) {
+	finding := Finding{Level: level, Check: check, Message: message, Fix: fix}
+	if e.client != nil {
+		finding.Client = e.client.Name
+	}
+	if !slices.Contains(e.findings, finding) {
 		e.findings = append(e.findings, finding)
 	}
 }
 
 // Run makes every check. It records nothing and changes nothing.
-func (e Exam) Run() []Finding {
+func (e Exam) Run(clients []*client.Client) []Finding {
 	policy := consent.Load(e.Dir, rules.Options{})
 	e.project = policy.Project()
-	e.readScopes()
-	e.checkSwitches()
-	e.checkHandlers()
-	e.checkReach()
+	for _, e.client = range clients {
+		if e.scopes = nil; e.client != &client.Claude {
+			e.checkSite(registration.Site{Client: e.client, Project: e.project})
+			continue
+		}
+		e.readScopes()
+		e.checkSwitches()
+		e.checkHandlers()
+		e.checkReach()
+		e.checkClient(e.ClaudeVersion())
+	}
+	e.client = nil
 	e.checkPath()
 	e.checkPolicy(policy)
 	e.checkState()
-	e.checkClient()
 	return e.findings
 }
 
@@ -123,7 +140,7 @@ func (e *Exam) checkState() {
 		e.report(Warning, "store", err.Error(), "run hookgen log, which sets it aside and starts a new one")
 	}
 	if last := e.lastFired(); last.IsZero() {
-		e.report(Warning, "activity", "no hook has fired yet", "start a new Claude Code session, and run hookgen doctor again")
+		e.report(Warning, "activity", "no hook has fired yet", "start a new session, and run hookgen doctor again")
 	} else {
 		e.report(OK, "activity", "a hook last fired "+terminal.Age(time.Since(last))+" ago", "")
 	}
@@ -148,20 +165,20 @@ func (e *Exam) lastFired() (last time.Time) {
 	return last
 }
 
-func (e *Exam) checkClient() {
+func (e *Exam) checkClient(version handlers.ClientVersion) {
 	const reinstall = "run hookgen install or hookgen merge again"
 	hasNewEvents := slices.ContainsFunc(e.scopes, func(s scope) bool { return s.HasNewEvents() })
-	switch older := e.Client.Before(handlers.Current); {
-	case e.Client == nil:
+	switch older := version.Before(handlers.Current); {
+	case version == nil:
 		e.report(Warning, "client", "no claude on PATH told its version", "put Claude Code on PATH, or pass --client-version")
 	case older && hasNewEvents:
-		e.report(Failure, "client", fmt.Sprintf("Claude Code %s stops at a dialog, because the settings name events that it lacks", e.Client), reinstall)
+		e.report(Failure, "client", fmt.Sprintf("Claude Code %s stops at a dialog, because the settings name events that it lacks", version), reinstall)
 	case older:
-		e.report(Warning, "client", fmt.Sprintf("Claude Code %s may run a command when the guard fails to start, and skills' inline commands go unguarded", e.Client), "upgrade to "+handlers.Current.String()+" or later")
+		e.report(Warning, "client", fmt.Sprintf("Claude Code %s may run a command when the guard fails to start, and skills' inline commands go unguarded", version), "upgrade to "+handlers.Current.String()+" or later")
 	case !hasNewEvents:
-		e.report(Warning, "client", fmt.Sprintf("Claude Code %s can guard skills' inline commands, but no hook is registered for them", e.Client),
+		e.report(Warning, "client", fmt.Sprintf("Claude Code %s can guard skills' inline commands, but no hook is registered for them", version),
 			reinstall+", in any scope but project")
 	default:
-		e.report(OK, "client", "Claude Code "+e.Client.String(), "")
+		e.report(OK, "client", "Claude Code "+version.String(), "")
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"example.com/hookkit/cmd/internal/hookenv"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/setup/registration"
 	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/version"
 )
@@ -43,12 +44,7 @@ func (e *Exam) checkHandlers() {
 			if program == handlers.Guard && event == "PreToolUse" && !handler.Async {
 				guardMatchers = append(guardMatchers, group.Matcher)
 			}
-			if err := e.try(event, *handler); err != nil {
-				e.report(Failure, program, fmt.Sprintf("as registered in %s, %v", s.Path, err), repair)
-			} else {
-				e.report(OK, program, "answers as it should, as registered in "+s.Path, "")
-				e.checkVersion(*handler)
-			}
+			e.checkHandler(s.Path, event, *handler, repair)
 		})
 	}
 	e.checkMatchers(guardMatchers)
@@ -56,6 +52,15 @@ func (e *Exam) checkHandlers() {
 		if warning := s.RivalWarning(s.Path); warning != "" && arbitrated {
 			e.report(Warning, handlers.Arbiter, warning, "make that hook a PreToolUse hook, whose deny comes first")
 		}
+	}
+}
+
+func (e *Exam) checkHandler(path, event string, handler handlers.Handler, fix string) {
+	if err := e.try(event, handler); err != nil {
+		e.report(Failure, handler.Program(), fmt.Sprintf("as registered in %s, %v", path, err), fix)
+	} else {
+		e.report(OK, handler.Program(), "answers as it should, as registered in "+path, "")
+		e.checkVersion(handler)
 	}
 }
 
@@ -81,6 +86,11 @@ type answer struct {
 	stdout, stderr string
 }
 
+// blocks knows that some clients are told on stdout, with exit code 0.
+func (a answer) blocks() bool {
+	return a.code == 2 || a.code == 0 && (strings.Contains(a.stdout, `"deny"`) || strings.Contains(a.stdout, `"block"`))
+}
+
 func (e *Exam) try(event string, handler handlers.Handler) error {
 	blocked, err := e.start(handler, event, mustBlock)
 	if err != nil {
@@ -95,7 +105,7 @@ func (e *Exam) try(event string, handler handlers.Handler) error {
 		return errors.New("it warns: " + warning)
 	case passed.code != 0 || passed.stderr != "":
 		return fmt.Errorf("it exits %d on a harmless command: %s", passed.code, strings.TrimSpace(passed.stderr))
-	case isGuard && blocked.code != 2:
+	case isGuard && !blocked.blocks():
 		return fmt.Errorf("it exits %d on a force push, and does not block it", blocked.code)
 	case !isGuard && strings.Contains(blocked.stdout, `"allow"`):
 		return errors.New("it approves a force push")
@@ -121,11 +131,10 @@ func (e *Exam) start(handler handlers.Handler, event, command string) (answer, e
 			hook.Env = append(hook.Env, name+"="+gjson.ParseBytes(value).String())
 		}
 	}
-	quote := func(text string) []byte { return gjson.AppendJSONString(nil, text) }
+	payload := registration.Fill(e.client.Setup.Trial,
+		"$SESSION", hookenv.TrialSession, "$CWD", hook.Dir, "$EVENT", event, "$COMMAND", command)
 	var stdout, stderr bytes.Buffer
-	hook.Stdout, hook.Stderr, hook.Stdin = &stdout, &stderr, strings.NewReader(fmt.Sprintf(
-		`{"session_id":%s,"cwd":%s,"hook_event_name":%s,"permission_mode":"dontAsk","tool_name":"Bash","tool_input":{"command":%s}}`+"\n",
-		quote(hookenv.TrialSession), quote(hook.Dir), quote(event), quote(command)))
+	hook.Stdout, hook.Stderr, hook.Stdin = &stdout, &stderr, bytes.NewReader(append(payload, '\n'))
 	switch err := hook.Run(); {
 	case ctx.Err() != nil:
 		return answer{}, fmt.Errorf("it does not answer within %v", limit)

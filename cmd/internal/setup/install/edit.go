@@ -9,24 +9,26 @@ import (
 	"github.com/tailscale/hujson"
 
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/setup/registration"
 	"example.com/hookkit/cmd/internal/terminal"
 )
 
-const byteOrderMark = "\uFEFF"
+const unattendedFlag = "--unattended"
 
 // edit applies a change to settings that have been checked, and keeps all other bytes.
 func edit(data []byte, change func(root *hujson.Value)) ([]byte, error) {
-	text, hadMark := bytes.CutPrefix(data, []byte(byteOrderMark))
+	text, hadMark := bytes.CutPrefix(data, []byte(registration.ByteOrderMark))
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
 	}
-	root, err := hujson.Parse(bytes.Clone(text))
+	root, err := hujson.Parse(append(bytes.Clone(text), '\n')) // which ends a comment on the last line
 	if err != nil {
 		return nil, err
 	}
+	root.AfterExtra = root.AfterExtra[:len(root.AfterExtra)-1]
 	change(&root)
 	if hadMark {
-		return append([]byte(byteOrderMark), root.Pack()...), nil
+		return append([]byte(registration.ByteOrderMark), root.Pack()...), nil
 	}
 	return root.Pack(), nil
 }
@@ -69,7 +71,7 @@ func keptArguments(present handlers.Settings, template *handlers.Settings) map[s
 	args := map[string][]string{}
 	present.Each(func(event string, _ *handlers.Group, handler *handlers.Handler) {
 		if isInstalled(event, *handler) {
-			args[handler.Program()] = slices.DeleteFunc(slices.Clone(handler.Args), func(arg string) bool { return arg == "--unattended" })
+			args[handler.Program()] = slices.DeleteFunc(slices.Clone(handler.Args), func(arg string) bool { return arg == unattendedFlag })
 		}
 	})
 	template.Each(func(_ string, _ *handlers.Group, handler *handlers.Handler) {

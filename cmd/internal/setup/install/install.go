@@ -1,4 +1,4 @@
-// Package install adds Hookkit's hooks to Claude Code's own settings, and takes them out again.
+// Package install adds Hookkit's hooks to a client's own settings, and takes them out again.
 package install
 
 import (
@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"reflect"
 
 	"github.com/tailscale/hujson"
@@ -35,6 +36,8 @@ type receipt struct {
 	AddedDeny []string `json:"added_deny"`
 	// Replaced is the file as the install found it, and as it stays if the install is killed.
 	Replaced []byte `json:"replaced,omitzero"`
+	// MadeFolder is the outermost of the folders that had to be made for the file.
+	MadeFolder string `json:"made_folder,omitempty"`
 }
 
 func (r receipt) describes(content []byte) bool {
@@ -48,9 +51,12 @@ type Change struct {
 	// Added is what an install adds, on its own, for a person who has to add it by hand.
 	Added    []byte
 	Warnings []string
+	// Steps are left for the person to take before the hooks run.
+	Steps []string
 
-	dir     state.Dir
-	receipt *receipt // to keep afterwards; nil for an uninstall
+	madeFolder string
+	dir        state.Dir
+	receipt    *receipt // to keep afterwards; nil for an uninstall
 }
 
 // Needed reports whether the file would change.
@@ -86,7 +92,22 @@ func check(path string, data []byte) error {
 
 // Removal plans an uninstall. A file that nothing else has changed gets its original bytes back.
 func Removal(dir state.Dir, file hookkit.SettingsFile) (*Change, error) {
-	c := &Change{File: file, dir: dir}
+	return removal(dir, file, check, func(c *Change, last receipt) ([]byte, error) {
+		original, _ := handlers.Parse(last.Original)
+		after, err := edit(c.Before, func(root *hujson.Value) { removeHooks(root, last.AddedDeny, original) })
+		if last.Version == 0 && !bytes.Equal(c.Before, after) && bytes.Contains(after, []byte("Bash(pkill:*)")) {
+			c.Warnings = append(c.Warnings, "there is no record of this install, so its deny entries stay; they may be your own")
+		}
+		return after, err
+	})
+}
+
+// removal calls strip for a file that has changed since its receipt, or has none.
+func removal(
+	dir state.Dir, file hookkit.SettingsFile,
+	check func(path string, data []byte) error, strip func(*Change, receipt) ([]byte, error),
+) (*Change, error) {
+	c := &Change{File: file, dir: dir, madeFolder: outermostMissing(filepath.Dir(file.Path))}
 	var err error
 	if c.Before, err = read(file.Path); err != nil || c.Before == nil {
 		return c, err
@@ -100,18 +121,22 @@ func Removal(dir state.Dir, file hookkit.SettingsFile) (*Change, error) {
 	} else if err != nil {
 		last = receipt{} // there is none, or it is damaged
 	}
+	c.madeFolder = last.MadeFolder
 	if c.After = last.Original; last.describes(c.Before) {
 		return c, nil
 	}
 	if c.After = c.Before; len(bytes.TrimSpace(c.Before)) == 0 {
 		return c, nil
 	}
-	original, _ := handlers.Parse(last.Original)
-	c.After, err = edit(c.Before, func(root *hujson.Value) { removeHooks(root, last.AddedDeny, original) })
-	if last.Version == 0 && c.Needed() && bytes.Contains(c.After, []byte("Bash(pkill:*)")) {
-		c.Warnings = append(c.Warnings, "there is no record of this install, so its deny entries stay; they may be your own")
-	}
+	c.After, err = strip(c, last)
 	return c, err
+}
+
+// newReceipt starts the record of an install, from its planned removal.
+func (c *Change) newReceipt() *receipt {
+	return &receipt{
+		Version: receiptVersion, Path: c.File.Path, Original: c.After, Replaced: c.Before, MadeFolder: c.madeFolder,
+	}
 }
 
 // Addition plans an install, which replaces any earlier one.
@@ -130,7 +155,7 @@ func Addition(dir state.Dir, file hookkit.SettingsFile, template *handlers.Setti
 	if err := c.bind(template, present); err != nil {
 		return nil, err
 	}
-	c.receipt = &receipt{Version: receiptVersion, Path: file.Path, Original: c.After, Replaced: c.Before}
+	c.receipt = c.newReceipt()
 	if len(template.Hooks) > 0 {
 		c.Added, _ = edit(nil, func(root *hujson.Value) { addHooks(root, template) })
 		c.After, err = edit(c.After, func(root *hujson.Value) { c.receipt.AddedDeny = addHooks(root, template) })

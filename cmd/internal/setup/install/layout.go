@@ -26,7 +26,8 @@ func layoutOf(root *hujson.Value) layout {
 		if !strings.Contains(before, "\n") {
 			return layout{}
 		}
-		l.indent = before[strings.LastIndexByte(before, '\n')+1:]
+		line := before[strings.LastIndexByte(before, '\n')+1:]
+		l.indent = strings.TrimSuffix(line, strings.TrimLeft(line, " \t"))
 	}
 	return l
 }
@@ -63,7 +64,8 @@ func (l layout) member(parent *hujson.Value, name string, empty hujson.ValueTrim
 	if l.newline != "" {
 		added.Value.BeforeExtra = hujson.Extra(" ")
 	}
-	if len(object.Members) == 0 {
+	added.Name.BeforeExtra = handlers.KeepComments(object.AfterExtra, added.Name.BeforeExtra)
+	if object.AfterExtra = handlers.TrailingSpace(object.AfterExtra); len(object.Members) == 0 {
 		object.AfterExtra = l.lineAt(depth - 1)
 	}
 	object.Members = append(object.Members, added)
@@ -73,13 +75,13 @@ func (l layout) member(parent *hujson.Value, name string, empty hujson.ValueTrim
 // add appends to an array. One that is written on a single line stays so.
 func add[T any](l layout, list *hujson.Value, item T, depth int) {
 	array, _ := list.Value.(*hujson.Array)
-	before := l.lineAt(depth)
-	if len(array.Elements) == 0 {
+	before, closing := l.lineAt(depth), array.AfterExtra
+	if array.AfterExtra = handlers.TrailingSpace(closing); len(array.Elements) == 0 {
 		array.AfterExtra = l.lineAt(depth - 1)
 	} else if l.newline != "" && !bytes.Contains(array.Elements[0].BeforeExtra, []byte("\n")) {
 		l, before = layout{}, hujson.Extra(" ")
 	}
 	node := render(l, item, depth)
-	node.BeforeExtra = before
+	node.BeforeExtra = handlers.KeepComments(closing, before)
 	array.Elements = append(array.Elements, node)
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"example.com/hookkit/cmd/internal/state"
@@ -52,7 +53,7 @@ func (c *Change) Apply() (backup string, err error) {
 	}
 	if c.Before != nil {
 		stamp := time.Now().UTC().Format("20060102-150405.000000")
-		backup = c.dir.Path("backups", fmt.Sprintf("%s-settings-%s.json", c.File.Scope, stamp))
+		backup = c.dir.Path("backups", fmt.Sprintf("%s-settings-%s%s", c.File.Scope, stamp, filepath.Ext(c.File.Path)))
 		if err := atomicfile.WriteStaged(c.staging(), backup, c.Before, 0o600); err != nil {
 			return "", err
 		}
@@ -72,6 +73,7 @@ func (c *Change) Apply() (backup string, err error) {
 
 func (c *Change) write() error {
 	if c.After == nil {
+		defer c.removeMadeFolders()
 		return os.Remove(atomicfile.Target(c.File.Path))
 	}
 	folder := filepath.Dir(c.File.Path)
@@ -90,6 +92,23 @@ func (c *Change) write() error {
 	}
 	// A staged file would bring along the access list or security label of the private state folder.
 	return atomicfile.WriteDurable(c.File.Path, c.After, c.mode())
+}
+
+func outermostMissing(folder string) (missing string) {
+	for existing := nearestExisting(folder); folder != existing; folder = filepath.Dir(folder) {
+		missing = folder
+	}
+	return missing
+}
+
+// removeMadeFolders stops at a folder that holds anything else by now, or has become a link.
+func (c *Change) removeMadeFolders() {
+	for folder := filepath.Dir(c.File.Path); c.madeFolder != "" && len(folder) >= len(c.madeFolder); {
+		if syscall.Rmdir(folder) != nil {
+			return
+		}
+		folder = filepath.Dir(folder)
+	}
 }
 
 func (c *Change) mode() fs.FileMode {

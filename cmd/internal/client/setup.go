@@ -1,0 +1,67 @@
+package client
+
+// A Setup says how hooks are registered with a client, and what can keep them from running. A path in it starts with
+// {home}, the client's own folder, or with {project}.
+type Setup struct {
+	Programs              []string // one of them on PATH shows that the client is installed
+	Home                  Home
+	UserFile, ProjectFile string
+	Form                  Form
+	// Versioned files must say "version": 1. The others are what the client's JSON reader does.
+	Versioned, ReadsComments, RefusesBOM bool
+
+	// GuardEvent has no matcher, so that the guard alone decides which tools matter.
+	GuardEvent     string
+	RecorderEvents []string
+	// These are the JSON of one handler. $SH, $POWERSHELL and $COMMAND stand for the command as a JSON string: in
+	// that shell, or in the system's own.
+	GuardHandler, RecorderHandler string
+	// Script is the whole file in the form Plugin. $GUARD and $RECORDER stand for the programs as JSON strings; the
+	// recorder's is empty when it is left out.
+	Script string
+
+	// Trial is a call of ShellTool, in which $SESSION, $CWD, $EVENT and $COMMAND stand for JSON strings.
+	Trial, ShellTool string
+	OffSwitches      []Switch
+	// DisabledHooks lists the commands of single hooks that are switched off.
+	DisabledHooks Switch
+	FolderTrust   FolderTrust
+	HookTrust     HookTrust
+}
+
+// A Home is a client's own folder: Below in the folder that Variable names, or else in Default in the user's home.
+type Home struct{ Variable, Default, Below string }
+
+// A Form is the shape of the file that holds the hooks.
+type Form int
+
+// The forms.
+const (
+	Grouped Form = iota // {"hooks": {EVENT: [{"hooks": [HANDLER]}]}}
+	Flat                // {"hooks": {EVENT: [HANDLER]}}
+	Plugin              // a script that is Hookkit's alone
+)
+
+// A Switch is set when Key has Value. Key is a dotted path in the last of Files that has it, or without files an
+// environment variable.
+type Switch struct {
+	Files      []string
+	Key, Value string
+}
+
+// FolderTrust is the record of the folders in which a client runs a project's hooks.
+type FolderTrust struct {
+	// File holds at Key a list of folders, or an object with a level for each at LevelKey. An empty key is the whole.
+	File, Key, LevelKey string
+	FileVariable        string // names another file
+	// Trusted is the level that trusts a folder, and ParentTrusted the one that trusts the folder above it.
+	Trusted, ParentTrusted string
+	CoversSubfolders       bool
+	CoversUserHooks        bool     // without trust, not even the user's own hooks run
+	Waivers                []Switch // each trusts every folder
+	Advice                 string
+}
+
+// HookTrust is the record of the single hooks that a person has reviewed. File holds at Key a table for each, named
+// FILE:EVENT:GROUP:HANDLER, with a hash of the hook. So a hook that moves in its file loses its trust.
+type HookTrust struct{ File, Key, Advice string }
