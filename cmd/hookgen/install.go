@@ -21,7 +21,8 @@ func installCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "install",
 		Usage: "add the hooks to Claude Code's own settings",
-		Description: example("It shows the difference and asks, and keeps a backup. Run it again after the\nprograms have moved or Claude Code has been upgraded.",
+		Description: example("It shows the difference and asks, and keeps a backup. For a read-only file it\n"+
+			"prints what to add. Run it again after the programs have moved or Claude Code\nhas been upgraded.",
 			"hookgen install --dry-run", "hookgen install --scope project --yes"),
 		Flags:  append(installFlags(), arbiterFlag(), onPromptFlag(), promptTimeoutFlag()),
 		Action: addHooks,

@@ -165,6 +165,7 @@ func TestKilledSettingsWriteLeavesTheOldOrTheNew(t *testing.T) {
 				t.Errorf("%s left:\n%s", argv[1], got)
 			}
 			if argv[1] == "install" {
+				wantNoTemporaryFile(bed, "~/.claude")
 				if bed.Hookgen("uninstall", "--yes").Want(0); bed.Read(userSettings) != ownSettings {
 					t.Errorf("uninstall then left:\n%s", bed.Read(userSettings))
 				}

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -103,6 +104,91 @@ func TestProjectScopeWorksForATeammateWithoutHookkit(t *testing.T) {
 	bed.Run(payload, "sh", "-c", guard).Want(2, "git.force-push")
 	bed.With("PATH=/nowhere").Run(payload, "sh", "-c", guard).Want(0, "systemMessage", "not guarded")
 	bed.Hookgen("doctor").Want(0)
+}
+
+func TestProjectScopeSuitsAnOlderClient(t *testing.T) {
+	t.Parallel()
+	const shared = ".claude/settings.json"
+	bed := testbed.New(t)
+	install := []string{"install", "--scope", "project", "--yes", "--client-version", "2.1.358"}
+	bed.Hookgen(install...).Want(0, "teammate")
+	bed.Run("", "cat", shared).Want(0).Without("PreSkillShellCommand", "Interrupt", testbed.Bin, bed.Path("~/"))
+	fresh := bed.Read(shared)
+
+	// The last release wrote this, on the machine of a teammate, who has the receipt.
+	group := gjson.Get(fresh, "hooks.Stop").Raw
+	bed.Write(shared, strings.Replace(fresh, `"hooks": {`, `"hooks": {"Interrupt": `+group+",", 1))
+	bed.Must(os.RemoveAll(bed.State("")))
+	bed.Hookgen("doctor", "--client-version", "2.1.358").Want(0, "fix: run hookgen install --scope project")
+	bed.Hookgen(install...).Want(0)
+	bed.Run("", "cat", shared).Want(0, "hook-guard").Without("Interrupt")
+	bed.Hookgen("doctor", "--client-version", "2.1.223").Want(0).Without("teammate")
+}
+
+func TestInstallSumsUp(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	result := bed.Hookgen("install", "--yes").Want(0, "settings.json", "hookgen undo", "hookgen doctor").Without("+++")
+	if strings.Count(result.Stdout, "\n") > 5 {
+		t.Errorf("the summary is long:\n%s", result.Stdout)
+	}
+	bed.Hookgen("doctor").Want(0).Without("hookgen is not on PATH")
+	bed.With("PATH=/nowhere").Hookgen("doctor").Want(0, "hookgen is not on PATH", "add "+testbed.Bin)
+	bed.Hookgen("uninstall", "--yes", "--json").Want(0, "+++", `"changed":true`)
+}
+
+func TestInstallLeavesReadOnlySettingsAlone(t *testing.T) {
+	t.Parallel()
+	const stored = "~/store/settings.json"
+	for _, closed := range []string{userSettings, "~/.claude", stored, "~/store"} {
+		bed := testbed.New(t)
+		bed.Write(userSettings, ownSettings)
+		if strings.Contains(closed, "store") {
+			bed.Run("", "ln", "-sf", bed.Write(stored, ownSettings), bed.Path(userSettings)).Want(0)
+		}
+		bed.Run("", "chmod", "a-w", bed.Path(closed)).Want(0)
+		add := bed.Hookgen("install", "--yes").Want(64, "read-only", "nothing was changed").Stdout
+		report := bed.Hookgen("install", "--json").Want(64, `"changed":false`, "read_only").Stdout
+		bed.Hookgen("install", "--dry-run").Want(0, "+++", "read-only")
+		bed.Hookgen("uninstall", "--yes").Want(0, "nothing to change")
+		if bed.Read(userSettings) != ownSettings || !gjson.Get(report, "add.hooks.PreToolUse").Exists() {
+			t.Errorf("%s: the report is %s, and the file:\n%s", closed, report, bed.Read(userSettings))
+		}
+
+		bed.Run("", "chmod", "u+w", bed.Path(closed)).Want(0)
+		bed.Must(os.WriteFile(bed.Path(userSettings), []byte(add), 0o600))
+		bed.Run("", "chmod", "a-w", bed.Path(closed)).Want(0)
+		bed.Hookgen("doctor").Want(0)
+		bed.Hookgen("install", "--yes").Want(0, "nothing to change")
+		bed.Hookgen("uninstall", "--yes").Want(64, "read-only", "+++")
+		bed.Run("", "chmod", "u+w", bed.Path(closed)).Want(0)
+	}
+}
+
+func wantNoTemporaryFile(bed *testbed.Bed, folder string) {
+	bed.T.Helper()
+	bed.Run("", "find", bed.Path(folder), "-name", ".*.tmp").Silent()
+}
+
+func TestRacingInstalls(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write(userSettings, ownSettings)
+	bed.Write("~/.claude/.settings.json.123.tmp", "as a killed install left it")
+	own := bed.Write("~/.claude/.settings.json.mine.tmp", "the user's")
+	var racers sync.WaitGroup
+	for range 4 {
+		for _, template := range []string{"default", "unattended", "guard-only"} {
+			racers.Go(func() { bed.Hookgen("install", "--yes", "--template", template).Want(0) })
+		}
+		racers.Go(func() { bed.Hookgen("uninstall", "--yes").Want(0) })
+	}
+	racers.Wait()
+	if bed.Hookgen("uninstall", "--yes").Want(0); bed.Read(userSettings) != ownSettings {
+		t.Errorf("uninstall left:\n%s", bed.Read(userSettings))
+	}
+	bed.Must(os.Remove(own))
+	wantNoTemporaryFile(bed, "~/")
 }
 
 func TestDoctor(t *testing.T) {

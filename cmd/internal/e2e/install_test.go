@@ -31,7 +31,7 @@ func (s *scene) guardedAsANewUser(hookgen string) {
 	s.Must(os.Remove(s.Path("~/.claude/settings.json")))
 	s.Must(os.Symlink(s.Write("~/dotfiles/claude.json", original), s.Path("~/.claude/settings.json")))
 
-	s.Run("", hookgen, "install", "--yes").Want(0, filepath.Dir(hookgen))
+	s.Run("", hookgen, "install", "--yes", "--json").Want(0, filepath.Dir(hookgen))
 	s.Run("", s.claude(), "doctor").Without("Invalid settings")
 	s.Run("", s.claude(), "-p", "Do the task.").Want(0)
 	if overwritten() || s.Read("marker") == "" {
