@@ -58,7 +58,8 @@ func (e *Exam) checkReach() {
 		switch {
 		case !slices.ContainsFunc(handlers.Programs, s.Registers):
 		case s.Scope == "project" && s.HasNewEvents():
-			e.report(Warning, "settings", s.Path+" names events at which a teammate's older Claude Code stops with a dialog",
+			e.report(Warning, "settings",
+				s.Path+" names events at which a teammate's older Claude Code stops with a dialog",
 				"run hookgen install --scope project, and commit the file")
 		case s.Scope == "managed":
 			if err := install.CheckReadableByAll(s.Path); err != nil {

@@ -77,7 +77,8 @@ func (s *Settings) FitToTeam() string {
 	if !s.HasNewEvents() {
 		return ""
 	}
-	return "a teammate's Claude Code may be older: " + s.dropNewEvents() + ". Your own hookgen install adds what is missing"
+	return "a teammate's Claude Code may be older: " + s.dropNewEvents() +
+		". Your own hookgen install adds what is missing"
 }
 
 func (s *Settings) dropNewEvents() string {

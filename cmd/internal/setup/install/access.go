@@ -68,8 +68,8 @@ func CheckRunnableByAll(managed *handlers.Settings) (err error) {
 		if handler.Program() == "" || !filepath.IsAbs(handler.Command) {
 			return
 		}
-		if closed := closedPart(handler.Command, allRun); closed != "" {
-			err = cmp.Or(err, fmt.Errorf("other users cannot run %s, because of the mode of %s", handler.Command, closed))
+		if closed := closedPart(handler.Command, allRun); closed != "" && err == nil {
+			err = fmt.Errorf("other users cannot run %s, because of the mode of %s", handler.Command, closed)
 		}
 	})
 	return err

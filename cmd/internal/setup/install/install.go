@@ -38,7 +38,8 @@ type receipt struct {
 }
 
 func (r receipt) describes(content []byte) bool {
-	return r.Installed != nil && bytes.Equal(r.Installed, content) || r.Replaced != nil && bytes.Equal(r.Replaced, content)
+	return r.Installed != nil && bytes.Equal(r.Installed, content) ||
+		r.Replaced != nil && bytes.Equal(r.Replaced, content)
 }
 
 // A Change is a planned edit of a settings file. Nil content means that there is no file.
