@@ -7,6 +7,9 @@ var Claude = Client{
 	Setup: &claudeSetup,
 }
 
+// permissionPrompt is its type of notification for a dialog that waits for a person.
+const permissionPrompt = "permission_prompt"
+
 // claudeSetup has no handlers, since they come from the settings templates.
 var claudeSetup = Setup{
 	Programs: []string{"claude"},

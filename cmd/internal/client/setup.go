@@ -16,9 +16,9 @@ type Setup struct {
 	// These are the JSON of one handler. $SH, $POWERSHELL and $COMMAND stand for the command as a JSON string: in
 	// that shell, or in the system's own.
 	GuardHandler, RecorderHandler string
-	// Script is the whole file in the form Plugin. $GUARD and $RECORDER stand for the programs as JSON strings; the
-	// recorder's is empty when it is left out.
-	Script string
+	// Plugin is the whole file of the form Script. $GUARD and $RECORDER stand for a program and its arguments as a
+	// JSON array, which is empty for one that is left out.
+	Plugin string
 
 	// Trial is a call of ShellTool, in which $SESSION, $CWD, $EVENT and $COMMAND stand for JSON strings.
 	Trial, ShellTool string
@@ -39,7 +39,7 @@ type Form int
 const (
 	Grouped Form = iota // {"hooks": {EVENT: [{"hooks": [HANDLER]}]}}
 	Flat                // {"hooks": {EVENT: [HANDLER]}}
-	Plugin              // a script that is Hookkit's alone
+	Script              // a plugin that is Hookkit's alone
 )
 
 // A Switch is set when Key has Value. Key is a dotted path in the last of Files that has it, or without files an

@@ -46,7 +46,7 @@ func (e *Exam) readEntries(site registration.Site, file hookkit.SettingsFile, re
 	}
 	root, _ := handlers.Parse(data)
 	entries, intact := site.Entries(root), true
-	if site.Client.Setup.Form == client.Plugin {
+	if site.Client.Setup.Form == client.Script {
 		entries, intact = site.PluginEntries(data)
 	}
 	if len(entries) == 0 {

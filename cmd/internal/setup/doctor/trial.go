@@ -86,11 +86,6 @@ type answer struct {
 	stdout, stderr string
 }
 
-// blocks knows that some clients are told on stdout, with exit code 0.
-func (a answer) blocks() bool {
-	return a.code == 2 || a.code == 0 && (strings.Contains(a.stdout, `"deny"`) || strings.Contains(a.stdout, `"block"`))
-}
-
 func (e *Exam) try(event string, handler handlers.Handler) error {
 	blocked, err := e.start(handler, event, mustBlock)
 	if err != nil {
@@ -105,7 +100,7 @@ func (e *Exam) try(event string, handler handlers.Handler) error {
 		return errors.New("it warns: " + warning)
 	case passed.code != 0 || passed.stderr != "":
 		return fmt.Errorf("it exits %d on a harmless command: %s", passed.code, strings.TrimSpace(passed.stderr))
-	case isGuard && !blocked.blocks():
+	case isGuard && blocked.code != 2 && e.client.Decision(blocked.stdout) != "deny":
 		return fmt.Errorf("it exits %d on a force push, and does not block it", blocked.code)
 	case !isGuard && strings.Contains(blocked.stdout, `"allow"`):
 		return errors.New("it approves a force push")

@@ -21,7 +21,7 @@ import (
 // ClientRemoval is Removal for a client other than Claude Code.
 func ClientRemoval(dir state.Dir, site registration.Site, file hookkit.SettingsFile) (*Change, error) {
 	return removal(dir, file, site.Check, func(c *Change, last receipt) ([]byte, error) {
-		if site.Client.Setup.Form == client.Plugin {
+		if site.Client.Setup.Form == client.Script {
 			if entries, _ := site.PluginEntries(c.Before); len(entries) == 0 {
 				return c.Before, nil
 			}
@@ -88,14 +88,11 @@ func ClientAddition(
 		return nil, err
 	}
 	c.Warnings, c.receipt = nil, c.newReceipt()
-	if site.Client.Setup.Form == client.Plugin {
+	if site.Client.Setup.Form == client.Script {
 		if len(bytes.TrimSpace(c.After)) > 0 {
 			return nil, fmt.Errorf("%s is not Hookkit's; give it another name", file.Path)
 		}
-		if isUnattended(template) {
-			c.Warnings = append(c.Warnings, "the plugin for "+site.Client.Title+" starts the guard without "+unattendedFlag)
-		}
-		c.Added = site.Plugin(paths)
+		c.Added = plugin(site, c.Before, paths, isUnattended(template))
 		if c.After = c.Added; bytes.Contains(c.Before, []byte("\r\n")) {
 			c.After = bytes.ReplaceAll(c.Added, []byte("\n"), []byte("\r\n"))
 		}
@@ -135,6 +132,25 @@ func programPaths(file hookkit.SettingsFile, template *handlers.Settings) (paths
 		}
 	}
 	return paths, nil
+}
+
+// plugin keeps the flags that the user has added to the present one.
+func plugin(site registration.Site, present []byte, paths map[string]string, unattended bool) []byte {
+	commands := map[string][]string{}
+	for program, path := range paths {
+		commands[program] = []string{path, "--client", site.Client.Name}
+	}
+	entries, _ := site.PluginEntries(present)
+	for _, entry := range entries {
+		if program := entry.Handler.Program(); paths[program] != "" {
+			flags := slices.DeleteFunc(without("--client", entry.Handler.Args), func(arg string) bool { return arg == unattendedFlag })
+			commands[program] = append(commands[program], flags...)
+		}
+	}
+	if unattended {
+		commands[handlers.Guard] = append(commands[handlers.Guard], unattendedFlag)
+	}
+	return []byte(site.Plugin(commands))
 }
 
 // placeEntries renews a handler where it stands, and otherwise appends, since a client may tie trust to the position.

@@ -93,16 +93,11 @@ func without(flag string, args []string) []string {
 	return args
 }
 
-// bindByName makes handlers that find their program on each teammate's PATH. Where it is missing, the guard's warns.
+// bindByName makes handlers that find their program on each teammate's PATH.
 func bindByName(template *handlers.Settings) {
-	const warning = `{"systemMessage": "This project uses Hookkit, but hook-guard is not on your PATH, so commands are not guarded."}`
 	template.Each(func(_ string, _ *handlers.Group, handler *handlers.Handler) {
-		otherwise := "exit 0"
-		if handler.Command == handlers.Guard {
-			otherwise = "{ echo " + terminal.Quote(warning) + "; exit 0; }"
-		}
 		handler.AllowWait()
 		start := terminal.Quote(append([]string{handler.Command}, handler.Args...)...)
-		handler.Command, handler.Args = "command -v "+handler.Command+" >/dev/null || "+otherwise+"; exec "+start, nil
+		handler.Command, handler.Args = handlers.IfOnPath(handler.Command, start), nil
 	})
 }

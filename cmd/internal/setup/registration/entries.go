@@ -14,6 +14,7 @@ import (
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/terminal"
+	"example.com/hookkit/hookkit/userfile"
 )
 
 // An Entry is one of Hookkit's handlers in a client's file.
@@ -73,21 +74,31 @@ func items(list *hujson.Value) (nodes []*hujson.Value) {
 
 // PluginEntries returns the programs that a plugin starts, and whether the rest of it is as install writes it.
 func (s Site) PluginEntries(script []byte) (entries []Entry, intact bool) {
-	paths := map[string]string{}
-	for _, literal := range regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`).FindAll(script, -1) {
-		handler := handlers.Handler{Args: []string{"--client", s.Client.Name}}
-		_ = json.Unmarshal(literal, &handler.Command)
-		if program := handler.Program(); program != "" && paths[program] == "" {
-			paths[program] = handler.Command
+	commands := map[string][]string{}
+	for _, array := range regexp.MustCompile(`\[".*"\]`).FindAll(script, -1) {
+		var words []string
+		if json.Unmarshal(array, &words) != nil {
+			continue
+		}
+		if handler := (handlers.Handler{Command: words[0], Args: words[1:]}); handler.Program() != "" {
+			commands[handler.Program()] = words
 			entries = append(entries, Entry{Handler: handler})
 		}
 	}
-	return entries, strings.ReplaceAll(string(script), "\r\n", "\n") == string(s.Plugin(paths))
+	return entries, strings.ReplaceAll(string(userfile.UTF8(script)), "\r\n", "\n") == s.Plugin(commands)
 }
 
-// Plugin returns the script that starts the programs at these paths.
-func (s Site) Plugin(paths map[string]string) []byte {
-	return Fill(s.Client.Setup.Script, "$GUARD", paths[handlers.Guard], "$RECORDER", paths[handlers.Recorder])
+// Plugin returns the script that starts each program with its command.
+func (s Site) Plugin(commands map[string][]string) string {
+	array := func(program string) string {
+		var words []string
+		for _, word := range commands[program] {
+			words = append(words, compact(word))
+		}
+		return "[" + strings.Join(words, ", ") + "]"
+	}
+	arrays := strings.NewReplacer("$GUARD", array(handlers.Guard), "$RECORDER", array(handlers.Recorder))
+	return arrays.Replace(s.Client.Setup.Plugin)
 }
 
 // Handler returns the JSON that starts a program. A bare name is looked for on each teammate's PATH, and its absence
@@ -98,7 +109,7 @@ func (s Site) Handler(program, path, userFlags string) json.RawMessage {
 	powerShell := "& '" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’").Replace(path) + "'" + flags
 	command := sh
 	if !filepath.IsAbs(path) {
-		sh = fmt.Sprintf("command -v %s >/dev/null || exit 0; exec %s", path, sh)
+		sh = handlers.IfOnPath(program, sh)
 		powerShell = fmt.Sprintf("if (Get-Command %s -ErrorAction Ignore) { %s; exit $LASTEXITCODE }", path, powerShell)
 		command = sh
 	} else if shell.Local().IsWindows() {
@@ -121,11 +132,16 @@ func (s Site) UserFlags(entry Entry) string {
 func Fill(form string, namesAndTexts ...string) []byte {
 	var pairs []string
 	for i := 0; i < len(namesAndTexts); i += 2 {
-		var quoted strings.Builder
-		encoder := json.NewEncoder(&quoted)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(namesAndTexts[i+1])
-		pairs = append(pairs, namesAndTexts[i], strings.TrimSpace(quoted.String()))
+		pairs = append(pairs, namesAndTexts[i], compact(namesAndTexts[i+1]))
 	}
 	return []byte(strings.NewReplacer(pairs...).Replace(form))
+}
+
+// compact returns JSON that leaves & and > readable, since a person reviews the commands.
+func compact[T any](value T) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return strings.TrimSpace(text.String())
 }

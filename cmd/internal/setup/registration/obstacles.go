@@ -75,8 +75,7 @@ func (s *survey) lookUp(path, key string) gjson.Result {
 		data, err = asJSON(path, data)
 	}
 	if err != nil {
-		v := Obstacle{Check: "settings", Message: fmt.Sprintf("%s cannot be read: %v", path, err), Fix: "mend it there"}
-		s.report(v)
+		s.report(Obstacle{Check: "settings", Message: fmt.Sprintf("%s cannot be read: %v", path, err), Fix: "mend it"})
 		return gjson.Result{}
 	}
 	return gjson.GetBytes(data, cmp.Or(key, "@this"))
@@ -208,13 +207,10 @@ func hashOf(event string, entry Entry) string {
 			handler[key] = value
 		}
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(struct {
+	text := compact(struct {
 		Event   string           `json:"event_name"`
 		Hooks   []map[string]any `json:"hooks"`
 		Matcher string           `json:"matcher,omitempty"`
 	}{event, []map[string]any{handler}, entry.Matcher})
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.TrimSpace(text.Bytes())))
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text)))
 }

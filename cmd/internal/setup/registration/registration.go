@@ -79,7 +79,7 @@ func (s Site) File(scope string) (hookkit.SettingsFile, error) {
 // Check refuses a hooks file that the client would not load, or in which an edit could go to the wrong place.
 func (s Site) Check(path string, data []byte) error {
 	text := bytes.TrimPrefix(data, []byte(ByteOrderMark))
-	if s.Client.Setup.Form == client.Plugin || len(bytes.TrimSpace(text)) == 0 {
+	if s.Client.Setup.Form == client.Script || len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
