@@ -12,6 +12,7 @@ import (
 var Cursor = Client{
 	Name:  "cursor",
 	Title: "Cursor",
+	Setup: &cursorSetup,
 
 	// All of this is from its documentation, by which preToolUse does not enforce an ask.
 	Protocol: Protocol{
@@ -68,4 +69,24 @@ func readCursor(payload members, event *hookkit.Event) string {
 func spellForCursor(r reply) string {
 	shown := cmp.Or(r.reason, r.warning)
 	return cmp.Or(object("permission", r.decision, "user_message", shown, "agent_message", r.reason), "{}")
+}
+
+var cursorSetup = Setup{
+	Programs:    []string{"cursor", "cursor-agent"},
+	Home:        Home{Default: ".cursor"},
+	UserFile:    "{home}/hooks.json",
+	ProjectFile: "{project}/.cursor/hooks.json",
+	Form:        Flat,
+	Versioned:   true,
+
+	// preToolUse covers the shell too, so beforeShellExecution would count a call twice.
+	GuardEvent:      "preToolUse",
+	RecorderEvents:  []string{"sessionStart", "beforeSubmitPrompt", "postToolUse", "stop", "sessionEnd"},
+	GuardHandler:    `{"command": $COMMAND, "timeout": 10, "failClosed": true}`,
+	RecorderHandler: `{"command": $COMMAND, "timeout": 5}`,
+
+	ShellTool: "Shell",
+	Trial: `{"conversation_id": $SESSION, "cursor_version": "trial", "workspace_roots": [$CWD], "cwd": $CWD,
+		"hook_event_name": "preToolUse", "tool_name": "Shell", "tool_input": {"command": $COMMAND}}`,
+	FolderTrust: FolderTrust{Advice: "open the project in Cursor, and trust the workspace"},
 }
