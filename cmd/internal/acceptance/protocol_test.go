@@ -94,7 +94,7 @@ func TestEveryClientIsGuardedInItsOwnForm(t *testing.T) {
 				t.Errorf("undo left %q", got)
 			}
 
-			bed.Write("ask.toml", "[rules]\n\"process.kill-by-name\" = \"ask\"\n")
+			bed.Write("ask.toml", `guard.rules = { "process.kill-by-name" = "ask" }`)
 			if asked := d.guard(bed, "pkill node", "--policy", "ask.toml"); name == "copilot" {
 				asked.Want(0, `"permissionDecision":"ask"`)
 			} else {
