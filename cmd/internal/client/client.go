@@ -14,6 +14,7 @@ import (
 type Client struct {
 	Name  string // the value of --client
 	Title string // as its maker writes it
+	Setup *Setup
 
 	Protocol Protocol
 }

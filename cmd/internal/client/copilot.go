@@ -14,6 +14,7 @@ import (
 var Copilot = Client{
 	Name:  "copilot",
 	Title: "Copilot CLI",
+	Setup: &copilotSetup,
 
 	// It has two dialects. An event registered in camelCase gets camelCase keys and no event name.
 	// One in PascalCase gets Claude Code's keys and tool names, with Copilot's own arguments.
@@ -127,4 +128,36 @@ func grepLike(given members) string {
 // spellForCopilot gives the flat form, which both dialects take. With exit code 2 the model would not get the reason.
 func spellForCopilot(r reply) string {
 	return object("permissionDecision", r.decision, "permissionDecisionReason", r.reason, "systemMessage", r.warning)
+}
+
+var copilotSetup = Setup{
+	Programs:    []string{"copilot"},
+	Home:        Home{Variable: "COPILOT_HOME", Default: ".copilot"},
+	UserFile:    "{home}/hooks/hookkit.json",
+	ProjectFile: "{project}/.github/hooks/hookkit.json",
+	Form:        Flat,
+	Versioned:   true,
+
+	// One dialect only: an event that is registered in both fires twice.
+	GuardEvent: "preToolUse",
+	RecorderEvents: []string{
+		"sessionStart", "userPromptSubmitted", "postToolUse", "errorOccurred", "agentStop", "sessionEnd",
+	},
+	GuardHandler:    `{"type": "command", "bash": $SH, "powershell": $POWERSHELL, "timeoutSec": 10}`,
+	RecorderHandler: `{"type": "command", "bash": $SH, "powershell": $POWERSHELL, "timeoutSec": 5}`,
+
+	ShellTool: "bash",
+	Trial: `{"sessionId": $SESSION, "timestamp": 1, "cwd": $CWD, "toolName": "bash",
+		"toolArgs": {"command": $COMMAND}}`,
+	OffSwitches: []Switch{
+		{Key: "disableAllHooks", Value: "true", Files: []string{
+			"{home}/config.json", "{home}/settings.json",
+			"{project}/.claude/settings.json", "{project}/.claude/settings.local.json",
+			"{project}/.github/copilot/settings.json", "{project}/.github/copilot/settings.local.json",
+		}},
+	},
+	FolderTrust: FolderTrust{
+		File: "{home}/config.json", Key: "trustedFolders", CoversSubfolders: true,
+		Advice: "start copilot in the project, and let it remember the folder as trusted",
+	},
 }

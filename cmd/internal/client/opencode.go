@@ -12,6 +12,7 @@ import (
 var OpenCode = Client{
 	Name:  "opencode",
 	Title: "OpenCode",
+	Setup: &openCodeSetup,
 
 	// It has no command hooks. The payloads are those of the plugin below, which takes Claude Code's block.
 	Protocol: Protocol{
@@ -41,9 +42,10 @@ var OpenCode = Client{
 	},
 }
 
-// openCodePlugin starts the programs that install puts for $GUARD and $RECORDER. A guard that fails to run blocks.
+// openCodePlugin starts the commands that install puts for $GUARD and $RECORDER. A guard that fails to run blocks.
 const openCodePlugin = `// Hookkit's plugin for OpenCode. hookgen install writes it, and hookgen uninstall removes it.
 import { spawnSync } from "node:child_process"
+import { isAbsolute } from "node:path"
 
 const guard = $GUARD
 const recorder = $RECORDER
@@ -54,15 +56,17 @@ const recorded = [
 
 export const Hookkit = async ({ directory, worktree }) => {
   // Waiting keeps the events in order, and keeps OpenCode from exiting before the last is written.
-  const start = (program, hook_event_name, members) => {
+  const start = ([program, ...args], hook_event_name, members) => {
     if (!program) return { status: 0 }
     const input = JSON.stringify({ hook_event_name, directory, worktree, ...members })
-    return spawnSync(program, ["--client", "opencode"], { input, encoding: "utf8", timeout: 10000 })
+    return spawnSync(program, args, { input, encoding: "utf8", timeout: 10000 })
   }
   return {
     "tool.execute.before": async (input, output) => {
       const { status, stderr, error, signal } = start(guard, "tool.execute.before", { input, output })
       if (status === 0) return
+      // A project names the program without a path, and must work for a teammate who lacks it.
+      if (error?.code === "ENOENT" && !isAbsolute(guard[0])) return
       const cause = error?.message ?? signal ?? "exit code " + status
       throw new Error(stderr?.trim() || "hook-guard could not check this call, so it is blocked: " + cause)
     },
@@ -130,4 +134,17 @@ func readOpenCodeError(failure gjson.Result, event *hookkit.Event) {
 		kind = "server_error"
 	}
 	failTurn(event, kind, failure.Get("data.message").Str)
+}
+
+var openCodeSetup = Setup{
+	Programs:    []string{"opencode"},
+	Home:        Home{Variable: "XDG_CONFIG_HOME", Default: ".config", Below: "opencode"},
+	UserFile:    "{home}/plugins/hookkit.js",
+	ProjectFile: "{project}/.opencode/plugins/hookkit.js",
+	Form:        Script,
+	Plugin:      openCodePlugin,
+
+	Trial: `{"hook_event_name": "tool.execute.before", "directory": $CWD, "worktree": $CWD,
+		"input": {"tool": "bash", "sessionID": $SESSION}, "output": {"args": {"command": $COMMAND}}}`,
+	OffSwitches: []Switch{{Key: "OPENCODE_PURE", Value: "1"}, {Key: "OPENCODE_PURE", Value: "true"}},
 }
