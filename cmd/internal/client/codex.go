@@ -20,7 +20,7 @@ var Codex = Client{
 
 	// It takes Claude Code's block as it is, but runs a call that a hook asks about.
 	Protocol: Protocol{
-		Process: "codex",
+		process: "codex",
 		sent:    sentByCodex,
 		read:    readCodex,
 		tools: []tool{

@@ -19,7 +19,7 @@ var Copilot = Client{
 	// It has two dialects. An event registered in camelCase gets camelCase keys and no event name.
 	// One in PascalCase gets Claude Code's keys and tool names, with Copilot's own arguments.
 	Protocol: Protocol{
-		Process: "copilot",
+		process: "copilot MainThread",
 		Borrows: true,
 		asks:    true,
 		sent:    sentByCopilot,
@@ -42,7 +42,7 @@ var Copilot = Client{
 			{names: "glob", is: "Glob"},
 			{names: "web_fetch", is: "WebFetch"},
 			{names: "web_search fetch_copilot_cli_documentation", is: "WebSearch"},
-			{names: "report_intent update_todo task_complete", is: "TodoWrite"},
+			{names: "report_intent update_todo task_complete sql session_store_sql", is: "TodoWrite"},
 			{names: "read_bash list_bash read_powershell list_powershell", is: "BashOutput"},
 			{names: "stop_bash stop_powershell", is: "KillShell"},
 			{names: "ask_user", is: "AskUserQuestion"},

@@ -15,7 +15,7 @@ var Gemini = Client{
 
 	// JSON on stdout overrules the exit code, and an ask hangs under -p.
 	Protocol: Protocol{
-		Process: "node",
+		process: "gemini node MainThread",
 		sent:    sentByGemini,
 		events:  "PreToolUse=BeforeTool PostToolUse=AfterTool UserPromptSubmit=BeforeAgent Stop=AfterAgent",
 		read:    readGemini,

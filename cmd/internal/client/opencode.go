@@ -16,7 +16,7 @@ var OpenCode = Client{
 
 	// It has no command hooks. The payloads are those of the plugin below, which takes Claude Code's block.
 	Protocol: Protocol{
-		Process: "opencode",
+		process: "opencode",
 		sent:    sentByOpenCode,
 		events:  "PreToolUse=tool.execute.before UserPromptSubmit=chat.message",
 		read:    readOpenCode,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,8 +14,8 @@ import (
 
 // A Protocol is how a client's payloads and replies differ from Claude Code's.
 type Protocol struct {
-	// Process is how the name of the client's process starts.
-	Process string
+	// process lists how the name of the client's process may start. Newer versions of Node.js call theirs MainThread.
+	process string
 	// Borrows means that it runs Claude Code's entries beside its own, so that one call may arrive several times.
 	Borrows bool
 	// asks means that it puts a hook's ask to a person, and refuses the call when there is none.
@@ -33,6 +34,11 @@ type Protocol struct {
 	spell func(r reply) string
 	// decides is the key under which spell puts the decision.
 	decides string
+}
+
+// RunsAs reports whether a process with that name, which has started a hook, is the client itself.
+func (p *Protocol) RunsAs(name string) bool {
+	return slices.ContainsFunc(strings.Fields(p.process), func(start string) bool { return strings.HasPrefix(name, start) })
 }
 
 // members are the top level of a payload.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"strings"
 	"sync/atomic"
 
 	"example.com/hookkit/cmd/internal/client"
@@ -84,10 +83,10 @@ func (c *caller) Process() process.ID {
 		return process.ID{}
 	}
 	// At most one shell stands between a client and its hook.
-	name, pid := c.other.Protocol.Process, os.Getppid()
+	pid := os.Getppid()
 	for range 2 {
 		info, _ := process.Find(pid)
-		if name != "" && strings.HasPrefix(info.Name, name) {
+		if c.other.Protocol.RunsAs(info.Name) {
 			return info.ID
 		}
 		pid = info.Parent
