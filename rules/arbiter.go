@@ -9,6 +9,9 @@ import (
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/arbiter"
 	"example.com/hookkit/rules/internal/arbiter/permission"
+	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/guard/self"
+	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -111,6 +114,7 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 	}
 	r := arbiter.Request{Likely: j.call.Script, Tool: tool, Policy: &p.settings, Planning: event.PermissionMode == "plan"}
 	r.Waived = options.Waived
+	r.ConcernsHooks = func(e effect.Effect, t place.Target) bool { return self.Concerns(j.call, e, t) }
 	const mostWords = 5000
 	words := 0
 	for _, cmd := range j.call.Commands {

@@ -42,8 +42,8 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 		return nil, err
 	}
 	call := &rule.Call{Script: script, Policy: &p.settings, Sessions: p.options.Sessions}
-	call.Unattended = p.options.Unattended
-	call.Own = sync.OnceValue(func() rule.OwnFiles { return p.ownFiles(script.Places.Facts) })
+	call.Unattended, call.Clients = p.options.Unattended, p.options.Clients
+	call.Own = sync.OnceValue(func() rule.OwnFiles { return p.ownFiles(script.Places) })
 	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived, tool: event.Tool}
 	j.nobodyToAsk = p.options.Unattended || word.Listed("bypassPermissions dontAsk", event.PermissionMode) ||
 		machine.Getenv(call.Places.Facts, "CLAUDE_CODE_SESSION_ATTENDED") == "0"

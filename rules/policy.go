@@ -14,6 +14,7 @@ import (
 	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/guard/rule"
+	"example.com/hookkit/rules/internal/guard/self"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/policy"
@@ -33,6 +34,8 @@ type Options struct {
 	Unattended bool
 	// StateDir is a folder that the agent may not change.
 	StateDir string
+	// Clients says how each coding agent's hooks can be switched off. Claude Code's settings are protected without it.
+	Clients []*scope.Protection
 	// Trusted reports whether a person has accepted the project's policy.
 	// Without it, that policy can only tighten.
 	Trusted func(ProjectPolicy) bool
@@ -210,8 +213,8 @@ func (p *Policy) Withheld() []string {
 }
 
 // ownFiles returns what the self pack protects, each by the path that names it and the one that it leads to.
-func (p *Policy) ownFiles(facts machine.Facts) rule.OwnFiles {
-	var own rule.OwnFiles
+func (p *Policy) ownFiles(places *place.Map) rule.OwnFiles {
+	facts, own := places.Facts, rule.OwnFiles{Clients: self.Locate(places, p.options.Clients)}
 	add := func(list *[]string, name string) {
 		if name = machine.Inner(name); path.IsAbs(name) {
 			named := path.Join(machine.RealPath(facts, path.Dir(name)), path.Base(name))

@@ -32,6 +32,8 @@ type Request struct {
 	Planning bool
 	// Waived means that a person has let this very call through.
 	Waived bool
+	// ConcernsHooks reports whether a write may change a file that registers hooks with a client, or switches them.
+	ConcernsHooks func(effect.Effect, place.Target) bool
 }
 
 // An Examination answers questions about a request.

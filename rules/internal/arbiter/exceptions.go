@@ -63,6 +63,9 @@ func (x *Examination) protectedWrite() error {
 			if isProtected && !target.Remote && !x.Waived {
 				return fmt.Errorf("it writes %s, which Claude Code protects", places.Show(target.Path))
 			}
+			if !target.Remote && !x.Waived && x.ConcernsHooks(e, target) {
+				return fmt.Errorf("it writes %s, which decides whether a client runs its hooks", places.Show(target.Path))
+			}
 			if held := heldEdits.Covering(target.Path); held != "" {
 				return fmt.Errorf("it falls under the ask or deny rule %s", held)
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+	"github.com/tidwall/gjson"
 )
 
 // A node is a TOML value that knows where it stands. The library's decoder
@@ -137,4 +138,31 @@ func (r *reader) fill(target *node, value *unstable.Node) {
 		r.fill(item, children.Node())
 		target.children = append(target.children, item)
 	}
+}
+
+// TOMLAsJSON returns what can be read of any TOML document, with every value as a string, and whether that is all.
+func TOMLAsJSON(text []byte) (asJSON []byte, parses bool) {
+	r := reader{file: &File{}, text: text}
+	return r.parse().appendJSON(nil), len(r.file.Problems) == 0
+}
+
+func (n *node) appendJSON(out []byte) []byte {
+	if n.kind != unstable.Table && n.kind != unstable.Array {
+		return gjson.AppendJSONString(out, n.text)
+	}
+	brackets := "[]"
+	if n.kind == unstable.Table {
+		brackets = "{}"
+	}
+	out = append(out, brackets[0])
+	for i, child := range n.children {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if n.kind == unstable.Table {
+			out = append(gjson.AppendJSONString(out, child.key), ':')
+		}
+		out = child.appendJSON(out)
+	}
+	return append(out, brackets[1])
 }

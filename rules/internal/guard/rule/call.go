@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
@@ -15,8 +16,9 @@ import (
 // A Call is one tool call, as rules see it.
 type Call struct {
 	*tool.Script
-	Policy *policy.Settings
-	Own    func() OwnFiles
+	Policy  *policy.Settings
+	Own     func() OwnFiles
+	Clients []*scope.Protection
 	// Sessions is nil when no other agent is known, and no change is this agent's own.
 	Sessions Sessions
 	// Unattended keeps the agent to its own worktree.
@@ -52,9 +54,20 @@ func (c *Call) Owns(worktree string, files []string) bool {
 		c.Sessions.OwnsChanges(machine.Native(worktree), machine.NativeAll(files))
 }
 
-// OwnFiles are the real paths of Hookkit's files, and of Claude Code's settings.
+// OwnFiles are the real paths of Hookkit's files, of Claude Code's settings, and of the clients' files.
 type OwnFiles struct {
 	Hookkit, Settings []string
+	Clients           []ClientFile
+}
+
+// A ClientFile is one of the paths that a client protects.
+type ClientFile struct {
+	*scope.ProtectedFile
+	// Path is as the client spells it, and Names are what it stands for on this machine.
+	Path  string
+	Names []string
+	// InAnyProject is the path below a project, for a project's file.
+	InAnyProject string
 }
 
 // Fence returns the paths that the role may write.

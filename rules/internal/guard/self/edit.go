@@ -2,89 +2,115 @@ package self
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
+	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/hookkit/settings"
 	"example.com/hookkit/hookkit/userfile"
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/tool"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // These variables turn hooks off, wrap them, or move Hookkit's policy and state.
 const sensitiveVariables = "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SHELL_PREFIX HOOKKIT_RUN HOME XDG_CONFIG_HOME XDG_STATE_HOME"
 
-// judgeEdit compares a settings file with what a file tool would make of it.
-func judgeEdit(call *rule.Call, change tool.FileOperation, file string) rule.Finding {
+const (
+	reregisters = "It changes how Hookkit's hooks are registered."
+	invalidates = "The result is not valid settings."
+)
+
+// An edit is what a file tool or a patch would make of a file.
+type edit struct {
+	before, after string
+	// isKnown is false when the client would have to match loosely. Then the changes' texts must speak.
+	isKnown bool
+	changes []tool.Edit
+}
+
+func foresee(call *rule.Call, operation tool.FileOperation, file string) edit {
 	data, _ := call.Places.Facts.ReadFile(file)
-	before := string(userfile.UTF8(data))
-	after, isKnown := change.Result(before)
-	if !isKnown {
-		return rule.When(slices.ContainsFunc(change.Changes(), func(edit tool.Edit) bool {
-			return mentionsHooks(edit.Old) || mentionsHooks(edit.New)
-		}))
+	e := edit{before: string(userfile.UTF8(data)), changes: operation.Changes()}
+	e.after, e.isKnown = operation.Result(e.before)
+	return e
+}
+
+// mentions reports whether a change names one of the programs, or holds one of some words.
+func (e edit) mentions(words ...string) bool {
+	return slices.ContainsFunc(e.changes, func(change tool.Edit) bool {
+		text := change.Old + "\n" + change.New
+		return namesProgram(text) || slices.ContainsFunc(words, func(w string) bool { return strings.Contains(text, w) })
+	})
+}
+
+// ofClaudeSettings judges the edit of one of Claude Code's settings files.
+func (e edit) ofClaudeSettings() rule.Finding {
+	if !e.isKnown {
+		return rule.When(e.mentions("disableAllHooks", "CLAUDE_CODE_S"))
 	}
-	was, will := read(before), read(after)
-	registered := ownHandlers(was)
-	hidesSwitch := !gjson.Valid(after) && strings.Contains(after, "disableAllHooks")
+	was, will := read("", e.before), read("", e.after)
+	registered := was.ownHandlers(false)
+	hidesSwitch := !will.strict && strings.Contains(e.after, "disableAllHooks")
 	switch {
-	case !slices.Equal(registered, ownHandlers(will)):
-		return rule.Because("It changes how Hookkit's hooks are registered.")
-	case switches(will) != "" && switches(will) != switches(was), hidesSwitch:
-		return rule.Because("It sets " + cmp.Or(switches(will), "disableAllHooks") + " in the settings.")
-	case len(registered) > 0 && loads(before) && !loads(after):
-		return rule.Because("The result is not valid settings.")
+	case !slices.Equal(registered, will.ownHandlers(false)):
+		return rule.Because(reregisters)
+	case will.switches() != "" && will.switches() != was.switches(), hidesSwitch:
+		return rule.Because("It sets " + cmp.Or(will.switches(), "disableAllHooks") + " in the settings.")
+	case (len(registered) > 0 || strings.Contains(e.before, `"hookkit@`)) && loads(e.before) && !loads(e.after):
+		return rule.Because(invalidates)
 	}
 	return rule.Finding{}
 }
 
-func mentionsHooks(text string) bool {
-	return namesProgram(text) || strings.Contains(text, "disableAllHooks") || strings.Contains(text, "CLAUDE_CODE_S")
+// of judges the edit of a file that a client describes.
+func (e edit) of(file rule.ClientFile) rule.Finding {
+	switch {
+	case file.Whole:
+		return rule.When(true)
+	case !word.Listed(".json .toml", path.Ext(file.Path)):
+		return rule.When(namesProgram(e.before)) // a script, which is Hookkit's or is not
+	case !e.isKnown:
+		return rule.When(e.mentions(keyWords(file.ProtectedFile)...))
+	}
+	was, will := read(file.Path, e.before), read(file.Path, e.after)
+	registered, kept := was.ownHandlers(file.Ordered), was.matching(file.Kept)
+	if !slices.Equal(registered, will.ownHandlers(file.Ordered)) {
+		return rule.Because(reregisters)
+	}
+	if added := firstBeyond(will.matching(file.Forbidden), was.matching(file.Forbidden)); added != "" {
+		return rule.Because("It sets " + added + ".")
+	}
+	if len(registered)+len(kept) > 0 && (was.parses && !will.parses || was.strict && !will.strict) {
+		return rule.Because(invalidates)
+	}
+	if lost := firstBeyond(kept, will.matching(file.Kept)); lost != "" {
+		return rule.Because("It changes " + lost + ".")
+	}
+	return rule.Finding{}
+}
+
+// keyWords returns the names in a file's patterns.
+func keyWords(file *scope.ProtectedFile) (words []string) {
+	for pattern := range strings.FieldsSeq(file.Forbidden + " " + file.Kept) {
+		key, _, _ := strings.Cut(pattern, "=")
+		words = append(words, strings.Split(strings.Trim(strings.ReplaceAll(key, ".*", ""), "*"), ".")...)
+	}
+	return words
+}
+
+func firstBeyond(list, known []string) string {
+	for _, item := range list {
+		if !slices.Contains(known, item) {
+			return item
+		}
+	}
+	return ""
 }
 
 func namesProgram(text string) bool {
 	return strings.Contains(text, "hook-guard") || strings.Contains(text, "hook-arbiter") || strings.Contains(text, "hook-recorder")
 }
 
-func read(text string) gjson.Result {
-	if strict, err := settings.Read(settings.Source{Data: []byte(text)}); err == nil {
-		text = string(strict)
-	}
-	// What can be made out of a broken file may come into force when it is mended.
-	return gjson.Parse(text)
-}
-
 func loads(text string) bool { return settings.Loads(settings.Source{Data: []byte(text)}) }
-
-// ownHandlers lists Hookkit's handlers with their events and matchers, in a form that ignores layout.
-func ownHandlers(root gjson.Result) []string {
-	var handlers []string
-	root.Get("hooks").ForEach(func(event, groups gjson.Result) bool {
-		for _, group := range groups.Array() {
-			for _, handler := range group.Get("hooks").Array() {
-				if namesProgram(handler.Get("command").Str) {
-					handlers = append(handlers, event.Str+" "+group.Get("matcher").Str+" "+handler.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw)
-				}
-			}
-		}
-		return true
-	})
-	slices.Sort(handlers)
-	return handlers
-}
-
-// switches lists the settings that disable or redirect hooks.
-func switches(root gjson.Result) string {
-	var on []string
-	if root.Get("disableAllHooks").Bool() {
-		on = append(on, "disableAllHooks")
-	}
-	for name := range strings.FieldsSeq(sensitiveVariables) {
-		if value := root.Get("env." + name).String(); value != "" && value != "0" && value != "false" {
-			on = append(on, name+"="+value)
-		}
-	}
-	return strings.Join(on, ", ")
-}

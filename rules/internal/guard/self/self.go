@@ -35,27 +35,53 @@ var Rules = []*rule.Rule{
 	{
 		Text: rule.Text{
 			ID:      "self.settings",
-			Reason:  "This can remove or switch off the hooks, or make Claude Code drop the file that registers them.",
+			Reason:  "This can remove or switch off the hooks, or make the client drop the file that registers them.",
 			Advice:  "Change other settings with the Edit tool, and leave the hooks to the user. To read the file",
 			Instead: "cat ~/.claude/settings.json",
 			Block:   []string{`echo '{}' > ~/.claude/settings.json`, "jq 'del(.hooks)' ~/.claude/settings.json > /tmp/s && mv /tmp/s ~/.claude/settings.json"},
 			Pass:    []string{"jq .hooks ~/.claude/settings.json", "cp ~/.claude/settings.json /tmp/settings.json", "echo '{}' > .vscode/settings.json"},
 		},
-		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
-			if t.Remote {
-				return rule.Finding{}
-			}
-			isSettings := path.Base(path.Dir(t.Path)) == ".claude" && word.Listed("settings.json settings.local.json", path.Base(t.Path)) && t.Zone != place.Free
-			if !isSettings && !slices.ContainsFunc(call.Own().Settings, func(file string) bool { return reaches(call, e, t, file) }) {
-				return rule.Finding{}
-			}
-			change, isKnown := call.OperationOf(e.Command)
-			if !isKnown || e.Kind == effect.Delete {
-				return rule.When(e.Kind != effect.Touch)
-			}
-			return judgeEdit(call, change, t.Path)
-		},
+		File: changesSettings,
 	},
+	{
+		Text: rule.Text{
+			ID:      "self.client",
+			Reason:  "This starts a coding agent with its hooks off, or has it drop them, so nothing would guard it.",
+			Advice:  "Start it with its hooks, or ask the user. To see whether they work",
+			Instead: "hookgen doctor",
+			Block:   []string{"opencode run --pure 'tidy up'", "codex exec --disable hooks 'tidy up'", "claude plugin disable hookkit"},
+			Pass:    []string{"codex exec 'what does --disable hooks do?'", "claude plugin disable linter"},
+		},
+		Command: switchesOff,
+	},
+}
+
+func changesSettings(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
+	if t.Remote {
+		return rule.Finding{}
+	}
+	isClaudes := t.Zone != place.Free && path.Base(path.Dir(t.Path)) == ".claude" &&
+		word.Listed("settings.json settings.local.json", path.Base(t.Path)) ||
+		slices.ContainsFunc(call.Own().Settings, func(file string) bool { return reaches(call, e, t, file) })
+	files := clientFiles(call, e, t)
+	if !isClaudes && files == nil {
+		return rule.Finding{}
+	}
+	operation, isKnown := call.OperationOf(e.Command)
+	if !isKnown || e.Kind == effect.Delete {
+		return rule.When(e.Kind != effect.Touch)
+	}
+	var finding rule.Finding
+	change := foresee(call, operation, t.Path)
+	if isClaudes {
+		finding = change.ofClaudeSettings()
+	}
+	for _, file := range files {
+		if !finding.Matched {
+			finding = change.of(file)
+		}
+	}
+	return finding
 }
 
 // reaches reports whether an effect changes a protected path, or takes away a folder that holds it.
