@@ -118,6 +118,8 @@ func TestOtherClientsFileToolsAreGuarded(t *testing.T) {
 		"gemini-BeforeTool-read_file", "gemini-BeforeTool-replace", "gemini-BeforeTool-write_file",
 		"copilot-camel-preToolUse-create", "copilot-camel-preToolUse-edit", "copilot-pascal-PreToolUse-Read",
 		"copilot-pascal-PreToolUse-Edit", "copilot-pascal-PreToolUse-Write", "opencode-before-edit", "opencode-before-write",
+		"codex-PreToolUse-apply_patch", "copilot-camel-preToolUse-apply_patch", "copilot-pascal-PreToolUse-apply_patch",
+		"opencode-before-apply_patch",
 	} {
 		const key = "../.ssh/id_ed25519"
 		result := bed.Run(clientSample(bed, name, "file.txt", key, "new.txt", key), "hook-guard")

@@ -103,7 +103,7 @@ func failTurn(event *hookkit.Event, kind, details string) {
 	event.Name, event.Error, event.ErrorDetails = hookkit.StopFailure, kind, details
 }
 
-// Decision returns deny, ask or "" for what this client makes of a hook's output with exit code 0.
+// Decision returns what this client finds decided in a hook's output before a tool call, or "".
 func (c *Client) Decision(output string) string {
 	return gjson.Get(output, cmp.Or(c.Protocol.decides, "hookSpecificOutput.permissionDecision")).Str
 }
