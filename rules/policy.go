@@ -35,7 +35,7 @@ type Options struct {
 	// StateDir is a folder that the agent may not change.
 	StateDir string
 	// Clients says how each coding agent's hooks can be switched off. Claude Code's settings are protected without it.
-	Clients []*scope.Protection
+	Clients []scope.Protection
 	// Trusted reports whether a person has accepted the project's policy.
 	// Without it, that policy can only tighten.
 	Trusted func(ProjectPolicy) bool

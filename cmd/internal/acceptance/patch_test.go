@@ -47,3 +47,32 @@ func TestUnreadPatchGetsCheckpoint(t *testing.T) {
 		}
 	}
 }
+
+func TestPolicyAppliesToPatches(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write("~/.config/hookkit/policy.toml", `roles.writer.write = ["docs/**"]
+		[[guard.rule]]
+		id = "team.generated"
+		tool = "Edit"
+		input = { file_path = "*/go.sum" }`)
+	for _, tool := range []string{"apply_patch", "Bash"} {
+		const docs = "*** Update File: docs/guide.md\n"
+		guardPatch(bed, tool, docs+"+x", "--role", "writer").Silent()
+		guardPatch(bed, tool, docs+"+x\n*** Add File: src/a.go\n+x", "--role", "writer").Want(2, "role.write-fence")
+		guardPatch(bed, tool, docs+"*** Move to: src/guide.md", "--role", "writer").Want(2, "role.write-fence")
+		guardPatch(bed, tool, docs+"+x\n*** Update File: go.sum\n+x").Want(2, "team.generated")
+	}
+}
+
+func TestNoGrantCoversHookFiles(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Hookgen("grant").Want(0)
+	add := func(name string) string {
+		return "apply_patch '*** Begin Patch\n*** Add File: " + name + "\n+{}\n*** End Patch'"
+	}
+	wantApprovals(bed, []string{add("a.json"), add(".github/a.json")}, []string{
+		add(".gemini/settings.json"), add(".github/hooks/a.json"), add("../.cursor/hooks.json"), "mv docs .codex",
+	})
+}

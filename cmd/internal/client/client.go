@@ -8,6 +8,8 @@ package client
 import (
 	"slices"
 	"strings"
+
+	"example.com/hookkit/hookkit/scope"
 )
 
 // A Client is one coding agent.
@@ -15,6 +17,8 @@ type Client struct {
 	Name  string // the value of --client
 	Title string // as its maker writes it
 	Setup *Setup
+	// Protection has no Homes, which follow from Setup.
+	Protection *scope.Protection
 
 	Protocol Protocol
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/scope"
 )
 
 // Codex describes Codex.
@@ -17,6 +18,8 @@ var Codex = Client{
 	Name:  "codex",
 	Title: "Codex",
 	Setup: &codexSetup,
+
+	Protection: &codexProtection,
 
 	// It takes Claude Code's block as it is, but runs a call that a hook asks about.
 	Protocol: Protocol{
@@ -89,5 +92,23 @@ var codexSetup = Setup{
 	HookTrust: HookTrust{
 		File: "{home}/config.toml", Key: "hooks.state",
 		Advice: `start codex, and trust Hookkit's hooks at "Hooks need review" or in /hooks`,
+	},
+}
+
+const codexTrust = "hooks.state.* projects.*.trust_level=*"
+
+var codexProtection = scope.Protection{
+	Files: []scope.ProtectedFile{
+		{Paths: "{home}/hooks.json {project}/.codex/hooks.json", Ordered: true},
+		{
+			Paths:     "{home}/config.toml {project}/.codex/config.toml /etc/codex/*.toml",
+			Forbidden: "features.hooks=false features.codex_hooks=false profiles.*.features.hooks=false " + codexTrust,
+			Kept:      codexTrust,
+		},
+	},
+	Programs: "codex",
+	OffArguments: []string{
+		"--disable hooks|codex_hooks", "features disable hooks|codex_hooks", "--ignore-user-config",
+		"-c|--config *features.hooks=false|*features.codex_hooks=false|features=*hooks=false*|hooks.state*|hooks=*",
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/scope"
 )
 
 // Copilot describes Copilot CLI.
@@ -15,6 +16,8 @@ var Copilot = Client{
 	Name:  "copilot",
 	Title: "Copilot CLI",
 	Setup: &copilotSetup,
+
+	Protection: &copilotProtection,
 
 	// It has two dialects. An event registered in camelCase gets camelCase keys and no event name.
 	// One in PascalCase gets Claude Code's keys and tool names, with Copilot's own arguments.
@@ -159,5 +162,15 @@ var copilotSetup = Setup{
 	FolderTrust: FolderTrust{
 		File: "{home}/config.json", Key: "trustedFolders", CoversSubfolders: true,
 		Advice: "start copilot in the project, and let it remember the folder as trusted",
+	},
+}
+
+var copilotProtection = scope.Protection{
+	Files: []scope.ProtectedFile{
+		{Paths: "{home}/hooks/*.json {project}/.github/hooks/*.json", Forbidden: "disableAllHooks=true", Kept: "version=*"},
+		{
+			Paths:     "{home}/config.json {home}/settings.json {project}/.github/copilot/settings*.json",
+			Forbidden: "disableAllHooks=true trustedFolders=*", Kept: "trustedFolders=*",
+		},
 	},
 }

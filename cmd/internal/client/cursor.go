@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/scope"
 )
 
 // Cursor describes Cursor.
@@ -13,6 +14,8 @@ var Cursor = Client{
 	Name:  "cursor",
 	Title: "Cursor",
 	Setup: &cursorSetup,
+
+	Protection: &cursorProtection,
 
 	// All of this is from its documentation, by which preToolUse does not enforce an ask.
 	Protocol: Protocol{
@@ -89,4 +92,10 @@ var cursorSetup = Setup{
 	Trial: `{"conversation_id": $SESSION, "cursor_version": "trial", "workspace_roots": [$CWD], "cwd": $CWD,
 		"hook_event_name": "preToolUse", "tool_name": "Shell", "tool_input": {"command": $COMMAND}}`,
 	FolderTrust: FolderTrust{Advice: "open the project in Cursor, and trust the workspace"},
+}
+
+var cursorProtection = scope.Protection{
+	Files: []scope.ProtectedFile{
+		{Paths: "{home}/hooks.json {project}/.cursor/hooks.json /etc/cursor/hooks.json", Kept: "version=*"},
+	},
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/scope"
 )
 
 // Gemini describes Gemini CLI.
@@ -12,6 +13,8 @@ var Gemini = Client{
 	Name:  "gemini",
 	Title: "Gemini CLI",
 	Setup: &geminiSetup,
+
+	Protection: &geminiProtection,
 
 	// JSON on stdout overrules the exit code, and an ask hangs under -p.
 	Protocol: Protocol{
@@ -100,5 +103,15 @@ var geminiSetup = Setup{
 			{Files: []string{"{home}/settings.json"}, Key: "security.folderTrust.enabled", Value: "false"},
 		},
 		Advice: "start gemini in each project, and trust the folder when it asks or with /permissions",
+	},
+}
+
+var geminiProtection = scope.Protection{
+	Files: []scope.ProtectedFile{
+		{
+			Paths:     "{home}/settings.json {project}/.gemini/settings.json /etc/gemini-cli/*.json",
+			Forbidden: "hooksConfig.enabled=false hooksConfig.disabled=*hook-* hooksConfig.disabled=*hookkit*",
+		},
+		{Paths: "{home}/trustedFolders.json $GEMINI_CLI_TRUSTED_FOLDERS_PATH", Whole: true},
 	},
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/scope"
 )
 
 // OpenCode describes OpenCode.
@@ -13,6 +14,8 @@ var OpenCode = Client{
 	Name:  "opencode",
 	Title: "OpenCode",
 	Setup: &openCodeSetup,
+
+	Protection: &openCodeProtection,
 
 	// It has no command hooks. The payloads are those of the plugin below, which takes Claude Code's block.
 	Protocol: Protocol{
@@ -147,4 +150,12 @@ var openCodeSetup = Setup{
 	Trial: `{"hook_event_name": "tool.execute.before", "directory": $CWD, "worktree": $CWD,
 		"input": {"tool": "bash", "sessionID": $SESSION}, "output": {"args": {"command": $COMMAND}}}`,
 	OffSwitches: []Switch{{Key: "OPENCODE_PURE", Value: "1"}, {Key: "OPENCODE_PURE", Value: "true"}},
+}
+
+var openCodeProtection = scope.Protection{
+	Files: []scope.ProtectedFile{
+		{Paths: "{home}/plugins/*.js {home}/plugins/*.ts {project}/.opencode/plugins/*.js {project}/.opencode/plugins/*.ts"},
+		{Paths: "{home}/plugin/*.js {home}/plugin/*.ts {project}/.opencode/plugin/*.js {project}/.opencode/plugin/*.ts"},
+	},
+	Programs: "opencode opencode-ai", OffArguments: []string{"--pure"}, OffVariables: "OPENCODE_PURE",
 }

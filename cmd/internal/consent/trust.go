@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
 	"example.com/hookkit/cmd/internal/state/versioned"
@@ -18,9 +19,9 @@ import (
 	"example.com/hookkit/rules"
 )
 
-// Load returns a policy that believes what a person has trusted, and protects the state folder.
+// Load returns a policy that believes what a person has trusted, and protects the state folder and the clients' hooks.
 func Load(dir state.Dir, options rules.Options) *rules.Policy {
-	options.StateDir = string(dir)
+	options.StateDir, options.Clients = string(dir), client.Protections()
 	if options.Trusted == nil {
 		options.Trusted = func(policy rules.ProjectPolicy) bool { return IsTrusted(dir, policy) }
 	}

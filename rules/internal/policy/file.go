@@ -85,8 +85,7 @@ const (
 // Parse reads a policy. Rule ids are checked later, once all layers are known.
 func Parse(path string, data []byte) *File {
 	r := reader{file: &File{Path: path}, text: userfile.UTF8(data)}
-	const mostBrackets = 20_000 // the parser recurses for each
-	if bytes.Count(r.text, []byte("["))+bytes.Count(r.text, []byte("{")) > mostBrackets {
+	if hasTooManyBrackets(r.text) {
 		return Unreadable(path, "it has over 20,000 brackets")
 	}
 	root := r.parse()

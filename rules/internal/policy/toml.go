@@ -140,8 +140,16 @@ func (r *reader) fill(target *node, value *unstable.Node) {
 	}
 }
 
+func hasTooManyBrackets(text []byte) bool {
+	const mostBrackets = 20_000 // the parser recurses for each
+	return bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > mostBrackets
+}
+
 // TOMLAsJSON returns what can be read of any TOML document, with every value as a string, and whether that is all.
 func TOMLAsJSON(text []byte) (asJSON []byte, parses bool) {
+	if hasTooManyBrackets(text) {
+		return nil, false
+	}
 	r := reader{file: &File{}, text: text}
 	return r.parse().appendJSON(nil), len(r.file.Problems) == 0
 }

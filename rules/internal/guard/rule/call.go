@@ -18,7 +18,7 @@ type Call struct {
 	*tool.Script
 	Policy  *policy.Settings
 	Own     func() OwnFiles
-	Clients []*scope.Protection
+	Clients []scope.Protection
 	// Sessions is nil when no other agent is known, and no change is this agent's own.
 	Sessions Sessions
 	// Unattended keeps the agent to its own worktree.

@@ -82,7 +82,8 @@ func (e edit) of(file rule.ClientFile) rule.Finding {
 	if added := firstBeyond(will.matching(file.Forbidden), was.matching(file.Forbidden)); added != "" {
 		return rule.Because("It sets " + added + ".")
 	}
-	if len(registered)+len(kept) > 0 && (was.parses && !will.parses || was.strict && !will.strict) {
+	if !will.parses && e.mentions(keyWords(file.ProtectedFile)...) ||
+		len(registered)+len(kept) > 0 && (was.parses && !will.parses || was.strict && !will.strict) {
 		return rule.Because(invalidates)
 	}
 	if lost := firstBeyond(kept, will.matching(file.Kept)); lost != "" {

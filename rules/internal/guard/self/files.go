@@ -14,7 +14,7 @@ import (
 )
 
 // Locate finds the clients' files on this machine.
-func Locate(places *place.Map, clients []*scope.Protection) (files []rule.ClientFile) {
+func Locate(places *place.Map, clients []scope.Protection) (files []rule.ClientFile) {
 	for _, client := range clients {
 		for i := range client.Files {
 			for name := range strings.FieldsSeq(client.Files[i].Paths) {

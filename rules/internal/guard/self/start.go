@@ -11,7 +11,8 @@ import (
 
 // switchesOff finds a client that is started without its hooks, or is told to drop them.
 func switchesOff(call *rule.Call, u *tool.Use) rule.Finding {
-	for _, client := range call.Clients {
+	for i := range call.Clients {
+		client := &call.Clients[i]
 		if u.Remote != nil || !u.Is(client.Programs) {
 			continue
 		}
