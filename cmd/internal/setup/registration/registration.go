@@ -91,7 +91,7 @@ func (s Site) Check(path string, data []byte) error {
 	}
 	strict := text
 	if s.Client.Setup.ReadsComments {
-		strict = withoutComments(root.Clone())
+		strict = withoutComments(root)
 	}
 	if syntax, isBad := errors.AsType[*json.SyntaxError](json.Unmarshal(strict, new(json.RawMessage))); isBad {
 		line := 1 + bytes.Count(strict[:syntax.Offset], []byte("\n"))
@@ -108,7 +108,7 @@ func (s Site) Check(path string, data []byte) error {
 	return nil
 }
 
-// withoutComments keeps the lines, and unlike Standardize the trailing commas.
+// withoutComments blanks the comments in root. It keeps the lines, and unlike Standardize the trailing commas.
 func withoutComments(root hujson.Value) []byte {
 	blank := func(extra hujson.Extra) {
 		for i, c := range extra {
