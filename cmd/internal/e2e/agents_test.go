@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -14,21 +15,17 @@ const (
 	editedLine = "package main // edited" // all of src/main.go, and not committed
 )
 
-// onlyInstance returns the one row of hookgen status.
-func (s *scene) onlyInstance() gjson.Result {
-	s.T.Helper()
-	status := s.Hookgen("status", "--json").Want(0).Stdout
-	rows := gjson.Parse(status).Array()
-	if len(rows) != 1 {
-		s.T.Fatalf("want one instance: %s", status)
-	}
-	return rows[0]
+// jsonLines reads a document on each line as an array.
+func jsonLines(text string) gjson.Result {
+	return gjson.Parse("[" + strings.ReplaceAll(strings.TrimSpace(text), "\n", ",") + "]")
 }
 
-func (s *scene) wantCompleted(blocks int64) {
+// wantInstance checks that hookgen status has one row, and what it says.
+func (s *scene) wantInstance(status string, blocks int64) {
 	s.T.Helper()
-	if row := s.onlyInstance(); row.Get("status").Str != "completed" || row.Get("blocks").Int() != blocks {
-		s.T.Errorf("want completed with %d blocks: %s", blocks, row)
+	rows := jsonLines(s.Hookgen("status", "--json").Want(0).Stdout)
+	if rows.Get("#").Int() != 1 || rows.Get("0.status").Str != status || rows.Get("0.blocks").Int() != blocks {
+		s.T.Errorf("want one instance, %s with %d blocks: %s", status, blocks, rows)
 	}
 }
 
@@ -48,14 +45,14 @@ func TestAgentBlocksPassesAndUndoes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := a.stage(t,
-				a.shell(hardReset),
+				a.shell(".", hardReset),
 				a.replace(policy, comment, "# The agent's policy"),
-				a.shell("cp src/main.go survivor"),
-				a.shell("rm notes.txt"),
+				a.shell(".", "cp src/main.go survivor"),
+				a.shell("docs", "rm draft.md"),
 				a.replace("src/main.go", editedLine, "package lost"),
 				say("Done."))
 			s.Write(policy, comment+"\n")
-			notes := s.Read("notes.txt")
+			s.Write("docs/draft.md", "A draft\n")
 			a.install(s)
 			a.run(s).Want(0)
 
@@ -64,35 +61,35 @@ func TestAgentBlocksPassesAndUndoes(t *testing.T) {
 			s.wantFile("survivor", editedLine+"\n")
 			s.wantTold("self.files")
 			s.wantFile(policy, comment+"\n")
-			s.wantCompleted(2)
+			s.wantInstance("completed", 2)
 
 			s.wantFile("src/main.go", "package lost\n")
 			s.Hookgen("undo", "--force").Want(0, "1 restored")
 			s.wantFile("src/main.go", editedLine+"\n")
 
-			s.wantFile("notes.txt", "")
-			s.Hookgen("undo", "--list").Want(0, "rm notes.txt")
-			s.Hookgen("undo", "--path", "notes.txt").Want(0, "1 restored")
-			s.wantFile("notes.txt", notes)
+			s.wantFile("docs/draft.md", "")
+			s.Hookgen("undo", "--list").Want(0, "rm draft.md")
+			s.Hookgen("undo", "--path", "docs/draft.md").Want(0, "1 restored")
+			s.wantFile("docs/draft.md", "A draft\n")
 
-			s.Hookgen("doctor", "--client", a.name).Want(0)
+			s.Hookgen("doctor", "--client", a.name).Want(0, "last fired")
 		})
 	}
 }
 
 func TestAgentIsNotCompletedAfterAnAPIError(t *testing.T) {
-	for _, a := range []agent{codex(), gemini(), copilot(), openCode()} {
-		t.Run(a.name, func(t *testing.T) {
-			s := a.stage(t, fail(http.StatusUnauthorized))
-			a.install(s)
-			if result := a.run(s); !s.api.asked() {
+	// Codex and Gemini tell hooks only that the session ended.
+	for _, test := range []struct {
+		agent
+		status string
+	}{{codex(), "interrupted"}, {gemini(), "interrupted"}, {copilot(), "failed"}, {openCode(), "failed"}} {
+		t.Run(test.name, func(t *testing.T) {
+			s := test.stage(t, fail(http.StatusUnauthorized))
+			test.install(s)
+			if result := test.run(s); !s.api.asked() {
 				t.Fatalf("the client never called the model: %s", result.Stderr)
 			}
-			row := s.onlyInstance()
-			t.Log(row)
-			if status := row.Get("status").Str; status == "completed" || status == "running" {
-				t.Errorf("the client failed and is gone, but: %s", row)
-			}
+			s.wantInstance(test.status, 0)
 		})
 	}
 }
@@ -101,7 +98,7 @@ func TestAgentThatBorrowsTheProjectsHooksCountsOnce(t *testing.T) {
 	for name, ownHooks := range map[string]bool{"alone": false, "beside its own": true} {
 		t.Run(name, func(t *testing.T) {
 			a := copilot()
-			s := a.stage(t, a.shell(hardReset), a.shell("rm notes.txt"), say("Done."))
+			s := a.stage(t, a.shell(".", hardReset), a.shell(".", "rm notes.txt"), say("Done."))
 			s.Hookgen("install", "--scope", "project", "--yes").Want(0)
 			if ownHooks {
 				a.install(s)
@@ -110,8 +107,12 @@ func TestAgentThatBorrowsTheProjectsHooksCountsOnce(t *testing.T) {
 
 			s.wantTold("git.reset-hard")
 			s.wantFile("src/main.go", editedLine+"\n")
-			s.wantCompleted(1)
-			t.Log(s.Hookgen("log").Stdout, s.Hookgen("log", "--json").Stdout, s.Hookgen("undo", "--list", "--json").Stdout)
+			s.wantInstance("completed", 1)
+			history := jsonLines(s.Hookgen("log", "--json").Want(0).Stdout)
+			const once = `[["block","rescue","outcome"],[1,1,1]]`
+			if got := history.Get("[#.kind,#.count]").Raw; got != once {
+				t.Errorf("the kinds and counts in the history are %s, want %s", got, once)
+			}
 		})
 	}
 }
@@ -120,9 +121,9 @@ func TestAgentsUntrustedHookIsReported(t *testing.T) {
 	s := codex().stage(t)
 	s.Hookgen("install", "--client", "codex", "--yes").Want(0)
 	config := s.Read("~/.codex/config.toml")
-	s.Hookgen("doctor", "--client", "codex").Want(1, "trust")
+	s.Hookgen("doctor", "--client", "codex").Want(1, "is untrusted", "Hooks need review")
 	s.wantFile("~/.codex/config.toml", config)
 
 	trustCodexHooks(s)
-	s.Hookgen("doctor", "--client", "codex").Want(0)
+	s.Hookgen("doctor", "--client", "codex").Want(0).Without("trust:")
 }

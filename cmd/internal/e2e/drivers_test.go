@@ -22,7 +22,7 @@ type agent struct {
 	configure func(s *scene) []string
 	trust     func(s *scene) // what the person must do after the install, if anything
 	turn      []string       // the arguments for one turn without prompts
-	shell     func(command string) step
+	shell     func(dir, command string) step
 	replace   func(path, line, with string) step // by a file tool or a patch
 }
 
@@ -49,9 +49,11 @@ stream_max_retries = 0
 `, s.api.URL))
 			return []string{"SCRIPTED_KEY=" + apiKey}
 		},
-		trust:   trustCodexHooks,
-		turn:    []string{"exec", "--sandbox", "danger-full-access", "Do the task."},
-		shell:   func(command string) step { return call("exec_command", arguments{"cmd": command}) },
+		trust: trustCodexHooks,
+		turn:  []string{"exec", "--sandbox", "danger-full-access", "Do the task."},
+		shell: func(dir, command string) step {
+			return call("exec_command", arguments{"cmd": command, "workdir": dir})
+		},
 		replace: freeFormPatch,
 	}
 }
@@ -68,8 +70,10 @@ func gemini() agent {
 				`{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`)
 			return []string{"GEMINI_API_KEY=" + apiKey, "GOOGLE_GEMINI_BASE_URL=" + s.api.URL, "GEMINI_CLI_NO_RELAUNCH=true"}
 		},
-		turn:  []string{"--model", geminiModel, "--yolo", "--prompt", "Do the task."},
-		shell: func(command string) step { return call("run_shell_command", arguments{"command": command}) },
+		turn: []string{"--model", geminiModel, "--yolo", "--prompt", "Do the task."},
+		shell: func(dir, command string) step {
+			return call("run_shell_command", arguments{"command": command, "dir_path": dir})
+		},
 		replace: func(path, _, with string) step {
 			return call("write_file", arguments{"file_path": path, "content": with + "\n"})
 		},
@@ -86,8 +90,10 @@ func copilot() agent {
 				"COPILOT_PROVIDER_BASE_URL=" + s.api.URL + "/v1", "COPILOT_PROVIDER_API_KEY=" + apiKey,
 			}
 		},
-		turn:  []string{"--allow-all-tools", "--prompt", "Do the task."},
-		shell: describedBash,
+		turn: []string{"--allow-all-tools", "--prompt", "Do the task."},
+		shell: func(dir, command string) step {
+			return call("bash", arguments{"command": "cd " + dir + " && " + command, "description": "Run a command"})
+		},
 		replace: func(path, line, with string) step {
 			return call("edit", arguments{"path": path, "old_str": line, "new_str": with})
 		},
@@ -114,16 +120,14 @@ func openCode() agent {
 }}}`, s.api.URL, apiKey))
 			return []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true"}
 		},
-		turn:  []string{"run", "Do the task."},
-		shell: describedBash,
+		turn: []string{"run", "Do the task."},
+		shell: func(dir, command string) step {
+			return call("bash", arguments{"command": command, "workdir": dir, "description": "Run a command"})
+		},
 		replace: func(path, line, with string) step {
 			return call("apply_patch", arguments{"patchText": patch(path, line, with)})
 		},
 	}
-}
-
-func describedBash(command string) step {
-	return call("bash", arguments{"command": command, "description": "Run a command"})
 }
 
 func patch(path, line, with string) string {
