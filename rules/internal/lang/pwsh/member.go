@@ -144,6 +144,11 @@ func (r reader) objectMethod(of value, name string, args []value, first value) v
 		if len(args) == 2 {
 			return r.result("invoke-webrequest", first.word(), word.Literal("-OutFile"), args[1].word())
 		}
+	case "uploadfile":
+		if len(args) > 1 {
+			file := args[len(args)-1].word()
+			return r.result("invoke-webrequest", first.word(), word.Literal("-Method:Post"), word.Literal("-InFile"), file)
+		}
 	case "getstring":
 		return r.decode(of.name(), first)
 	case "getnewclosure":
