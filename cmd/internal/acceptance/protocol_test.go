@@ -88,7 +88,7 @@ func TestEveryClientIsGuardedInItsOwnForm(t *testing.T) {
 			d.wantPass(t, d.guard(bed, "git reset --hard"))
 			d.wantBlock(t, d.guard(bed, "git reset --hard"), "Hookkit rule git.")
 			edited := bed.Read("src/main.go")
-			bed.Write("src/main.go", "lost")
+			bed.Must(os.Remove(bed.Path("src/main.go")))
 			bed.Hookgen("undo").Want(0)
 			if got := bed.Read("src/main.go"); got != edited {
 				t.Errorf("undo left %q", got)

@@ -49,7 +49,10 @@ func TestToolsGetClaudeCodesNames(t *testing.T) {
 		{camel + `"grep","toolArgs":{"pattern":"x","paths":["a"]}}`, `Bash /p {"command":"grep -r -e 'x' -- 'a'"}`},
 		{camel + `"apply_patch","toolArgs":` + patch + `}`, patched},
 		{pascal + `"Edit","tool_input":` + patch + `}`, patched},
-		{`{"directory":"/p","input":{"tool":"apply_patch","sessionID":"s"},"output":{"args":{"patchText":` + patch + `}}}`, patched},
+		{
+			`{"directory":"/p","input":{"tool":"patch","sessionID":"s"},"output":{"args":{"patchText":` + patch + `}}}`,
+			patched,
+		},
 		{
 			`{"workspace_roots":["/p"],"hook_event_name":"preToolUse","tool_name":"Delete","tool_input":{"path":"a"}}`,
 			`Delete /p {"file_path":"a"}`,

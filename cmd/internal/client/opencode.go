@@ -75,7 +75,8 @@ export const Hookkit = async ({ directory, worktree }) => {
       start(recorder, "chat.message", { input, prompt })
     },
     event: async ({ event }) => {
-      if (recorded.includes(event.type) && (event.properties?.sessionID ?? event.properties?.info)) start(recorder, "event", { event })
+      const isOfSession = event.properties?.sessionID ?? event.properties?.info
+      if (isOfSession && recorded.includes(event.type)) start(recorder, "event", { event })
     },
   }
 }

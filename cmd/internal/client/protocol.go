@@ -38,7 +38,8 @@ type Protocol struct {
 
 // RunsAs reports whether a process with that name, which has started a hook, is the client itself.
 func (p *Protocol) RunsAs(name string) bool {
-	return slices.ContainsFunc(strings.Fields(p.process), func(start string) bool { return strings.HasPrefix(name, start) })
+	starts := func(start string) bool { return strings.HasPrefix(name, start) }
+	return slices.ContainsFunc(strings.Fields(p.process), starts)
 }
 
 // members are the top level of a payload.

@@ -180,13 +180,15 @@ func (s *State) report(e Event, status outcome.Status, message string) {
 
 func (s *State) end(e Event) {
 	s.Ended, s.Waits = e.Detail != "clear" && e.Detail != "resume", nil
+	isOther := e.Report.Client != ""
+	isInTurn := s.Outcome.Status == outcome.Running && (s.Ended || s.Outcome.PromptID != "")
 	switch {
-	case e.Detail == "error" && e.Report.Client != "" && s.Outcome.Error == "":
+	case isOther && e.Detail == "error" && s.Outcome.Error == "":
 		e.Report.Error = "unknown"
 		s.report(e, outcome.Failed, "The session ended with an error.")
 	case s.Outcome.Status == outcome.Background:
 		s.report(e, outcome.Completed, s.Outcome.Message)
-	case s.Outcome.Status == "" && e.Report.Client != "", s.Outcome.Status == outcome.Running && (s.Ended || s.Outcome.PromptID != ""):
+	case isInTurn, isOther && s.Outcome.Status == "":
 		s.report(e, outcome.Interrupted, "The session ended with no Stop.")
 	}
 }
