@@ -46,12 +46,12 @@ func Locate(places *place.Map, clients []scope.Protection) (files []rule.ClientF
 // expand returns "" for a folder whose first part is not set.
 func expand(places *place.Map, dir string) string {
 	first, rest, _ := strings.Cut(dir, "/")
-	switch {
-	case first == "":
+	switch first {
+	case "":
 		return dir
-	case first == "~":
+	case "~":
 		first = places.Home
-	case first == "{project}":
+	case "{project}":
 		first = places.Project
 	default:
 		first = machine.GetPath(places.Facts, strings.TrimPrefix(first, "$"))
