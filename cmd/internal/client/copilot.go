@@ -167,7 +167,10 @@ var copilotSetup = Setup{
 
 var copilotProtection = scope.Protection{
 	Files: []scope.ProtectedFile{
-		{Paths: "{home}/hooks/*.json {project}/.github/hooks/*.json", Forbidden: "disableAllHooks=true", Kept: "version=*"},
+		{
+			Paths:     "{home}/hooks/*.json {project}/.github/hooks/*.json",
+			Forbidden: "disableAllHooks=true", Kept: "version=*",
+		},
 		{
 			Paths:     "{home}/config.json {home}/settings.json {project}/.github/copilot/settings*.json",
 			Forbidden: "disableAllHooks=true trustedFolders=*", Kept: "trustedFolders=*",

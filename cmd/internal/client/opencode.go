@@ -154,8 +154,9 @@ var openCodeSetup = Setup{
 
 var openCodeProtection = scope.Protection{
 	Files: []scope.ProtectedFile{
-		{Paths: "{home}/plugins/*.js {home}/plugins/*.ts {project}/.opencode/plugins/*.js {project}/.opencode/plugins/*.ts"},
-		{Paths: "{home}/plugin/*.js {home}/plugin/*.ts {project}/.opencode/plugin/*.js {project}/.opencode/plugin/*.ts"},
+		{Paths: "{home}/plugins/*.js {home}/plugins/*.ts {home}/plugin/*.js {home}/plugin/*.ts"},
+		{Paths: "{project}/.opencode/plugins/*.js {project}/.opencode/plugins/*.ts"},
+		{Paths: "{project}/.opencode/plugin/*.js {project}/.opencode/plugin/*.ts"},
 	},
 	Programs: "opencode opencode-ai", OffArguments: []string{"--pure"}, OffVariables: "OPENCODE_PURE",
 }

@@ -35,7 +35,8 @@ func ReadPatch(text string) ([]FileOperation, error) {
 			}
 		case patch.Update:
 			if section.Hunks != nil || section.MoveTo == "" {
-				operations = append(operations, FileOperation{Kind: effect.Edit, Path: section.Path, Hunks: section.Hunks})
+				edit := FileOperation{Kind: effect.Edit, Path: section.Path, Hunks: section.Hunks}
+				operations = append(operations, edit)
 			}
 			if section.MoveTo != "" {
 				operations = append(operations, FileOperation{Kind: effect.Move, Path: section.Path, To: section.MoveTo})

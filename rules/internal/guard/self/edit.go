@@ -111,7 +111,8 @@ func firstBeyond(list, known []string) string {
 }
 
 func namesProgram(text string) bool {
-	return strings.Contains(text, "hook-guard") || strings.Contains(text, "hook-arbiter") || strings.Contains(text, "hook-recorder")
+	return strings.Contains(text, "hook-guard") || strings.Contains(text, "hook-arbiter") ||
+		strings.Contains(text, "hook-recorder")
 }
 
 func loads(text string) bool { return settings.Loads(settings.Source{Data: []byte(text)}) }

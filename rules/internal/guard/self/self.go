@@ -49,7 +49,7 @@ var Rules = []*rule.Rule{
 			Reason:  "This starts a coding agent with its hooks off, or has it drop them, so nothing would guard it.",
 			Advice:  "Start it with its hooks, or ask the user. To see whether they work",
 			Instead: "hookgen doctor",
-			Block:   []string{"opencode run --pure 'tidy up'", "codex exec --disable hooks 'tidy up'", "claude plugin disable hookkit"},
+			Block:   []string{"opencode --pure", "codex --disable hooks", "claude plugin disable hookkit"},
 			Pass:    []string{"codex exec 'what does --disable hooks do?'", "claude plugin disable linter"},
 		},
 		Command: switchesOff,

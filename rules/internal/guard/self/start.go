@@ -78,5 +78,7 @@ func isChoice(choices, text string) bool {
 }
 
 func matchesAny(patterns, text string) bool {
-	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool { return word.MatchText(pattern, text) })
+	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
+		return word.MatchText(pattern, text)
+	})
 }
