@@ -15,16 +15,21 @@ func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "doctor",
 		Usage: "prove that the hooks work",
-		Description: example("It starts each of Hookkit's registered hooks as the client would, and checks the\nsettings, the policy, the state folder and the versions. It exits 1 on an error.",
+		Description: example("It starts each of Hookkit's registered hooks as the client would, and checks the\n"+
+			"settings, the policy, the state folder and the versions. It exits 1 on an error.",
 			"hookgen doctor"),
-		Flags: []cli.Flag{clientFlag(), textFlag("settings", "also check a `FILE` for claude --settings"), clientVersionFlag(), stateDirFlag(), jsonFlag()},
+		Flags: []cli.Flag{
+			clientFlag(), textFlag("settings", "also check a `FILE` for claude --settings"),
+			clientVersionFlag(), stateDirFlag(), jsonFlag(),
+		},
 		Action: func(c *cli.Context) error {
 			version, versionErr := clientVersion(c, "claude")
 			clients, clientErr := chosenClients(c)
 			if err := cmp.Or(versionErr, clientErr); err != nil {
 				return err
 			}
-			findings := doctor.Exam{SettingsFile: pathFlag(c, "settings"), Dir: stateDir(c), ClaudeVersion: version}.Run(clients)
+			exam := doctor.Exam{SettingsFile: pathFlag(c, "settings"), Dir: stateDir(c), ClaudeVersion: version}
+			findings := exam.Run(clients)
 			var code exitCode
 			if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level == doctor.Failure }) {
 				code = exitCheckFailed

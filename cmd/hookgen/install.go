@@ -24,7 +24,8 @@ func installCommand() *cli.Command {
 		Usage: "add the hooks to a coding agent's own settings",
 		Description: example("It shows the difference and asks, and keeps a backup. For a read-only file it\n"+
 			"prints what to add. Run it again after the programs have moved or Claude Code\nhas been upgraded.",
-			"hookgen install --dry-run", "hookgen install --scope project --yes", "hookgen install --client all --dry-run"),
+			"hookgen install --dry-run", "hookgen install --scope project --yes",
+			"hookgen install --client all --dry-run"),
 		Flags:  append(installFlags(), arbiterFlag(), onPromptFlag(), promptTimeoutFlag()),
 		Action: forEachClient(addHooks, addClientHooks),
 	}

@@ -49,7 +49,8 @@ func TestInstallForEachClientLeavesNothingBehind(t *testing.T) {
 				installFor(bed, c.name, "--scope", scope).Want(0, bed.Path(file), "hookgen doctor --client "+c.name)
 				text := bed.Read(file)
 				isPortable := !strings.Contains(text, testbed.Bin)
-				if !strings.Contains(text, "hook-guard") || strings.Contains(text, "arbiter") || isPortable != (scope == "project") {
+				if !strings.Contains(text, "hook-guard") || strings.Contains(text, "arbiter") ||
+					isPortable != (scope == "project") {
 					t.Errorf("%s holds:\n%s", file, text)
 				}
 				installFor(bed, c.name, "--scope", scope).Want(0, "nothing to change")
@@ -86,7 +87,8 @@ func TestInstallForAClientKeepsTheUsersFile(t *testing.T) {
 		`{"n":1}`,
 		"\uFEFF{\r\n\t\"n\": 1 // last\r\n}\r\n",
 		"// top\n{\n  /* first */ \"n\": 1,\n  \"hooks\": {\n    // none yet\n  }\n}\n// end",
-		"{\n  \"n\": 1,\n  \"hooks\": {\n    \"BeforeTool\": [\n      {\"hooks\": [{\"command\": \"mine\"}]} // why\n    ]\n  }\n}\n",
+		"{\n  \"n\": 1,\n  \"hooks\": {\n    \"BeforeTool\": [\n" +
+			"      {\"hooks\": [{\"command\": \"mine\"}]} // why\n    ]\n  }\n}\n",
 	} {
 		bed.Write(target, original)
 		installFor(bed, "gemini").Want(0)
@@ -161,7 +163,7 @@ func TestCodexHooksKeepTheirPlace(t *testing.T) {
 	if got := gjson.Get(bed.Read(file), "hooks.PreToolUse.#.hooks.0.command").Raw; got != want {
 		t.Errorf("the commands are %s", got)
 	}
-	uninstallFor(bed, "codex").Want(0)
+	uninstallFor(bed, "codex").Want(0, "trust them again")
 }
 
 func TestDoctorTriesEachClientsGuard(t *testing.T) {
@@ -193,7 +195,8 @@ func TestDoctorReadsCodexTrust(t *testing.T) {
 			`{"type":"command","command":"hook-guard --client codex","timeout":10,"onFailure":"block"}]}]}}`
 		hash = "sha256:e6b825a74cd810fffb15f542c9ff7a694bde70566cf58ef4e6a5eb5388533300"
 	)
-	record := fmt.Sprintf("[hooks.state.'%s:pre_tool_use:0:0']\ntrusted_hash = %q\n", bed.Write("~/.codex/hooks.json", hooks), hash)
+	record := fmt.Sprintf("[hooks.state.'%s:pre_tool_use:0:0']\ntrusted_hash = %q\n",
+		bed.Write("~/.codex/hooks.json", hooks), hash)
 	doctor := func(config string) testbed.Result {
 		bed.Write("~/.codex/config.toml", config)
 		result := bed.Hookgen("doctor", "--client", "codex")
@@ -232,7 +235,8 @@ func TestDoctorFindsUntrustedFoldersAndOffSwitches(t *testing.T) {
 	doctor("gemini", folders, `{`+above+`: "TRUST_FOLDER"}`).Want(0)
 	doctor("gemini", ".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`).Want(1, "hooksConfig.enabled")
 	guard := gjson.Get(bed.Read("~/.gemini/settings.json"), "hooks.BeforeTool.0.hooks.0.command").Raw
-	doctor("gemini", ".gemini/settings.json", `{"hooksConfig": {"disabled": [`+guard+`]}}`).Want(1, "switches hook-guard off")
+	doctor("gemini", ".gemini/settings.json", `{"hooksConfig": {"disabled": [`+guard+`]}}`).
+		Want(1, "switches hook-guard off")
 	bed.Write(".gemini/settings.json", "{}")
 	narrow := `{"hooks": {"BeforeTool": [{"matcher": "Bash", "hooks": [{"type": "command", "command": ` + guard + `}]}]}}`
 	doctor("gemini", "~/.gemini/settings.json", narrow).Want(1, "block shell calls")

@@ -149,9 +149,9 @@ var copilotSetup = Setup{
 	ShellTool: "bash",
 	Trial: `{"sessionId": $SESSION, "timestamp": 1, "cwd": $CWD, "toolName": "bash",
 		"toolArgs": {"command": $COMMAND}}`,
+	// In the user's own settings, the key does not stop these hooks.
 	OffSwitches: []Switch{
 		{Key: "disableAllHooks", Value: "true", Files: []string{
-			"{home}/config.json", "{home}/settings.json",
 			"{project}/.claude/settings.json", "{project}/.claude/settings.local.json",
 			"{project}/.github/copilot/settings.json", "{project}/.github/copilot/settings.local.json",
 		}},

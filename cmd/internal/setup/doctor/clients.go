@@ -30,7 +30,8 @@ func (e *Exam) checkSite(site registration.Site) {
 		}
 	}
 	if !guarded {
-		e.report(Failure, handlers.Guard, "no file that "+site.Client.Title+" would load has it block shell calls", reinstall)
+		message := "no file that " + site.Client.Title + " would load has it block shell calls"
+		e.report(Failure, handlers.Guard, message, reinstall)
 	}
 }
 
@@ -67,5 +68,6 @@ func (e *Exam) readEntries(site registration.Site, file hookkit.SettingsFile, re
 
 func guardsShell(setup *client.Setup, entry registration.Entry) bool {
 	matches, _ := regexp.MatchString(entry.Matcher, setup.ShellTool)
-	return entry.Handler.Program() == handlers.Guard && entry.Event == setup.GuardEvent && (matches || entry.Matcher == "*")
+	isGuard := entry.Handler.Program() == handlers.Guard && entry.Event == setup.GuardEvent
+	return isGuard && (matches || entry.Matcher == "*")
 }

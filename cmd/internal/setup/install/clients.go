@@ -20,7 +20,7 @@ import (
 
 // ClientRemoval is Removal for a client other than Claude Code.
 func ClientRemoval(dir state.Dir, site registration.Site, file hookkit.SettingsFile) (*Change, error) {
-	return removal(dir, file, site.Check, func(c *Change, last receipt) ([]byte, error) {
+	c, err := removal(dir, file, site.Check, func(c *Change, last receipt) ([]byte, error) {
 		if site.Client.Setup.Form == client.Script {
 			if entries, _ := site.PluginEntries(c.Before); len(entries) == 0 {
 				return c.Before, nil
@@ -30,9 +30,6 @@ func ClientRemoval(dir state.Dir, site registration.Site, file hookkit.SettingsF
 		original, _ := handlers.Parse(last.Original)
 		var isSpent bool
 		after, err := edit(c.Before, func(root *hujson.Value) {
-			if site.Client.Setup.HookTrust.File != "" && precedesOthers(site, root) {
-				c.Warnings = append(c.Warnings, "your later hooks move up, so "+site.Client.Title+" will ask you to trust them again")
-			}
 			if removeEntries(site, root, original, func(_, _ string) bool { return true }) {
 				isSpent = dropScaffold(root, original)
 			}
@@ -42,9 +39,14 @@ func ClientRemoval(dir state.Dir, site registration.Site, file hookkit.SettingsF
 		}
 		return after, err
 	})
+	if err == nil && site.Client.Setup.HookTrust.File != "" && precedesOthers(site, c.Before) {
+		c.Warnings = append(c.Warnings, "your later hooks move up, so trust them again in "+site.Client.Title)
+	}
+	return c, err
 }
 
-func precedesOthers(site registration.Site, root *hujson.Value) bool {
+func precedesOthers(site registration.Site, data []byte) bool {
+	root, _ := handlers.Parse(data)
 	return slices.ContainsFunc(site.Entries(root), func(entry registration.Entry) bool {
 		return root.Find(fmt.Sprintf("/hooks/%s/%d", entry.Event, entry.Group+1)) != nil
 	})
@@ -102,7 +104,7 @@ func ClientAddition(
 		c.After, err = edit(c.Before, place)
 	}
 	if file.Scope == scope.Project && shell.Local().IsWindows() {
-		c.Warnings = append(c.Warnings, "a project's handlers may need sh, which Windows lacks; check them with hookgen doctor")
+		c.Warnings = append(c.Warnings, "a project's handlers may need sh, which Windows lacks")
 	}
 	for _, obstacle := range site.Obstacles(file, c.After) {
 		c.Steps = append(c.Steps, obstacle.Message+": "+obstacle.Fix)
@@ -143,7 +145,7 @@ func plugin(site registration.Site, present []byte, paths map[string]string, una
 	entries, _ := site.PluginEntries(present)
 	for _, entry := range entries {
 		if program := entry.Handler.Program(); paths[program] != "" {
-			flags := slices.DeleteFunc(without("--client", entry.Handler.Args), func(arg string) bool { return arg == unattendedFlag })
+			flags := slices.DeleteFunc(without("--client", entry.Handler.Args), isUnattendedFlag)
 			commands[program] = append(commands[program], flags...)
 		}
 	}
@@ -181,7 +183,8 @@ func placeEntries(site registration.Site, root *hujson.Value, paths map[string]s
 		if setup.Form == client.Grouped {
 			depth = 5
 		}
-		if handler := handlerFor(entry.Handler.Program(), site.UserFlags(entry)); !sameMeaning(handler, plain(entry.Node)) {
+		handler := handlerFor(entry.Handler.Program(), site.UserFlags(entry))
+		if !sameMeaning(handler, handlers.Decode[json.RawMessage](entry.Node)) {
 			entry.Node.Value = render(l, handler, depth).Value
 		}
 		events = slices.DeleteFunc(events, func(event string) bool { return event == entry.Event })
@@ -194,5 +197,3 @@ func placeEntries(site registration.Site, root *hujson.Value, paths map[string]s
 		add(l, l.member(l.member(root, "hooks", &hujson.Object{}, 1), event, &hujson.Array{}, 2), item, 3)
 	}
 }
-
-func plain(node *hujson.Value) []byte { return handlers.Decode[json.RawMessage](node) }

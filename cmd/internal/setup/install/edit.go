@@ -15,6 +15,8 @@ import (
 
 const unattendedFlag = "--unattended"
 
+func isUnattendedFlag(arg string) bool { return arg == unattendedFlag }
+
 // edit applies a change to settings that have been checked, and keeps all other bytes.
 func edit(data []byte, change func(root *hujson.Value)) ([]byte, error) {
 	text, hadMark := bytes.CutPrefix(data, []byte(registration.ByteOrderMark))
@@ -71,7 +73,7 @@ func keptArguments(present handlers.Settings, template *handlers.Settings) map[s
 	args := map[string][]string{}
 	present.Each(func(event string, _ *handlers.Group, handler *handlers.Handler) {
 		if isInstalled(event, *handler) {
-			args[handler.Program()] = slices.DeleteFunc(slices.Clone(handler.Args), func(arg string) bool { return arg == unattendedFlag })
+			args[handler.Program()] = slices.DeleteFunc(slices.Clone(handler.Args), isUnattendedFlag)
 		}
 	})
 	template.Each(func(_ string, _ *handlers.Group, handler *handlers.Handler) {

@@ -97,7 +97,8 @@ func Removal(dir state.Dir, file hookkit.SettingsFile) (*Change, error) {
 		original, _ := handlers.Parse(last.Original)
 		after, err := edit(c.Before, func(root *hujson.Value) { removeHooks(root, last.AddedDeny, original) })
 		if last.Version == 0 && !bytes.Equal(c.Before, after) && bytes.Contains(after, []byte("Bash(pkill:*)")) {
-			c.Warnings = append(c.Warnings, "there is no record of this install, so its deny entries stay; they may be your own")
+			c.Warnings = append(c.Warnings,
+				"there is no record of this install, so its deny entries stay; they may be your own")
 		}
 		return after, err
 	})

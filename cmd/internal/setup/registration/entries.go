@@ -52,7 +52,8 @@ func (s Site) Entries(root *hujson.Value) (entries []Entry) {
 			}
 			for i, node := range nodes {
 				if handler := HandlerAt(node); handler.Program() != "" {
-					entries = append(entries, Entry{event, handlers.Decode[string](group.Find("/matcher")), g, i, handler, node})
+					matcher := handlers.Decode[string](group.Find("/matcher"))
+					entries = append(entries, Entry{event, matcher, g, i, handler, node})
 				}
 			}
 		}

@@ -163,7 +163,8 @@ func (s *survey) checkDisabled(entry Entry) {
 	list, program := s.Client.Setup.DisabledHooks, entry.Handler.Program()
 	name := cmp.Or(handlers.Decode[string](entry.Node.Find("/name")), entry.Handler.Command)
 	for _, file := range list.Files {
-		if slices.ContainsFunc(s.lookUp(s.path(file), list.Key).Array(), func(r gjson.Result) bool { return r.Str == name }) {
+		disabled := s.lookUp(s.path(file), list.Key).Array()
+		if slices.ContainsFunc(disabled, func(r gjson.Result) bool { return r.Str == name }) {
 			message := fmt.Sprintf("%s in %s switches %s off", list.Key, s.path(file), program)
 			s.report(Obstacle{"settings", message, "remove it there", program != handlers.Guard})
 		}

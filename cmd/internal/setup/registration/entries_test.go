@@ -1,0 +1,33 @@
+package registration
+
+import (
+	"reflect"
+	"testing"
+
+	"example.com/hookkit/cmd/internal/client"
+	"example.com/hookkit/cmd/internal/setup/handlers"
+)
+
+func TestWhatIsWrittenIsReadBack(t *testing.T) {
+	const awkward = `/it's "my" $GUARD $COMMAND [tools]/hook-guard`
+	for _, c := range client.All() {
+		site := Site{Client: c}
+		switch {
+		case c == &client.Claude:
+		case c.Setup.Form == client.Script:
+			script := site.Plugin(map[string][]string{handlers.Guard: {awkward, "--role", "a b"}})
+			want := []Entry{{Handler: handlers.Handler{Command: awkward, Args: []string{"--role", "a b"}}}}
+			if got, intact := site.PluginEntries([]byte(script)); !intact || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: got %v, intact: %v", c.Name, got, intact)
+			}
+		default:
+			for _, path := range []string{awkward, handlers.Guard} {
+				node, err := handlers.Parse(site.Handler(handlers.Guard, path, " --role 'a b'"))
+				entry := Entry{Handler: HandlerAt(node)}
+				if err != nil || entry.Handler.Program() != handlers.Guard || site.UserFlags(entry) != " --role 'a b'" {
+					t.Errorf("%s: got %v, %v", c.Name, entry.Handler, err)
+				}
+			}
+		}
+	}
+}
