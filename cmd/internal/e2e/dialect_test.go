@@ -26,7 +26,8 @@ var dialects = map[string]dialect{
 
 // messagesStream speaks Anthropic's Messages.
 func messagesStream(s step, id int) string {
-	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+testbed.JSON(s.text)+`}`, "end_turn"
+	block := `{"type":"text","text":""}`
+	delta, stop := `{"type":"text_delta","text":`+testbed.JSON(s.text)+`}`, "end_turn"
 	if s.tool != "" {
 		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%q,"input":{}}`, id, s.tool)
 		delta, stop = `{"type":"input_json_delta","partial_json":`+testbed.JSON(s.input)+`}`, "tool_use"
@@ -49,7 +50,8 @@ func responsesStream(s step, id int) string {
 		if s.freeForm {
 			kind, key = "custom_tool_call", "input"
 		}
-		members = fmt.Sprintf(`"type":%q,"call_id":"call_%d","name":%q,%q:%s`, kind, id, s.tool, key, testbed.JSON(s.input))
+		input := testbed.JSON(s.input)
+		members = fmt.Sprintf(`"type":%q,"call_id":"call_%d","name":%q,%q:%s`, kind, id, s.tool, key, input)
 	}
 	item := fmt.Sprintf(`{"id":"item_%d","status":"completed",%s}`, id, members)
 	response := fmt.Sprintf(`"response":{"id":"resp_%d","object":"response","created_at":1,"model":"scripted",`, id)

@@ -66,9 +66,11 @@ func gemini() agent {
 			s.Must(err)
 			s.Must(os.Symlink(node, s.onPath("node")))
 			s.Write("~/.gemini/trustedFolders.json", testbed.JSON(map[string]string{s.Project: "TRUST_FOLDER"}))
-			s.Write("~/.gemini/settings.json",
-				`{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`)
-			return []string{"GEMINI_API_KEY=" + apiKey, "GOOGLE_GEMINI_BASE_URL=" + s.api.URL, "GEMINI_CLI_NO_RELAUNCH=true"}
+			s.Write("~/.gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}},
+	"privacy": {"usageStatisticsEnabled": false}}`)
+			return []string{
+				"GEMINI_API_KEY=" + apiKey, "GOOGLE_GEMINI_BASE_URL=" + s.api.URL, "GEMINI_CLI_NO_RELAUNCH=true",
+			}
 		},
 		turn: []string{"--model", geminiModel, "--yolo", "--prompt", "Do the task."},
 		shell: func(dir, command string) step {
@@ -115,10 +117,13 @@ func openCode() agent {
 		name: "opencode", program: "opencode-ai-1.19.5/node_modules/opencode-*/bin/opencode",
 		configure: func(s *scene) []string {
 			// The name of a GPT-5 model brings apply_patch in place of the file tools.
-			s.Write("~/.config/opencode/opencode.json", fmt.Sprintf(`{"model": "scripted/gpt-5", "provider": {"scripted": {
+			const config = `{"model": "scripted/gpt-5", "provider": {"scripted": {
 	"npm": "@ai-sdk/openai-compatible", "models": {"gpt-5": {}}, "options": {"baseURL": "%s/v1", "apiKey": %q}
-}}}`, s.api.URL, apiKey))
-			return []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true"}
+}}}`
+			s.Write("~/.config/opencode/opencode.json", fmt.Sprintf(config, s.api.URL, apiKey))
+			return []string{
+				"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true",
+			}
 		},
 		turn: []string{"run", "Do the task."},
 		shell: func(dir, command string) step {
