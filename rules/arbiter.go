@@ -9,6 +9,7 @@ import (
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/arbiter"
 	"example.com/hookkit/rules/internal/arbiter/permission"
+	"example.com/hookkit/rules/internal/policy"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -60,12 +61,15 @@ func (p *Policy) Arbitrate(event *hookkit.Event, options ArbiterOptions) Decisio
 		return abstention(a, err)
 	}
 	reason, err := a.Safe()
-	if inWorkMode := !options.Safe && (options.Work || p.settings.ArbiterWork); err != nil && inWorkMode && !a.Planning {
+	wantsWork := !options.Safe && (options.Work || p.settings.ArbiterWork)
+	if err != nil && wantsWork && !p.settings.WorkIsBarred && !a.Planning {
 		reason, err = a.Work()
 	}
 	switch {
 	case err == nil:
 		return Decision{Allow: true, Reason: reason}
+	case wantsWork && p.settings.WorkIsBarred, !options.AutoUntil.IsZero() && p.stack.Locks(policy.KeyMode):
+		err = fmt.Errorf("%s is locked by %s, and %w", policy.KeyMode, p.stack.Organisation().Path, err)
 	case options.AutoUntil.IsZero():
 	case !time.Now().Before(options.AutoUntil):
 		err = fmt.Errorf("%w, and the grant of auto mode has expired", err)
@@ -106,7 +110,11 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 	if err != nil {
 		return nil, err
 	}
-	if j.planRescue(); j.verdict.Action == Block || j.verdict.Action == Ask {
+	j.planRescue()
+	if err := j.holdToLocks(event); err != nil {
+		return nil, err
+	}
+	if j.verdict.Action == Block || j.verdict.Action == Ask {
 		return nil, fmt.Errorf("the guard's rule %s stops it", j.verdict.Rule)
 	}
 	r := arbiter.Request{Likely: j.call.Script, Tool: tool, Policy: &p.settings, Planning: event.PermissionMode == "plan"}
@@ -123,6 +131,9 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 	}
 	if r.Exact, err = p.analyze(event, true); err != nil {
 		return nil, err
+	}
+	if p.stack.Locks(policy.KeyAllow) {
+		options.Allow = nil
 	}
 	given := permission.Given{
 		Allow: slices.Concat(options.Allow, p.settings.Allow), Hold: slices.Concat(options.Ask, options.Deny),

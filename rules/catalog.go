@@ -110,6 +110,8 @@ type Rule struct {
 	Source string `json:"source,omitempty"`
 	// Tool is set for a rule about named tools. Each of its examples is a tool's name, a space and the input as JSON.
 	Tool string `json:"tool,omitempty"`
+	// Locked means that the organisation's policy lets no later layer loosen it.
+	Locked bool `json:"locked,omitempty"`
 	// Exceptions are those in force.
 	Exceptions []Exception `json:"exceptions,omitempty"`
 }
@@ -121,7 +123,7 @@ func (p *Policy) Rules() []Rule {
 		described := Rule{
 			ID: r.ID, Action: p.action(r.ID, action), Reason: r.Reason, Advice: r.Advice, Instead: r.Instead,
 			Block: append([]string{}, r.Block...), Pass: append([]string{}, r.Pass...),
-			Exceptions: p.exceptionsTo(r.ID),
+			Exceptions: p.exceptionsTo(r.ID), Locked: p.stack.LocksRule(r.ID),
 		}
 		if len(all) < len(p.own) {
 			described.Source, described.Tool = p.own[len(all)].source, p.own[len(all)].defined.Tool

@@ -115,17 +115,17 @@ func edits(input gjson.Result) (list []tool.Edit) {
 // DenyEntries returns the permissions.deny entries that back up the process
 // rules, less those of a rule that the policy does not let block.
 func (p *Policy) DenyEntries() []string {
-	blocks := func(ids ...string) bool {
-		return !slices.ContainsFunc(ids, func(id string) bool { return p.action(id, Block) != Block })
-	}
 	var entries []string
-	if blocks("process.kill-by-name") {
-		entries = append(entries, "Bash(pkill:*)", "Bash(killall:*)")
+	add := func(entry string, ids ...string) {
+		isWeakened := slices.ContainsFunc(ids, func(id string) bool { return p.action(id, Block) != Block })
+		if !isWeakened && !p.isExceptedEntry(entry, ids) {
+			entries = append(entries, entry)
+		}
 	}
-	if blocks("process.kill-all", "process.kill-by-lookup", "process.kill-agent") {
-		entries = append(entries, "Bash(kill -9:*)")
-	}
-	return slices.DeleteFunc(entries, p.isExceptedEntry)
+	add("Bash(pkill:*)", "process.kill-by-name")
+	add("Bash(killall:*)", "process.kill-by-name")
+	add("Bash(kill -9:*)", "process.kill-all", "process.kill-by-lookup", "process.kill-agent")
+	return entries
 }
 
 // meetsDenyEntry follows the client, whose deny rules see through some wrappers but not into nested scripts.

@@ -36,7 +36,7 @@ func (e Exception) String() string {
 // exceptionsTo returns those in force for a rule.
 func (p *Policy) exceptionsTo(id string) (list []Exception) {
 	for i := range p.settings.Exceptions {
-		if e := &p.settings.Exceptions[i]; e.Covers(id) {
+		if e := &p.settings.Exceptions[i]; e.Covers(id) && !p.stack.Refuses(e, id) {
 			list = append(list, describeException(e))
 		}
 	}
@@ -44,10 +44,12 @@ func (p *Policy) exceptionsTo(id string) (list []Exception) {
 }
 
 // isExceptedEntry reports whether a deny entry would stop a command that an exception lets through.
-func (p *Policy) isExceptedEntry(entry string) bool {
+// The ids are the rules that the entry stands for.
+func (p *Policy) isExceptedEntry(entry string, ids []string) bool {
 	denied := strings.Fields(strings.TrimSuffix(strings.TrimPrefix(entry, "Bash("), ":*)"))
 	return slices.ContainsFunc(p.settings.Exceptions, func(e policy.Exception) bool {
-		return !slices.ContainsFunc(denied, func(w string) bool { return !e.Mentions(w) })
+		isRefused := slices.ContainsFunc(ids, func(id string) bool { return p.stack.Refuses(&e, id) })
+		return !isRefused && !slices.ContainsFunc(denied, func(w string) bool { return !e.Mentions(w) })
 	})
 }
 
@@ -55,7 +57,7 @@ func (p *Policy) isExceptedEntry(entry string) bool {
 func (j *judgement) isExcepted(id string, cmd *word.Command, file word.Word) bool {
 	for i := range j.policy.settings.Exceptions {
 		e := &j.policy.settings.Exceptions[i]
-		if !e.Covers(id) {
+		if !e.Covers(id) || j.policy.stack.Refuses(e, id) {
 			continue
 		}
 		if e.SparesCall(j.tool.Name, j.tool.Input) || j.isOwnFile(e, cmd, file) && e.Spares(j.call.Script, cmd) {
@@ -91,7 +93,7 @@ func (j *judgement) noteDeleter(e effect.Effect, file string) {
 
 // Warnings returns the entries of the policy files that are valid but do nothing, each with its file and line.
 func (p *Policy) Warnings() []string {
-	var warnings []string
+	warnings := p.overruled()
 	for _, layer := range p.stack.Layers {
 		for _, own := range layer.Rules {
 			if own.Action == string(Off) && !p.stack.TurnsOn(own.ID) {

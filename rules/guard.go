@@ -22,20 +22,30 @@ func (p *Policy) Guard(event *hookkit.Event) (Verdict, error) {
 		return Verdict{}, err
 	}
 	j.planKeeping()
+	if err := j.holdToLocks(event); err != nil {
+		return Verdict{}, err
+	}
 	j.advise(event)
 	j.verdict.Excepted = j.excepted
 	j.verdict.Denied = j.verdict.Action == Block && event.Tool.Name != "PowerShell" && p.meetsDenyEntry(j.call.Commands)
 	return j.verdict, nil
 }
 
-// Waive returns the verdict for a call that a person lets through. It passes, with as much rescue as fits.
+// Waive returns the verdict for a call that a person lets through. It passes, with as much rescue as fits,
+// unless a rule that the organisation locks stops it.
 func (p *Policy) Waive(event *hookkit.Event) Verdict {
 	j, err := p.judge(event, true)
-	if err != nil {
-		return p.unread(event, err)
+	if err == nil {
+		j.planKeeping()
+		err = j.holdToLocks(event)
 	}
-	j.planKeeping()
-	return j.verdict
+	switch {
+	case err == nil:
+		return j.verdict
+	case len(p.stack.Locked()) > 0:
+		return Verdict{Action: Block, Reason: err.Error(), LockedBy: p.stack.Organisation().Path}
+	}
+	return p.unread(event, err)
 }
 
 // unread passes a call that could not be analysed, and so may change anything.

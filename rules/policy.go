@@ -17,6 +17,7 @@ import (
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/policy"
+	"example.com/hookkit/rules/internal/starter"
 )
 
 // Options says whose calls a policy will judge.
@@ -40,7 +41,7 @@ type Options struct {
 	// Sessions tells whose the uncommitted changes are. Without it, none is the agent's own.
 	Sessions Sessions
 
-	// SkipUserPolicy and SkipProjectPolicy leave out a layer.
+	// SkipUserPolicy and SkipProjectPolicy leave out a layer. The organisation's cannot be left out.
 	SkipUserPolicy, SkipProjectPolicy bool
 }
 
@@ -77,6 +78,7 @@ func Load(options Options) *Policy { return loadOn(machine.Local, options) }
 func loadOn(facts func() machine.Facts, options Options) *Policy {
 	p := &Policy{options: options, machine: facts, stack: policy.Stack{Role: options.Role, Instance: options.Instance}}
 	p.places = place.NewMap(facts(), absolute(options.ProjectDir))
+	p.addOrganisationLayer()
 	if !options.SkipUserPolicy {
 		p.addLayer(p.userPolicyPath(), false)
 	}
@@ -104,9 +106,13 @@ func (p *Policy) userPolicyPath() string {
 
 func (p *Policy) projectPolicyPath() string { return p.places.Project + "/.claude/hookkit.toml" }
 
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
 func (p *Policy) addLayer(file string, required bool) (content []byte, added bool) {
 	content, err := p.places.Facts.ReadFile(file)
-	if !required && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
+	if !required && isAbsent(err) {
 		return nil, false
 	}
 	var layer policy.Layer
@@ -142,6 +148,9 @@ func (p *Policy) ProjectPolicy() ProjectPolicy {
 	}
 	return file
 }
+
+// Starter returns the text of a first policy for the project, from what its repository holds.
+func (p *Policy) Starter() []byte { return starter.Policy(p.machine(), p.places.Project) }
 
 // Err returns the mistakes in the policy files, each with its file and line.
 // With any, only the built-in rules and the entries that tighten them apply,
@@ -191,9 +200,12 @@ func (p *Policy) Withheld() []string {
 	for i := range file.Exceptions {
 		add(true, "exception: "+describeException(&file.Exceptions[i]).String())
 	}
-	add(len(file.Writable) > 0, "writable, where deletes are free: "+strings.Join(file.Writable, ", "))
-	add(len(file.Readable) > 0, "readable, where reads need no dialog: "+strings.Join(file.Readable, ", "))
-	add(len(file.Allow) > 0, "allow, which is approved without a dialog: "+strings.Join(file.Allow, ", "))
+	addList := func(key string, items []string, meaning string) {
+		add(len(items) > 0 && !p.stack.Locks(key), meaning+": "+strings.Join(items, ", "))
+	}
+	addList(policy.KeyWritable, file.Writable, "writable, where deletes are free")
+	addList(policy.KeyReadable, file.Readable, "readable, where reads need no dialog")
+	addList(policy.KeyAllow, file.Allow, "allow, which is approved without a dialog")
 	add(p.settings.BlockUncommitted && !then.BlockUncommitted, "uncommitted: block becomes rescue")
 	kept, less := p.settings.Retention, then.Retention
 	add(less.Bytes < kept.Bytes, fmt.Sprintf("rescue_size: %d bytes become %d", kept.Bytes, less.Bytes))
@@ -201,7 +213,7 @@ func (p *Policy) Withheld() []string {
 	mode := p.settings.ArbiterMode()
 	add(mode != then.ArbiterMode(), "arbiter mode: "+mode+" becomes "+then.ArbiterMode())
 	for _, role := range file.Roles {
-		add(true, fmt.Sprintf("role %s may write: %q", role.Name, role.Write))
+		add(!p.stack.LocksRole(role.Name), fmt.Sprintf("role %s may write: %q", role.Name, role.Write))
 		for _, entry := range role.Actions {
 			add(true, fmt.Sprintf("role %s: rule %s becomes %s", role.Name, entry.Pattern, entry.Action))
 		}
@@ -218,6 +230,7 @@ func (p *Policy) ownFiles(facts machine.Facts) rule.OwnFiles {
 			*list = append(*list, named, machine.RealPath(facts, named))
 		}
 	}
+	add(&own.Hookkit, organisationPath())
 	add(&own.Hookkit, p.userPolicyPath())
 	add(&own.Hookkit, p.projectPolicyPath())
 	add(&own.Hookkit, p.options.StateDir)

@@ -31,6 +31,9 @@ type Verdict struct {
 	// Excepted lists the exceptions that lifted a rule for some part of the call.
 	Excepted []Exception
 
+	// LockedBy is the organisation's policy file when it locks this block, which no person can then lift.
+	LockedBy string
+
 	// Denied means that one of [Policy.DenyEntries] stops the call too.
 	Denied bool
 

@@ -44,7 +44,7 @@ func (a *arbiter) prompt(event *hookkit.Event, policy *rules.Policy, reason stri
 	}
 	if verdict, err := policy.Guard(event); err != nil {
 		request.BlockedBy = "it could not check the call"
-	} else if verdict.Action == rules.Block && !a.waived {
+	} else if verdict.Action == rules.Block && (!a.waived || verdict.LockedBy != "") {
 		request.BlockedBy = verdict.Rule
 	}
 	request.Headless, abstention.Request = !session.Attended(), request

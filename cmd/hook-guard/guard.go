@@ -15,8 +15,11 @@ import (
 )
 
 func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
-	if event.Name != "" && event.Name != hookkit.PreToolUse && event.Name != hookkit.PreSkillShellCommand || g.StandsAside(event) {
+	if event.Name != "" && event.Name != hookkit.PreToolUse && event.Name != hookkit.PreSkillShellCommand {
 		return hookkit.Reply{}, nil
+	}
+	if g.StandsAside(event) {
+		return g.keepLocks(event)
 	}
 	policy := g.load(event)
 	verdict, err := policy.Guard(event)
@@ -24,7 +27,7 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 		g.Record(event, journal.Record{Kind: journal.Block, Reason: err.Error()})
 		return hookkit.Reply{}, err
 	}
-	if verdict.Action == rules.Block && consent.UseOnce(g.Dir(), event) {
+	if verdict.Action == rules.Block && verdict.LockedBy == "" && consent.UseOnce(g.Dir(), event) {
 		g.Record(event, journal.Record{
 			Kind: journal.Allow, Rule: verdict.Rule, Reason: "a person let it through once", Code: consent.OnceCode(event),
 		})
@@ -53,12 +56,24 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 
 func (g *guard) load(event *hookkit.Event) *rules.Policy {
 	options := rules.Options{ProjectDir: hookenv.ProjectDir(event), Unattended: g.unattended, SkipUserPolicy: true, SkipProjectPolicy: true}
-	options.Sessions = rescue.Sessions{Shelf: rescue.Shelf{Dir: g.Dir()}, Agent: func() rescue.Agent { return g.agent(event) }}
+	options.Sessions = g.sessions(event)
 	if g.Bad == nil {
 		options.PolicyFile, options.Role, options.SkipUserPolicy, options.SkipProjectPolicy = g.Policy, g.Role, false, false
 		options.Instance = g.Instance
 	}
+	if g.Bad != nil && g.Role != "" {
+		// A role that the organisation defines needs none of the layers that are left out.
+		inRole := options
+		inRole.Role, inRole.Instance = g.Role, g.Instance
+		if policy := consent.Load(g.Dir(), inRole); policy.RoleErr() == nil {
+			return policy
+		}
+	}
 	return consent.Load(g.Dir(), options)
+}
+
+func (g *guard) sessions(event *hookkit.Event) rules.Sessions {
+	return rescue.Sessions{Shelf: rescue.Shelf{Dir: g.Dir()}, Agent: func() rescue.Agent { return g.agent(event) }}
 }
 
 func (g *guard) agent(event *hookkit.Event) rescue.Agent {
@@ -91,7 +106,9 @@ func (g *guard) answer(event *hookkit.Event, verdict rules.Verdict) hookkit.Repl
 	}
 	record := journal.Record{Kind: journal.Kind(verdict.Action), Rule: verdict.Rule, Reason: verdict.Reason}
 	message := verdict.Message()
-	if verdict.Action == rules.Block && !verdict.Denied && event.SessionID != hookenv.TrialSession {
+	if verdict.LockedBy != "" {
+		message = lockedMessage(verdict)
+	} else if verdict.Action == rules.Block && !verdict.Denied && event.SessionID != hookenv.TrialSession {
 		if code, err := consent.OfferOnce(g.Dir(), event, verdict.Rule); err == nil {
 			record.Code = code
 			message += "\nA person can let it through once: hookgen allow-once " + code

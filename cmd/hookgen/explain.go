@@ -37,6 +37,7 @@ type explanation struct {
 	Rule          string            `json:"rule,omitempty"`
 	Reason        string            `json:"reason,omitempty"`
 	Instead       string            `json:"instead,omitempty"`
+	LockedBy      string            `json:"locked_by,omitempty"`
 	Exceptions    []rules.Exception `json:"exceptions,omitempty"`
 	Rescue        []string          `json:"rescue,omitempty"`
 	Checkpoint    *checkpoint       `json:"checkpoint,omitempty"`
@@ -81,7 +82,7 @@ func explain(c *cli.Context) error {
 	if decision.Allow {
 		e.Arbiter = "allow"
 	}
-	e.Trust = consent.Lapse(stateDir(c), policy)
+	e.Trust, e.LockedBy = consent.Lapse(stateDir(c), policy), verdict.LockedBy
 	commands, gaps, _ := policy.Resolve(event)
 	e.Commands, e.Gaps, e.Exceptions = append([]rules.Command{}, commands...), gaps, verdict.Excepted
 	for _, file := range verdict.Rescue {
@@ -120,6 +121,7 @@ func (e explanation) rows() [][]string {
 	add("guard:", strings.TrimSpace(fmt.Sprint(e.Verdict, " ", e.Rule)))
 	add("why:", e.Reason)
 	add("instead:", e.Instead)
+	add("locked by:", e.LockedBy)
 	for _, exception := range e.Exceptions {
 		add("exception:", exception.String()+"   (from "+exception.Source+")")
 	}

@@ -46,7 +46,11 @@ func giveGrant(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	grant := consent.GrantIn(rules.Load(rules.Options{}))
+	policy := rules.Load(rules.Options{})
+	if organisation := policy.Organisation(); organisation.LocksArbiterMode {
+		return usage(fmt.Errorf("arbiter.mode is locked by %s, so a grant would have no effect", organisation.Path))
+	}
+	grant := consent.GrantIn(policy)
 	grant.Instance, grant.Until = c.String("instance"), until
 	if grant.Project == "" && grant.Instance == "" {
 		return usage(errors.New("home and the root directory are no project; go to one, or pass --instance"))

@@ -81,7 +81,7 @@ func newApp() *cli.App {
 		commands []*cli.Command
 	}{
 		{"Set up", []*cli.Command{mergeCommand(), installCommand(), uninstallCommand(), doctorCommand(), completionCommand(), inspectStoreCommand()}},
-		{"Policy", []*cli.Command{explainCommand(), rulesCommand(), testCommand(), replayCommand(), trustCommand(), allowOnceCommand(), grantCommand(), revokeCommand()}},
+		{"Policy", []*cli.Command{initCommand(), explainCommand(), rulesCommand(), testCommand(), replayCommand(), trustCommand(), allowOnceCommand(), grantCommand(), revokeCommand()}},
 		{"Runs", []*cli.Command{runCommand(), resumeCommand(), outcomeCommand(), statusCommand(), waitCommand(), answerCommand(), stopCommand(), whoamiCommand(), envCommand()}},
 		{"History", []*cli.Command{reportCommand(), logCommand(), eventsCommand(), suggestCommand(), undoCommand(), exportCommand()}},
 	} {

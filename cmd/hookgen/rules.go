@@ -56,12 +56,19 @@ func showRules(c *cli.Context) error {
 	}
 	rows := [][]string{{"RULE", "ACTION", "REASON"}}
 	for _, r := range list {
-		rows = append(rows, []string{r.ID, string(r.Action), r.Reason})
+		rows = append(rows, []string{r.ID, shownAction(r), r.Reason})
 		for _, exception := range r.Exceptions {
 			rows = append(rows, []string{"", "except", exception.For})
 		}
 	}
 	return terminal.Table(os.Stdout, rows)
+}
+
+func shownAction(r rules.Rule) string {
+	if r.Locked {
+		return string(r.Action) + " (locked)"
+	}
+	return string(r.Action)
 }
 
 func alternative(r rules.Rule, quote string) string {
@@ -72,7 +79,7 @@ func alternative(r rules.Rule, quote string) string {
 }
 
 func details(r rules.Rule) [][]string {
-	rows := [][]string{{"rule:", r.ID}, {"action:", string(r.Action)}, {"why:", r.Reason}, {"instead:", alternative(r, "")}}
+	rows := [][]string{{"rule:", r.ID}, {"action:", shownAction(r)}, {"why:", r.Reason}, {"instead:", alternative(r, "")}}
 	for _, command := range r.Block {
 		rows = append(rows, []string{"stops:", command})
 	}

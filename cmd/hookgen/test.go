@@ -46,7 +46,7 @@ func runTests(c *cli.Context) error {
 		}
 	}
 	if c.IsSet("policy") {
-		// The hooks run in a throwaway home, so this file is their only layer.
+		// The hooks run in a throwaway home, so this file is their only layer beside the organisation's.
 		options := ruleOptions(c)
 		options.SkipUserPolicy, options.SkipProjectPolicy = true, true
 		policy := rules.Load(options)

@@ -34,6 +34,7 @@ func trust(c *cli.Context) error {
 	if err := policy.Err(); err != nil {
 		return usage(err)
 	}
+	warnAbout(policy)
 	report := struct {
 		Path    string   `json:"path"`
 		Loosens []string `json:"loosens"`

@@ -117,6 +117,12 @@ func (r *Repo) Branches() ([]string, error) {
 	return strings.Fields(listing), err
 }
 
+// RemoteBranches returns the branches of all remotes, without the remote's name.
+func (r *Repo) RemoteBranches() ([]string, error) {
+	listing, err := r.git(r.Root, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes")
+	return strings.Fields(listing), err
+}
+
 // Files returns the tracked files below dir that pathspecs select, relative to
 // dir, and with untracked also the others that are not ignored.
 func (r *Repo) Files(dir string, untracked bool, pathspecs ...string) ([]string, error) {

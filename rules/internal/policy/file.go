@@ -36,6 +36,11 @@ type File struct {
 
 	Roles []Role
 
+	// Locked names the rules and keys that later layers cannot loosen.
+	Locked []string
+	// lines tells where each key stands, by its dotted name.
+	lines map[string]int
+
 	Problems []Problem
 	// Unparsable means that it could not be read, or is not TOML.
 	Unparsable bool
@@ -84,7 +89,7 @@ const (
 
 // Parse reads a policy. Rule ids are checked later, once all layers are known.
 func Parse(path string, data []byte) *File {
-	r := reader{file: &File{Path: path}, text: userfile.UTF8(data)}
+	r := reader{file: &File{Path: path, lines: map[string]int{}}, text: userfile.UTF8(data)}
 	const mostBrackets = 20_000 // the parser recurses for each
 	if bytes.Count(r.text, []byte("["))+bytes.Count(r.text, []byte("{")) > mostBrackets {
 		return Unreadable(path, "it has over 20,000 brackets")
@@ -93,8 +98,11 @@ func Parse(path string, data []byte) *File {
 	if version := root.child("version"); version != nil && version.text != formatVersion {
 		r.problem(version.offset, fmt.Sprintf("this is format version %s, and this Hookkit knows only version %s: upgrade Hookkit", version.text, formatVersion))
 	}
-	for _, entry := range r.table(root, "version guard arbiter roles") {
+	for _, entry := range r.table(root, "version locked guard arbiter roles") {
 		switch entry.key {
+		case keyLocked:
+			r.file.lines[keyLocked] = r.line(entry.offset)
+			r.file.Locked = r.list(cleaned(entry), checkNotEmpty)
 		case "guard":
 			r.guard(entry)
 		case "arbiter":
@@ -210,6 +218,7 @@ func (r *reader) actions(n *node, prefix string) (entries []ActionEntry) {
 func (r *reader) guard(n *node) {
 	const keys = "rules rule except writable protected_branches never_push uncommitted rescue_size rescue_age"
 	for _, entry := range r.table(n, keys) {
+		r.file.lines["guard."+entry.key] = r.line(entry.offset)
 		switch entry.key {
 		case "rules":
 			r.file.Actions = r.actions(entry, "")
@@ -283,6 +292,7 @@ func (r *reader) ownRule(n *node) {
 
 func (r *reader) arbiter(n *node) {
 	for _, entry := range r.table(n, "mode allow readable deny_patterns") {
+		r.file.lines["arbiter."+entry.key] = r.line(entry.offset)
 		switch {
 		case entry.key == "mode" && entry.text == "auto":
 			r.problem(entry.offset, `mode is "safe" or "off"; auto mode comes only from hookgen grant, which expires`)
@@ -303,6 +313,7 @@ func (r *reader) role(n *node) {
 	for _, entry := range r.table(n, "write rules never_push") {
 		switch entry.key {
 		case "write":
+			r.file.lines["roles."+role.Name+".write"] = r.line(entry.offset)
 			role.Write = r.list(entry, checkRoleGlob)
 		case "rules":
 			role.Actions = r.actions(entry, "")

@@ -15,6 +15,8 @@ type Layer struct {
 	*File
 	// Untrusted layers can only tighten.
 	Untrusted bool
+	// Organisation marks the first layer as the one whose locks hold.
+	Organisation bool
 }
 
 // A Stack is the layers in force, earliest first, for one role.
@@ -23,6 +25,8 @@ type Stack struct {
 	Role   string
 	// Instance fills the role's placeholder.
 	Instance string
+	// onlyLocked turns off every rule that is not locked.
+	onlyLocked bool
 }
 
 // Problems returns the mistakes in all layers.
@@ -39,7 +43,7 @@ func (s *Stack) mayLoosen(layer Layer) bool {
 	return !layer.Untrusted && !slices.ContainsFunc(s.Layers, func(l Layer) bool { return len(l.Problems) > 0 })
 }
 
-// CheckIDs adds a problem for each action or exception that names no rule.
+// CheckIDs adds a problem for each action, exception or lock that names no rule.
 func (s *Stack) CheckIDs(builtIn []string) {
 	ids := slices.Clip(builtIn)
 	for _, layer := range s.Layers {
@@ -49,6 +53,7 @@ func (s *Stack) CheckIDs(builtIn []string) {
 			}
 			ids = append(ids, own.ID)
 		}
+		layer.checkLocks(ids)
 	}
 	for _, layer := range s.Layers {
 		entries := slices.Clip(layer.Actions)
@@ -87,6 +92,16 @@ func Strictness(action string) int { return strings.Index(actions, action) }
 
 // Action returns what becomes of a rule whose own action is given.
 func (s *Stack) Action(id, action string) string {
+	switch {
+	case s.LocksRule(id):
+		return stricter(s.layered(id, action), s.lockedAction(id, action))
+	case s.onlyLocked:
+		return "off"
+	}
+	return s.layered(id, action)
+}
+
+func (s *Stack) layered(id, action string) string {
 	for _, layer := range s.Layers {
 		chosen := mostSpecific(layer.Actions, id)
 		if role := s.roleIn(layer); role != nil {
@@ -140,6 +155,8 @@ type Settings struct {
 	ArbiterWork         bool
 	Allow, DenyPatterns []string
 	Readable            []string
+	// WorkIsBarred means that a lock keeps a flag from choosing work mode.
+	WorkIsBarred bool
 
 	Role      string
 	RoleWrite []string
@@ -147,8 +164,18 @@ type Settings struct {
 	RoleProblem string
 }
 
-// Settings joins the lists; otherwise the later layer wins.
+// Settings returns what the layers add up to, within the organisation's locks.
 func (s *Stack) Settings() Settings {
+	all := s.joined()
+	if len(s.Locked()) > 0 {
+		s.holdToLocks(&all)
+	}
+	all.fillInstance(s.Instance)
+	return all
+}
+
+// joined joins the lists; otherwise the later layer wins.
+func (s *Stack) joined() Settings {
 	all := Settings{Role: s.Role, Retention: Retention{defaultBytes, defaultAge}}
 	defined := false
 	for _, layer := range s.Layers {
@@ -174,7 +201,6 @@ func (s *Stack) Settings() Settings {
 	if s.Role != "" && !defined {
 		all.RoleProblem = s.whyUnknown()
 	}
-	all.fillInstance(s.Instance)
 	return all
 }
 

@@ -72,8 +72,11 @@ func (e Exam) Run() []Finding {
 }
 
 func (e *Exam) checkPolicy(policy *rules.Policy) {
+	if organisation := policy.Organisation(); len(organisation.Locked) > 0 {
+		e.report(OK, "policy", organisation.Path+" locks "+strings.Join(organisation.Locked, ", "), "")
+	}
 	for _, warning := range policy.Warnings() {
-		e.report(Warning, "policy", warning, "write the exception, or give the rule another action")
+		e.report(Warning, "policy", warning, "change or remove that entry")
 	}
 	if err := policy.Err(); err != nil {
 		for problem := range strings.Lines(err.Error()) {

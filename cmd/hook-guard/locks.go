@@ -1,0 +1,29 @@
+package main
+
+import (
+	"example.com/hookkit/cmd/internal/hookenv"
+	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules"
+)
+
+// keepLocks is all that a guard does while another covers the call. The environment
+// says that one does, and the organisation's locks must not rest on that.
+func (g *guard) keepLocks(event *hookkit.Event) (hookkit.Reply, error) {
+	options := rules.Options{ProjectDir: hookenv.ProjectDir(event), SkipUserPolicy: true, SkipProjectPolicy: true}
+	options.Unattended, options.Sessions = g.unattended, g.sessions(event)
+	policy := rules.Load(options)
+	if len(policy.Organisation().Locked) == 0 {
+		return hookkit.Reply{}, nil
+	}
+	switch verdict, err := policy.Guard(event); {
+	case err != nil:
+		return hookkit.Reply{}, err
+	case verdict.LockedBy != "":
+		return hookkit.Block(lockedMessage(verdict)), nil
+	}
+	return hookkit.Reply{}, nil
+}
+
+func lockedMessage(verdict rules.Verdict) string {
+	return verdict.Message() + "\nThe organisation locks this rule in " + verdict.LockedBy + "."
+}
