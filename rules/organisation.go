@@ -78,6 +78,9 @@ func (j *judgement) holdToLocks(event *hookkit.Event) error {
 		own.Action, own.Rule, own.Part, own.Chain = v.Action, v.Rule, v.Part, v.Chain
 		own.Reason, own.Advice = v.Reason, v.Advice
 	default:
+		if j.waived {
+			own.unrescued = v.unrescued
+		}
 		return nil
 	}
 	j.call, j.offence = locked.call, locked.offence

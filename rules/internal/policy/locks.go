@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The keys that an entry of locked can name, beside the rules.
+// A policy's keys, by the dotted names that an entry of locked gives them.
 const (
 	keyRules       = "guard.rules"
 	keyOwnRules    = "guard.rule"
