@@ -42,7 +42,8 @@ func TestNoLaterLayerLoosensALock(t *testing.T) {
 		holds                           func(*Policy) bool
 		reported                        string
 	}{
-		{"git.force-push", "", "guard.rules.'git.force-push' = 'ask'", "", stops(force), `:1: guard.rules."git.force-push"`},
+		{"git.force-push", "", "guard.rules.'git.force-push' = 'ask'", "", stops(force),
+			`:1: guard.rules."git.force-push"`},
 		{"git", "", "guard.rules.'git.f*' = 'off'", "", stops(force), "rule git.force-push"},
 		{"guard.rules", "", "guard.rules.git = 'warn'", "", stops(force), `guard.rules."git"`},
 		{"git.*", "", exception("*", force), "", stops(force), "guard.except"},
@@ -64,13 +65,15 @@ func TestNoLaterLayerLoosensALock(t *testing.T) {
 		{"roles", worker, "roles.worker.write = ['**']", "worker", stops("touch docs/a"), "roles.worker.write"},
 		{"roles", worker, "guard.rules.role = 'off'", "worker", stops("touch docs/a"), "rule role.write-fence"},
 		{"roles", worker, "roles.worker.rules.org = 'off'", "worker", stops("npm publish"), "rule org.publish"},
-		{"arbiter.mode", "arbiter.mode = 'off'", "arbiter.mode = 'safe'", "", asks("ls", ArbiterOptions{}), "arbiter.mode"},
+		{"arbiter.mode", "arbiter.mode = 'off'", "arbiter.mode = 'safe'", "", asks("ls", ArbiterOptions{}),
+			"arbiter.mode"},
 		{"arbiter.mode", "", "arbiter.mode = 'work'", "", asks("mkdir a", ArbiterOptions{}), "arbiter.mode"},
 		{"arbiter.mode", "", "", "", asks("mkdir a", ArbiterOptions{Work: true}), ""},
 		{"arbiter", "", "", "", asks("mkdir a", ArbiterOptions{AutoUntil: time.Now().Add(time.Hour)}), ""},
 		{"arbiter.allow", "", "arbiter.allow = ['Bash(frob)']", "", asks("frob", ArbiterOptions{}), "arbiter.allow"},
 		{"arbiter.allow", "", "", "", asks("frob", ArbiterOptions{Allow: []string{"Bash(frob)"}}), ""},
-		{"*", "", "arbiter.readable = ['~/Desktop/**']", "", asks("cat ~/Desktop/todo.txt", ArbiterOptions{}), "readable"},
+		{"*", "", "arbiter.readable = ['~/Desktop/**']", "", asks("cat ~/Desktop/todo.txt", ArbiterOptions{}),
+			"arbiter.readable"},
 	} {
 		for _, file := range []string{userPolicy, machinetest.Project + "/.claude/hookkit.toml", "/tmp/flag.toml"} {
 			open := layered(c.organisation, c.later, file, Options{Role: c.role})

@@ -38,7 +38,8 @@ func (s *Stack) Overruled(rules []Default) []Problem {
 			}
 		}
 		for _, e := range layer.Exceptions {
-			if i := slices.IndexFunc(rules, func(r Default) bool { return e.Covers(r.ID) && s.Refuses(&e, r.ID) }); i >= 0 {
+			isRefused := func(r Default) bool { return e.Covers(r.ID) && s.Refuses(&e, r.ID) }
+			if i := slices.IndexFunc(rules, isRefused); i >= 0 {
 				report(e.Line, keyExcept, "rule "+rules[i].ID)
 			}
 		}

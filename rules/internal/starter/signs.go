@@ -55,12 +55,12 @@ func (p *project) risks() (found []risk) {
 	if manifest := p.read("package.json"); manifest != "" && !gjson.Get(manifest, "private").Bool() {
 		found = append(found, risk{"package.json", p.packageManager() + " publish", publishes})
 	}
+	reasons := map[string]string{"deploy": deploys, "release": publishes, "publish": publishes, "migrate": migrates}
 	for _, t := range p.tasks() {
 		// One rule stands for deploy, deploy-prod and deploy:web.
 		verb := t.name[:strings.IndexAny(t.name+"-", "-:_")]
-		reason := map[string]string{"deploy": deploys, "release": publishes, "publish": publishes, "migrate": migrates}[verb]
-		r := risk{t.file, t.runner + " " + verb + "*", reason}
-		if reason != "" && !slices.Contains(found, r) {
+		r := risk{t.file, t.runner + " " + verb + "*", reasons[verb]}
+		if r.reason != "" && !slices.Contains(found, r) {
 			found = append(found, r)
 		}
 	}

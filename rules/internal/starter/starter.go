@@ -24,7 +24,8 @@ func Policy(facts machine.Facts, root string) []byte {
 		fmt.Fprintf(&page, "\n# The built-in rules already keep secrets such as %s.\n",
 			quoted(secrets[:min(len(secrets), mostShown)]...))
 	}
-	fmt.Fprintf(&page, "\n[guard]\n# No rewrite and no remote delete.\nprotected_branches = [%s]\n", quoted(p.branches...))
+	page.WriteString("\n[guard]\n# No rewrite and no remote delete.\n")
+	fmt.Fprintf(&page, "protected_branches = [%s]\n", quoted(p.branches...))
 	for _, r := range p.risks() {
 		fmt.Fprintf(&page, "\n# Found %s.\n[[guard.rule]]\nid = %s\ncommand = %s\naction = \"ask\"\nreason = %s\n",
 			quoted(r.file), quoted("project."+r.name()), quoted(r.command+" *"), quoted(r.reason))

@@ -19,7 +19,7 @@ func TestNamesStayText(t *testing.T) {
 		}
 		text := Policy(m, machinetest.Project)
 		file := policy.Parse("p", text)
-		if len(file.Problems) > 0 || file.MayLoosen() || len(file.Rules) != 1 || len(file.ProtectedBranches) != 1 {
+		if len(file.Problems) > 0 || file.MayLoosen() || len(file.Rules) != 1 || len(file.ProtectedBranches) != 2 {
 			t.Errorf("%q: %v in\n%s", name, file.Problems, text)
 		}
 	}
@@ -31,7 +31,8 @@ func TestTasks(t *testing.T) {
 		{"justfile", "release version:\n  echo\n", "just release* *"},
 		{"Taskfile.yml", "tasks:\n  deploy:web:\n", "task deploy* *"},
 		{"mise.toml", "[tasks.publish]\n", "mise run publish* *"},
-		{"package.json", `{"private": true, "scripts": {"deploy:\"x": "", "": "", "deployed": ""}}`, "npm run deploy* *"},
+		{"package.json", `{"private": true, "scripts": {"deploy:\"x": "", "": "", "deployed": ""}}`,
+			"npm run deploy* *"},
 		{"package.json", `{}`, "npm publish *"},
 	} {
 		var commands []string
