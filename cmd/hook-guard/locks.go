@@ -1,7 +1,6 @@
 package main
 
 import (
-	"example.com/hookkit/cmd/internal/hookenv"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules"
 )
@@ -9,7 +8,7 @@ import (
 // keepLocks is all that a guard does while another covers the call. The environment
 // says that one does, and the organisation's locks must not rest on that.
 func (g *guard) keepLocks(event *hookkit.Event) (hookkit.Reply, error) {
-	options := rules.Options{ProjectDir: hookenv.ProjectDir(event), SkipUserPolicy: true, SkipProjectPolicy: true}
+	options := rules.Options{ProjectDir: g.ProjectDir(event), SkipUserPolicy: true, SkipProjectPolicy: true}
 	options.Unattended, options.Sessions = g.unattended, g.sessions(event)
 	policy := rules.Load(options)
 	if len(policy.Organisation().Locked) == 0 {

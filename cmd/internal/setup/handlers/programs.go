@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"example.com/hookkit/cmd/internal/shell"
+	"example.com/hookkit/cmd/internal/terminal"
 )
 
 // The hook programs.
@@ -18,6 +19,17 @@ const (
 
 // Programs lists the hook programs.
 var Programs = []string{Guard, Arbiter, Recorder}
+
+// IfOnPath returns sh that runs start only where the program is on PATH. Where the guard is missing, it warns.
+func IfOnPath(program, start string) string {
+	const warning = `{"systemMessage": "This project uses Hookkit, but hook-guard is not on your PATH, ` +
+		`so commands are not guarded."}`
+	otherwise := "exit 0"
+	if program == Guard {
+		otherwise = "{ echo " + terminal.Quote(warning) + "; exit 0; }"
+	}
+	return "command -v " + program + " >/dev/null || " + otherwise + "; exec " + start
+}
 
 // Locate returns the absolute path of a hook program: beside hookgen, or else on PATH.
 func Locate(system shell.System, program string) (string, error) {
