@@ -72,8 +72,9 @@ install: build
 	done; \
 	scripts/completions.sh "$$prefix"
 
+# The plugin holds one build for Windows, and the one for amd64 runs on both.
 dist: build
-	set -e; archives=; mkdir -p "$(DIST)"; rm -f "$(DIST)"/hookkit_*.tar.gz "$(DIST)"/hookkit_*.zip; \
+	set -e; archives=; set --; mkdir -p "$(DIST)"; rm -f "$(DIST)"/hookkit_*.tar.gz "$(DIST)"/hookkit_*.zip; \
 	for platform in $(PLATFORMS); do \
 		name=hookkit_$(VERSION)_$${platform%/*}_$${platform#*/}; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO_BUILD) -o "$(DIST)/$$name/bin/" ./cmd/...; \
@@ -82,8 +83,14 @@ dist: build
 		windows/*) (cd "$(DIST)" && zip -qrX $$name.zip $$name); archives="$$archives $$name.zip";; \
 		*) tar -C "$(DIST)" -czf "$(DIST)/$$name.tar.gz" $$name; archives="$$archives $$name.tar.gz";; \
 		esac; \
-		rm -r "$(DIST)/$$name"; \
+		case "$$platform $(PLATFORMS)" in \
+		windows/arm64*windows/amd64*) ;; \
+		*) set -- "$$@" --platform "$$platform=$(DIST)/$$name/bin";; \
+		esac; \
 	done; \
+	name=hookkit_$(VERSION)_plugin; rm -rf "$(DIST)/$$name"; bin/hookgen plugin -o "$(DIST)/$$name" "$$@" > /dev/null; \
+	tar -C "$(DIST)" -czf "$(DIST)/$$name.tar.gz" $$name; archives="$$archives $$name.tar.gz"; \
+	for name in plugin $(subst /,_,$(PLATFORMS)); do rm -r "$(DIST)/hookkit_$(VERSION)_$$name"; done; \
 	cd "$(DIST)"; { sha256sum $$archives 2>/dev/null || shasum -a 256 $$archives; } > SHA256SUMS
 
 clean:

@@ -30,6 +30,13 @@ func main() {
 			set.StringVar(&r.out, "out", "", "also write the outcome to `FILE`")
 		},
 		Timeout: 4 * time.Second,
-		Handle:  func(event *hookkit.Event) (hookkit.Reply, error) { return hookkit.Reply{}, r.record(event) },
+		Handle:  r.handle,
 	})
+}
+
+func (r *recorder) handle(event *hookkit.Event) (reply hookkit.Reply, err error) {
+	if r.Plugin && event.Name == hookkit.SessionStart && event.SessionID != hookenv.TrialSession {
+		reply = introduceHookgen(event)
+	}
+	return reply, r.record(event)
 }

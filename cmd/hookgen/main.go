@@ -80,7 +80,7 @@ func newApp() *cli.App {
 		name     string
 		commands []*cli.Command
 	}{
-		{"Set up", []*cli.Command{mergeCommand(), installCommand(), uninstallCommand(), doctorCommand(), completionCommand(), inspectStoreCommand()}},
+		{"Set up", []*cli.Command{mergeCommand(), installCommand(), uninstallCommand(), doctorCommand(), pluginCommand(), completionCommand(), inspectStoreCommand()}},
 		{"Policy", []*cli.Command{explainCommand(), rulesCommand(), testCommand(), replayCommand(), trustCommand(), allowOnceCommand(), grantCommand(), revokeCommand()}},
 		{"Runs", []*cli.Command{runCommand(), resumeCommand(), outcomeCommand(), statusCommand(), waitCommand(), answerCommand(), stopCommand(), whoamiCommand(), envCommand()}},
 		{"History", []*cli.Command{reportCommand(), logCommand(), eventsCommand(), suggestCommand(), undoCommand(), exportCommand()}},

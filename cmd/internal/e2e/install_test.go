@@ -95,7 +95,7 @@ func TestWindowsArchive(t *testing.T) {
 	s.make(s.clone(), "dist", "VERSION=1.2.3", "PLATFORMS=windows/amd64", "DIST="+downloads)
 	const name = "hookkit_1.2.3_windows_amd64"
 	data := []byte(s.Read(filepath.Join(downloads, name+".zip")))
-	if sums := s.Read(downloads + "/SHA256SUMS"); sums != fmt.Sprintf("%x  %s.zip\n", sha256.Sum256(data), name) {
+	if sums := s.Read(downloads + "/SHA256SUMS"); !strings.HasPrefix(sums, fmt.Sprintf("%x  %s.zip\n", sha256.Sum256(data), name)) {
 		t.Errorf("the checksums are %q", sums)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))

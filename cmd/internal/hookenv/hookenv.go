@@ -27,6 +27,8 @@ type Flags struct {
 	StateDir string
 	Instance string
 	Run      string
+	// Plugin means that the plugin registered this hook.
+	Plugin bool
 	// Bad is set when the command line had a mistake.
 	Bad error
 }
@@ -38,6 +40,7 @@ func (f *Flags) Declare(set *flag.FlagSet) {
 	set.StringVar(&f.StateDir, "state-dir", "", "keep history and outcomes in `DIR`")
 	set.StringVar(&f.Instance, "instance", "", "record under this `NAME`")
 	set.StringVar(&f.Run, "run", "", "the `ID` of the hookgen run that registered this hook")
+	set.BoolVar(&f.Plugin, "plugin", false, "do nothing where the client's settings start this program too")
 }
 
 // Reject notes a bad flag.
@@ -56,9 +59,12 @@ func (f *Flags) Log(event *hookkit.Event) session.Log {
 	return session.Log{Dir: f.Dir(), Instance: cmp.Or(f.Instance, session.DefaultName(event))}
 }
 
-// StandsAside reports whether the hooks of a hookgen run cover this client, so that this one would only repeat them.
+// StandsAside reports whether this hook would only repeat those of a hookgen run or, as the plugin's, of an install.
 func (f *Flags) StandsAside(event *hookkit.Event) bool {
-	return f.Run == "" && session.Claimed(event.Name == hookkit.SessionStart)
+	if f.Run == "" && session.Claimed(event.Name == hookkit.SessionStart) {
+		return true
+	}
+	return f.Plugin && event.SessionID != TrialSession && startedBySettings(event)
 }
 
 // Event returns an entry for the instance's log.

@@ -1,7 +1,9 @@
 package process
 
 import (
+	"encoding/binary"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -24,4 +26,16 @@ func startTime(start string) time.Time {
 		return time.Time{}
 	}
 	return time.Unix(0, nanoseconds)
+}
+
+// Args returns a process's command line, or nil.
+func Args(pid int) []string {
+	// The block holds the count, the program's path, padding, the arguments and the environment.
+	block, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil || len(block) < 4 {
+		return nil
+	}
+	_, rest, _ := strings.Cut(string(block[4:]), "\x00")
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return words[:min(len(words), int(binary.NativeEndian.Uint32(block)))]
 }

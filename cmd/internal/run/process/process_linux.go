@@ -34,3 +34,12 @@ func startTime(start string) time.Time {
 	}
 	return time.Now().Add(time.Duration(ticks)*tick - sinceBoot)
 }
+
+// Args returns a process's command line, or nil.
+func Args(pid int) []string {
+	line, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+	if err != nil {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
+}

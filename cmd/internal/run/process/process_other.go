@@ -18,3 +18,6 @@ func Find(pid int) (Info, bool) {
 }
 
 func startTime(string) time.Time { return time.Time{} }
+
+// Args cannot read a command line on these systems.
+func Args(int) []string { return nil }

@@ -63,6 +63,7 @@ func (e Exam) Run() []Finding {
 	policy := consent.Load(e.Dir, rules.Options{})
 	e.project = policy.Project()
 	e.readScopes()
+	e.readPlugin()
 	e.checkSwitches()
 	e.checkHandlers()
 	e.checkPolicy(policy)

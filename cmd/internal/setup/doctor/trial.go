@@ -44,7 +44,7 @@ func (e *Exam) checkHandlers() {
 				guardMatchers = append(guardMatchers, group.Matcher)
 			}
 			if err := e.try(event, *handler); err != nil {
-				e.report(Failure, program, fmt.Sprintf("as registered in %s, %v", s.Path, err), repair)
+				e.report(Failure, program, fmt.Sprintf("as registered in %s, %v", s.Path, err), s.repair())
 			} else {
 				e.report(OK, program, "answers as it should, as registered in "+s.Path, "")
 				e.checkVersion(*handler)

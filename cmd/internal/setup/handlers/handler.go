@@ -16,6 +16,7 @@ type Handler struct {
 	Command string `json:"command"`
 	// Args is nil in shell form, where Command is shell source.
 	Args      []string `json:"args,omitzero"`
+	If        string   `json:"if,omitempty"`
 	Shell     string   `json:"shell,omitempty"`
 	Timeout   float64  `json:"timeout,omitempty"`
 	OnFailure string   `json:"onFailure,omitempty"`
@@ -28,8 +29,8 @@ type Group struct {
 	Hooks   []Handler `json:"hooks"`
 }
 
-// Program returns the Hookkit program that the handler starts, or "".
-func (h Handler) Program() string {
+// executable returns the name or path of what the handler starts.
+func (h Handler) executable() string {
 	command := h.Command
 	if h.Args == nil {
 		for _, lead := range []string{"command -v ", "exec ", "&"} {
@@ -37,7 +38,12 @@ func (h Handler) Program() string {
 		}
 		command = firstWord(command)
 	}
-	name := path.Base(strings.ReplaceAll(command, `\`, "/"))
+	return command
+}
+
+// Program returns the Hookkit program that the handler starts, or "".
+func (h Handler) Program() string {
+	name := path.Base(strings.ReplaceAll(h.executable(), `\`, "/"))
 	if stem, isForWindows := strings.CutSuffix(strings.ToLower(name), ".exe"); isForWindows {
 		name = stem
 	}

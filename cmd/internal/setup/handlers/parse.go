@@ -13,6 +13,12 @@ import (
 // MaxSettingsBytes bounds any settings source.
 const MaxSettingsBytes = 16 << 20
 
+// ReadFile returns the text of a file of settings, or nothing if it cannot be read.
+func ReadFile(path string) []byte {
+	data, _ := userfile.Read(path, MaxSettingsBytes)
+	return data
+}
+
 // Read returns what settings hold, as far as their types fit.
 func Read(data []byte) (read Settings) {
 	strict, _ := settings.Read(settings.Source{Data: data})
