@@ -232,6 +232,11 @@ func (p *Policy) ownFiles(facts machine.Facts) rule.OwnFiles {
 		for _, name := range []string{"hook-guard", "hook-arbiter", "hook-recorder", "hookgen"} {
 			own.Hookkit = append(own.Hookkit, path.Join(path.Dir(machine.Inner(program)), name+suffix))
 		}
+		// The client names the folder of the plugin that it started this program from.
+		root, _ := facts.LookupEnv("CLAUDE_PLUGIN_ROOT")
+		if root != "" && machine.Within(machine.RealPath(facts, machine.Inner(root)), machine.Inner(program)) {
+			add(&own.Hookkit, root)
+		}
 	}
 	for _, file := range scope.Files(facts, p.places.Project) {
 		add(&own.Settings, file.Path)

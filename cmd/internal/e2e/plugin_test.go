@@ -67,7 +67,7 @@ func TestPluginAlone(t *testing.T) {
 		}
 		s.wantTold("git.force-push")
 		s.wantTold("hookgen dev")
-		user.Run("", hookgen, "undo", "--yes").Want(0)
+		user.Run("", hookgen, "undo").Want(0)
 		if s.Read("notes.txt") != "mine" {
 			s.T.Error("undo did not bring the file back")
 		}
@@ -75,6 +75,16 @@ func TestPluginAlone(t *testing.T) {
 		s.Must(os.Rename(market, market+" moved"))
 		s.Hookgen("doctor").Want(1, "no longer in "+market)
 	}, bash(forcePush), bash("rm notes.txt"), bash("hookgen --version"), say("Done."))
+}
+
+func TestPluginStopsNoClientAtADialog(t *testing.T) {
+	withEachClient(t, func(s *scene) {
+		s.installPlugin(s.writePlugin())
+		pane := s.open(s.claude())
+		pane.enter("Go.")
+		pane.awaitText("All done.")
+		s.wantTold("git.force-push")
+	}, bash(forcePush), say("All done."))
 }
 
 func TestPluginGuardsASkillsCommand(t *testing.T) {

@@ -16,6 +16,9 @@ import (
 // These variables turn hooks off, wrap them, or move Hookkit's policy and state.
 const sensitiveVariables = "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SHELL_PREFIX HOOKKIT_RUN HOME XDG_CONFIG_HOME XDG_STATE_HOME"
 
+// pluginPrefix begins the id of Hookkit's plugin, in any marketplace.
+const pluginPrefix = "hookkit@"
+
 // judgeEdit compares a settings file with what a file tool would make of it.
 func judgeEdit(call *rule.Call, change tool.FileOperation, file string) rule.Finding {
 	data, _ := call.Places.Facts.ReadFile(file)
@@ -50,7 +53,8 @@ func judgeEdit(call *rule.Call, change tool.FileOperation, file string) rule.Fin
 }
 
 func mentionsHooks(text string) bool {
-	return namesProgram(text) || strings.Contains(text, "disableAllHooks") || strings.Contains(text, "CLAUDE_CODE_S")
+	return namesProgram(text) || strings.Contains(text, pluginPrefix) ||
+		strings.Contains(text, "disableAllHooks") || strings.Contains(text, "CLAUDE_CODE_S")
 }
 
 func namesProgram(text string) bool {
@@ -67,7 +71,8 @@ func read(text string) gjson.Result {
 
 func loads(text string) bool { return settings.Loads(settings.Source{Data: []byte(text)}) }
 
-// ownHandlers lists Hookkit's handlers with their events and matchers, in a form that ignores layout.
+// ownHandlers lists Hookkit's handlers with their events and matchers, and its plugin's switch,
+// in a form that ignores layout.
 func ownHandlers(root gjson.Result) []string {
 	var handlers []string
 	root.Get("hooks").ForEach(func(event, groups gjson.Result) bool {
@@ -80,6 +85,11 @@ func ownHandlers(root gjson.Result) []string {
 		}
 		return true
 	})
+	for id, enabled := range root.Get("enabledPlugins").Map() {
+		if strings.HasPrefix(id, pluginPrefix) {
+			handlers = append(handlers, id+" "+enabled.Raw)
+		}
+	}
 	slices.Sort(handlers)
 	return handlers
 }
