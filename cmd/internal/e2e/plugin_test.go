@@ -80,9 +80,7 @@ func TestPluginAlone(t *testing.T) {
 func TestPluginStopsNoClientAtADialog(t *testing.T) {
 	withEachClient(t, func(s *scene) {
 		s.installPlugin(s.writePlugin())
-		pane := s.open(s.claude())
-		pane.enter("Go.")
-		pane.awaitText("All done.")
+		s.open(s.claude(), "Go.").awaitText("All done.")
 		s.wantTold("git.force-push")
 	}, bash(forcePush), say("All done."))
 }
