@@ -20,9 +20,9 @@ import (
 
 // startedBySettings reports whether the client's settings start this program for the event too. The client runs a
 // plugin's handler beside theirs, and theirs may carry flags, so the plugin's gives way. In doubt it does not.
-func startedBySettings(event *hookkit.Event) bool {
+func startedBySettings(event *hookkit.Event, project string) bool {
 	program := handlers.Handler{Command: os.Args[0], Args: []string{}}.Program()
-	return slices.ContainsFunc(hookSources(ProjectDir(event)), func(data []byte) bool {
+	return slices.ContainsFunc(hookSources(project), func(data []byte) bool {
 		if !bytes.Contains(data, []byte(program)) {
 			return false
 		}

@@ -16,7 +16,7 @@ const (
 )
 
 // readPlugin adds the plugin's handlers as one more scope, if the settings enable it.
-func (e *Exam) readPlugin() {
+func (e *Exam) readPlugin(version handlers.ClientVersion) {
 	var files []string
 	for _, s := range e.scopes {
 		files = append(files, s.Path)
@@ -27,7 +27,7 @@ func (e *Exam) readPlugin() {
 		var loaded handlers.Settings
 		root, err := plugin.Root(filepath.Dir(user.Path), id)
 		if err == nil {
-			loaded, err = plugin.Handlers(root, e.Client)
+			loaded, err = plugin.Handlers(root, version)
 		}
 		if err != nil {
 			e.report(Failure, "plugin", fmt.Sprintf("%s is enabled, but does not run: %v", id, err), repairPlugin)
