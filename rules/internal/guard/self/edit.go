@@ -82,7 +82,8 @@ func (e edit) of(file rule.ClientFile) rule.Finding {
 	if added := firstBeyond(will.matching(file.Forbidden), was.matching(file.Forbidden)); added != "" {
 		return rule.Because("It sets " + added + ".")
 	}
-	if len(registered)+len(kept) > 0 && (was.parses && !will.parses || was.strict && !will.strict) {
+	if !will.parses && e.mentions(keyWords(file.ProtectedFile)...) ||
+		len(registered)+len(kept) > 0 && (was.parses && !will.parses || was.strict && !will.strict) {
 		return rule.Because(invalidates)
 	}
 	if lost := firstBeyond(kept, will.matching(file.Kept)); lost != "" {
@@ -110,7 +111,8 @@ func firstBeyond(list, known []string) string {
 }
 
 func namesProgram(text string) bool {
-	return strings.Contains(text, "hook-guard") || strings.Contains(text, "hook-arbiter") || strings.Contains(text, "hook-recorder")
+	return strings.Contains(text, "hook-guard") || strings.Contains(text, "hook-arbiter") ||
+		strings.Contains(text, "hook-recorder")
 }
 
 func loads(text string) bool { return settings.Loads(settings.Source{Data: []byte(text)}) }

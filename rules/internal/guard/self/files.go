@@ -14,7 +14,7 @@ import (
 )
 
 // Locate finds the clients' files on this machine.
-func Locate(places *place.Map, clients []*scope.Protection) (files []rule.ClientFile) {
+func Locate(places *place.Map, clients []scope.Protection) (files []rule.ClientFile) {
 	for _, client := range clients {
 		for i := range client.Files {
 			for name := range strings.FieldsSeq(client.Files[i].Paths) {
@@ -46,12 +46,12 @@ func Locate(places *place.Map, clients []*scope.Protection) (files []rule.Client
 // expand returns "" for a folder whose first part is not set.
 func expand(places *place.Map, dir string) string {
 	first, rest, _ := strings.Cut(dir, "/")
-	switch {
-	case first == "":
+	switch first {
+	case "":
 		return dir
-	case first == "~":
+	case "~":
 		first = places.Home
-	case first == "{project}":
+	case "{project}":
 		first = places.Project
 	default:
 		first = machine.GetPath(places.Facts, strings.TrimPrefix(first, "$"))

@@ -11,7 +11,8 @@ import (
 
 // switchesOff finds a client that is started without its hooks, or is told to drop them.
 func switchesOff(call *rule.Call, u *tool.Use) rule.Finding {
-	for _, client := range call.Clients {
+	for i := range call.Clients {
+		client := &call.Clients[i]
 		if u.Remote != nil || !u.Is(client.Programs) {
 			continue
 		}
@@ -77,5 +78,7 @@ func isChoice(choices, text string) bool {
 }
 
 func matchesAny(patterns, text string) bool {
-	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool { return word.MatchText(pattern, text) })
+	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
+		return word.MatchText(pattern, text)
+	})
 }
