@@ -77,11 +77,13 @@ func (e Exam) Run(clients []*client.Client) []Finding {
 			e.checkSite(registration.Site{Client: e.client, Project: e.project})
 			continue
 		}
+		version := e.ClaudeVersion()
 		e.readScopes()
+		e.readPlugin(version)
 		e.checkSwitches()
 		e.checkHandlers()
 		e.checkReach()
-		e.checkClient(e.ClaudeVersion())
+		e.checkClient(version)
 	}
 	e.client = nil
 	e.checkPath()

@@ -44,7 +44,7 @@ func (e *Exam) checkHandlers() {
 			if program == handlers.Guard && event == "PreToolUse" && !handler.Async {
 				guardMatchers = append(guardMatchers, group.Matcher)
 			}
-			e.checkHandler(s.Path, event, *handler, repair)
+			e.checkHandler(s.Path, event, *handler, s.repair())
 		})
 	}
 	e.checkMatchers(guardMatchers)
