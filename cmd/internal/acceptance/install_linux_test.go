@@ -47,7 +47,7 @@ func TestManagedScope(t *testing.T) {
 		bed.Run("", "chmod", "o+rx", bed.Path(closed)).Want(0)
 	}
 	run(hookgen, "uninstall", "--scope", "managed", "--yes").Want(0)
-	run("ls", "-A", "/etc/claude-code").Silent()
+	run("ls", "-A", "/etc").Want(0, "bin").Without("claude-code")
 
 	bed.Must(os.Chmod(bed.Write(managed, ownSettings), 0o600))
 	run(hookgen, "install", "--scope", "managed", "--yes").Want(0, "readable by all users")
