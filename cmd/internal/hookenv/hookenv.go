@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/hookkit/cmd/internal/history/journal"
+	_ "example.com/hookkit/cmd/internal/hookenv/stack" // which takes effect at start-up
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/hookkit"
