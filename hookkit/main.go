@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // A Hook describes a hook program. Only Handle is required.
@@ -134,20 +135,19 @@ func (p *program) printHelp(flags *flag.FlagSet) {
 
 // readPayload grows its buffer in large steps: spare room costs nothing until it is touched, and each copy does.
 func readPayload(stdin io.Reader) (string, error) {
-	var payload strings.Builder
-	chunk := make([]byte, 64<<10)
-	for payload.Len() <= maxPayloadBytes {
-		n, err := stdin.Read(chunk)
-		if n > payload.Cap()-payload.Len() {
-			payload.Grow(n + 4*payload.Len())
-		}
-		if payload.Write(chunk[:n]); errors.Is(err, io.EOF) {
+	var payload []byte
+	for _, room := range []int{64 << 10, 1 << 20, maxPayloadBytes + 1} {
+		buffer := make([]byte, room)
+		kept := copy(buffer, payload)
+		n, err := io.ReadFull(stdin, buffer[kept:])
+		payload = buffer[:kept+n]
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			break
 		} else if err != nil {
 			return "", fmt.Errorf("reading the input: %w", err)
 		}
 	}
-	return payload.String(), nil
+	return unsafe.String(unsafe.SliceData(payload), len(payload)), nil // nothing writes to it again
 }
 
 func (p *program) warn(err error) { fmt.Fprintf(os.Stderr, "%s: %v\n", p.Name, err) }

@@ -26,89 +26,85 @@ func Parse(payload string) (*Event, error) {
 		return nil, errTooLarge
 	}
 	payload = strings.TrimPrefix(payload, "\uFEFF")
-	if nestsTooDeep(payload) {
-		return nil, errTooDeep
+	event, reader := &Event{Raw: payload}, &jsonReader{rest: payload}
+	isObject := reader.sees("{")
+	reader.members(func(key string) { event.read(key, reader) })
+	if !isObject || strings.Trim(reader.rest, jsonSpace) != "" {
+		reader.fail(ErrInvalid)
 	}
-	root := gjson.Parse(payload)
-	if !root.IsObject() || !gjson.Valid(payload) {
-		return nil, ErrInvalid
+	if reader.err != nil {
+		return nil, reader.err
 	}
-	event := &Event{Raw: payload}
-	root.ForEach(func(key, value gjson.Result) bool {
-		event.set(key.Str, value)
-		return true
-	})
 	return event, nil
 }
 
-// set relies on Result.Str being empty for every type but a string.
-func (e *Event) set(key string, value gjson.Result) {
+func (e *Event) read(key string, value *jsonReader) {
 	switch key {
 	case "hook_event_name":
-		e.Name = EventName(value.Str)
+		e.Name = EventName(value.text())
 	case "session_id":
-		e.SessionID = value.Str
+		e.SessionID = value.text()
 	case "prompt_id":
-		e.PromptID = value.Str
+		e.PromptID = value.text()
 	case "transcript_path":
-		e.TranscriptPath = value.Str
+		e.TranscriptPath = value.text()
 	case "cwd":
-		e.CWD = value.Str
+		e.CWD = value.text()
 	case "permission_mode":
-		e.PermissionMode = value.Str
+		e.PermissionMode = value.text()
 	case "agent_id":
-		e.AgentID = value.Str
+		e.AgentID = value.text()
 	case "tool_name":
-		e.Tool.Name = value.Str
+		e.Tool.Name = value.text()
 	case "tool_use_id":
-		e.Tool.UseID = value.Str
+		e.Tool.UseID = value.text()
 	case "tool_input":
-		e.Tool.setInput(value)
+		e.Tool.readInput(value)
 	case "prompt":
-		e.Prompt = value.Str
+		e.Prompt = value.text()
 	case "source":
-		e.Source = value.Str
+		e.Source = value.text()
 	case "reason":
-		e.Reason = value.Str
+		e.Reason = value.text()
 	case "notification_type":
-		e.NotificationType = value.Str
+		e.NotificationType = value.text()
 	case "message":
-		e.Message = value.Str
+		e.Message = value.text()
 	case "last_assistant_message":
-		e.LastAssistantMessage = value.Str
+		e.LastAssistantMessage = value.text()
 	case "stop_hook_active":
-		e.StopHookActive = value.Type == gjson.True
+		e.StopHookActive = value.raw() == "true"
 	case "background_tasks":
-		e.BackgroundTasks = countUnfinished(value)
+		e.BackgroundTasks = countUnfinished(gjson.Parse(value.raw()))
 	case "session_crons":
-		e.ScheduledWakeUps = countUnfinished(value)
+		e.ScheduledWakeUps = countUnfinished(gjson.Parse(value.raw()))
 	case "error":
-		e.Error = value.Str
+		e.Error = value.text()
 	case "error_details":
-		e.ErrorDetails = value.Str
+		e.ErrorDetails = value.text()
+	default:
+		value.raw()
 	}
 }
 
-func (t *Tool) setInput(input gjson.Result) {
-	*t = Tool{Name: t.Name, UseID: t.UseID, Input: input.Raw}
-	if !input.IsObject() {
-		return
-	}
-	input.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
+func (t *Tool) readInput(value *jsonReader) {
+	*t = Tool{Name: t.Name, UseID: t.UseID}
+	t.Input = value.members(func(key string) {
+		switch key {
 		case "command":
-			t.Command = value.Str
+			t.Command = value.text()
 		case "description":
-			t.Description = value.Str
+			t.Description = value.text()
 		case "file_path", "notebook_path", "path":
-			t.Path = value.Str
+			t.Path = value.text()
 		case "url":
-			t.URL = value.Str
+			t.URL = value.text()
 		case "dangerouslyDisableSandbox":
 			// The client also accepts the string "true".
-			t.OutsideSandbox = value.Bool()
+			t.OutsideSandbox = gjson.Parse(value.raw()).Bool()
+		default:
+			value.raw()
 		}
-		return true
 	})
 }
 
@@ -125,27 +121,4 @@ func countUnfinished(list gjson.Result) int {
 		}
 	}
 	return count
-}
-
-// nestsTooDeep runs before gjson.Valid, which recurses without a limit.
-func nestsTooDeep(text string) bool {
-	if strings.Count(text, "{")+strings.Count(text, "[") <= maxPayloadDepth {
-		return false
-	}
-	depth, inString := 0, false
-	for i := 0; i < len(text) && depth <= maxPayloadDepth; i++ {
-		switch c := text[i]; {
-		case c == '"':
-			inString = !inString
-		case inString:
-			if c == '\\' {
-				i++
-			}
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return depth > maxPayloadDepth
 }
