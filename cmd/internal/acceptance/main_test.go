@@ -70,7 +70,7 @@ func TestHooksLinkNothingSlow(t *testing.T) {
 	if err != nil || !strings.Contains(string(packages), "mvdan.cc/sh/v3/syntax") {
 		t.Fatalf("go list: %v\n%s", err, packages)
 	}
-	for _, slow := range []string{"urfave/cli", "charm", "bbolt", "net/http", "os/user", "opentelemetry", "protobuf"} {
+	for _, slow := range []string{"urfave/cli", "charm", "bbolt", "net/", "os/user", "opentelemetry", "protobuf"} {
 		if strings.Contains(string(packages), slow) {
 			t.Errorf("a hook links %s", slow)
 		}

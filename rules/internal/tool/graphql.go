@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 	"text/scanner"
@@ -36,7 +35,7 @@ func graphQLDocuments(body string) (documents []string) {
 	}
 	if _, field, isForm := strings.Cut("&"+body, "&query="); isForm {
 		if body = field; !strings.Contains(field, "{") {
-			body, _ = url.QueryUnescape(field)
+			body, _ = percentDecode(strings.ReplaceAll(field, "+", " "))
 		}
 	}
 	return []string{body}

@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -54,11 +53,6 @@ func hostOf(authority string) string {
 		host, _, _ = strings.Cut(host, ":")
 	}
 	return host
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
 }
 
 // isLocal reports whether a host is the developer's machine or one of its containers.

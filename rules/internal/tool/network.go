@@ -2,7 +2,6 @@ package tool
 
 import (
 	"cmp"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -235,7 +234,7 @@ func localFile(address Word) Word {
 		file = file.Tail(len("//"))
 		file = file.Tail(len(upTo(file, "/"+word.HoleMark).Text)) // the host
 	}
-	if text, err := url.PathUnescape(file.Text); err == nil && file.Exact() && !strings.Contains(text, word.HoleMark) {
+	if text, ok := percentDecode(file.Text); ok && file.Exact() && !strings.Contains(text, word.HoleMark) {
 		return word.Literal(text)
 	}
 	return file

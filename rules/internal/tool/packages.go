@@ -52,7 +52,7 @@ var packageFamily = family{tools: []Tool{
 			{Verbs: []string{"run|run-script"}, Options: npmReportOptions, Takes: nothing, Task: npmJob, Work: effect.Launch},
 			{Verbs: []string{"test|t|tst|start|stop|restart|rum|urn"}, Task: npmJob, Work: effect.Launch},
 			{Verbs: []string{"install|i|ci"}, Inert: "--dry-run", Task: npmJob},
-			createsProject,
+			{Verbs: createsProject, Runs: runsInitializer},
 			{
 				Verbs: []string{"exec|x"}, Opaque: "--package= -c|--call=", Wraps: &npx, Runs: runsPackage,
 				Work: effect.Launch, Beyond: "--package -c", Does: namesNodeTool,
@@ -76,7 +76,7 @@ var packageFamily = family{tools: []Tool{
 			{Verbs: []string{"view|info"}, Options: "--json", Takes: names, Does: namesPackages},
 			{Verbs: []string{"audit"}, Options: "--json -P|--prod -D|--dev --audit-level=?", Takes: nothing},
 			{Verbs: []string{"unpublish"}, Inert: dryRun, Dangers: unpublishes},
-			createsProject,
+			{Verbs: createsProject, Runs: runsInitializer},
 			{Verbs: []string{"exec"}, Wraps: &atDir, Runs: runsPackage, Work: effect.Launch},
 			{Verbs: []string{"dlx|x"}, Wraps: &atDir, Runs: runsPackage},
 			{
@@ -104,7 +104,7 @@ var packageFamily = family{tools: []Tool{
 				Verbs: []string{"workspaces foreach|run"}, Opaque: "-A|--all -R -p -t -i -v -j= --include= --exclude=",
 				Wraps: &plain, Runs: runsItself, Task: yarnJob,
 			},
-			createsProject,
+			{Verbs: createsProject, Runs: runsInitializer},
 			{Verbs: []string{"exec"}, Wraps: &atCwd, Runs: runsPackage, Work: effect.Launch},
 			{Verbs: []string{"dlx|x"}, Wraps: &atCwd, Runs: runsPackage},
 			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsScript, Task: yarnJob, Work: effect.Launch},
@@ -117,7 +117,7 @@ var packageFamily = family{tools: []Tool{
 		Queries: usual + " -v", Beyond: "--watch " + addingCode, Works: "TOOL test src", Exceeds: "TOOL x cowsay",
 		Subcommands: []Tool{
 			{Verbs: []string{"pm ls", "outdated"}, Options: "--all", Takes: nothing},
-			createsProject,
+			{Verbs: createsProject, Runs: runsInitializer},
 			{Verbs: []string{"test"}, Work: effect.Check},
 			{
 				Verbs: []string{"exec|dlx|x"}, Opaque: "-p|--package=", Wraps: &atCwd, Runs: runsPackage,

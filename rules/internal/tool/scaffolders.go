@@ -48,7 +48,7 @@ var scaffolderFamily = family{tools: []Tool{
 }}}
 
 // createsProject is the subcommand with which a package manager runs a create-* package.
-var createsProject = Tool{Verbs: []string{"create|init"}, Runs: runsInitializer}
+var createsProject = []string{"create|init"}
 
 func runsInitializer(u *Use, p sh.Process) {
 	at := slices.IndexFunc(u.Rest, func(w Word) bool { return w.Text == u.Operand(0) })
