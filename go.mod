@@ -2,6 +2,12 @@ module example.com/hookkit
 
 go 1.26.8
 
+// A hook lives for milliseconds: it need not watch for a change of processors, or label its memory for debuggers.
+godebug (
+	decoratemappings=0
+	updatemaxprocs=0
+)
+
 require (
 	charm.land/bubbletea/v2 v2.4.1
 	github.com/bmatcuk/doublestar/v4 v4.10.7
