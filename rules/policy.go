@@ -226,7 +226,10 @@ func (p *Policy) Withheld() []string {
 
 // ownFiles returns what the self pack protects, each by the path that names it and the one that it leads to.
 func (p *Policy) ownFiles(places *place.Map) rule.OwnFiles {
-	facts, own := places.Facts, rule.OwnFiles{Clients: self.Locate(places, p.options.Clients)}
+	facts := machine.Remembering(places.Facts)
+	locating := *places
+	locating.Facts = facts
+	own := rule.OwnFiles{Clients: self.Locate(&locating, p.options.Clients)}
 	add := func(list *[]string, name string) {
 		if name = machine.Inner(name); path.IsAbs(name) {
 			named := path.Join(machine.RealPath(facts, path.Dir(name)), path.Base(name))
