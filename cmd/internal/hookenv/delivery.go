@@ -2,10 +2,10 @@ package hookenv
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io/fs"
 	"os"
 	"slices"
@@ -81,7 +81,9 @@ func (f *Flags) IsEcho(event *hookkit.Event, deed ...string) bool {
 	return errors.Is(err, fs.ErrExist)
 }
 
+// digest only makes names. A hash from crypto would add its initialisation to every run of the recorder.
 func digest(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:12])
+	hash := fnv.New128a()
+	_, _ = hash.Write([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(hash.Sum(nil))
 }

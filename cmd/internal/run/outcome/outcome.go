@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/hookkit/cmd/internal/history/redact"
+	"example.com/hookkit/cmd/internal/state/jsonline"
 	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/hookkit/userfile"
@@ -90,7 +91,9 @@ func reportsUsageLimit(text string) bool {
 }
 
 // Write replaces the outcome file at path, unless a later release wrote it.
-func (o Outcome) Write(path string) error { return versioned.Write(path, Version, o) }
+func (o Outcome) Write(path string) error {
+	return versioned.WriteEncoded(path, Version, jsonline.EncodeForOthers(&o))
+}
 
 // Read returns the outcome in a file. It always has a status, even with an error.
 func Read(path string) (Outcome, error) {

@@ -55,7 +55,8 @@ func fillStruct(value reflect.Value, source gjson.Result) {
 	source.ForEach(func(key, member gjson.Result) bool {
 		for range fields {
 			i := next % fields
-			if next++; name(value, i) == key.Str && key.Str != "" {
+			next++
+			if name, _ := tag(value, i); name == key.Str && name != "" {
 				fill(value.Field(i), member)
 				break
 			}

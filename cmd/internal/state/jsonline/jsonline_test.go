@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/hookkit/cmd/internal/history/journal"
+	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/state/jsonline"
 )
@@ -87,5 +88,17 @@ func TestOtherFieldTypesAreStoredToo(t *testing.T) {
 	}
 	if !jsonline.Decode([]byte(`{"": "x", "private": "x", "cost": "x"}`), &read) || !reflect.DeepEqual(read, want) {
 		t.Errorf("members that fit no field changed the record to %+v", read)
+	}
+}
+
+func TestAnOutcomeIsWrittenAsEncodingJSONWould(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 500 {
+		var written outcome.Outcome
+		fill(random, reflect.ValueOf(&written).Elem())
+		want, _ := json.Marshal(written)
+		if got := jsonline.EncodeForOthers(&written); !bytes.Equal(got, want) {
+			t.Fatalf("got  %s\nwant %s", got, want)
+		}
 	}
 }

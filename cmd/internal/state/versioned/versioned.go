@@ -21,7 +21,8 @@ type NewerError struct {
 }
 
 func (e NewerError) Error() string {
-	return fmt.Sprintf("%s has format version %d, and this Hookkit knows only version %d: upgrade Hookkit", e.File, e.Found, e.Known)
+	return fmt.Sprintf("%s has format version %d, and this Hookkit knows only version %d: upgrade Hookkit",
+		e.File, e.Found, e.Known)
 }
 
 // Check refuses a format that is newer than the program knows.
@@ -51,9 +52,17 @@ func Decode[T any](name string, data []byte, known int) (value T, err error) {
 
 // Write replaces such a file, unless a later release wrote it.
 func Write[T any](path string, known int, value T) error {
-	old, _ := userfile.Read(path, maxFileBytes)
 	data, err := json.Marshal(value)
-	if err = cmp.Or(checkJSON(path, old, known), err); err != nil {
+	if err != nil {
+		return err
+	}
+	return WriteEncoded(path, known, data)
+}
+
+// WriteEncoded is Write for a value that is already JSON.
+func WriteEncoded(path string, known int, data []byte) error {
+	old, _ := userfile.Read(path, maxFileBytes)
+	if err := checkJSON(path, old, known); err != nil {
 		return err
 	}
 	return atomicfile.Write(path, append(data, '\n'))
