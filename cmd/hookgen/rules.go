@@ -99,7 +99,7 @@ func reference(list []rules.Rule) string {
 <!-- Generated from the rules by make docs. -->
 
 Each rule blocks unless it says otherwise, and a [policy](policy.md) can change that. The examples are run as tests, on the
-[fixtures' machine](../fixtures/cases/README.md). [The guard](guard.md) explains how commands and paths are resolved.
+[fixtures' machine](tables.md#the-machine). [The guard](guard.md) explains how commands and paths are resolved.
 `)
 	previous := ""
 	for _, r := range list {
