@@ -9,4 +9,6 @@
 //   - unknown fields and unknown events are accepted;
 //   - empty or invalid input decides nothing;
 //   - input over 16 MiB, or nested over 1,000 deep, is a failure and is not parsed.
+//
+// docs/writing-a-hook.md shows a whole program, and how to build it against a checkout.
 package hookkit

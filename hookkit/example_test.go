@@ -7,7 +7,7 @@ import (
 	"example.com/hookkit/hookkit"
 )
 
-// A whole hook: it keeps the agent's file tools out of vendor/.
+// A whole hook: it keeps the agent's Edit tool out of vendor/.
 func Example() {
 	hookkit.Main(hookkit.Hook{
 		Handle: func(event *hookkit.Event) (hookkit.Reply, error) {

@@ -1,16 +1,17 @@
 #!/bin/sh
 # Plays an agent's session against the real hooks, in a temp folder with a home of its own.
 # A dangerous command is only ever shown to a hook. What does run stays in that folder.
+# The programs come from bin/, or from the folder given as the argument.
 set -eu
-root=$(cd "$(dirname "$0")/.." && pwd)
+programs=$(cd "${1:-$(dirname "$0")/../bin}" && pwd)
 work=$(cd "$(mktemp -d)" && pwd -P)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/home" "$work/shop"
 cd "$work/shop"
 
-isolated() { env -i HOME="$work/home" PATH="$root/bin:$(dirname "$(command -v git)"):/usr/bin:/bin" "$@"; }
+isolated() { env -i HOME="$work/home" PATH="$programs:$(dirname "$(command -v git)"):/usr/bin:/bin" "$@"; }
 tell() { printf '\n%s\n' "$1"; }
-indent() { sed -e "s|$work/shop/||g" -e 's/^/    /'; }
+indent() { sed -e "s|$work/shop/||g" -e "s|$work/||g" -e 's/^./    &/'; }
 show() {
 	echo "  \$ $*"
 	isolated "$@" 2>&1 | indent
@@ -42,10 +43,10 @@ show hookgen undo --force
 show cat cart.py
 grep -q discount cart.py
 
-tell '2. What nothing could bring back is blocked. The agent tries "rm -rf ~/", and is told:'
+tell '2. What cannot be undone is blocked. The agent tries "rm -rf ~/", and is told:'
 calls hook-guard PreToolUse 'rm -rf ~/' 2>&1 >/dev/null | indent
 
-tell '3. What is safe needs no dialog.'
+tell '3. What only reads is approved for you, with no permission dialog.'
 for command in 'git diff | head' 'for f in *.py; do wc -l $f; done' 'git push'; do
 	case $(calls hook-arbiter PermissionRequest "$command") in
 	*'"allow"'*) echo "    approved:     $command" ;;
@@ -53,6 +54,9 @@ for command in 'git diff | head' 'for f in *.py; do wc -l $f; done' 'git push'; 
 	esac
 done
 
-tell '4. The run ends at a rate limit. In the morning you see that, and not a false success.'
+tell '4. In the night the agent adds a test, and then runs into a rate limit.'
+calls hook-guard PreToolUse 'touch test_cart.py'
+touch test_cart.py
 send hook-recorder StopFailure '"error":"rate_limit","last_assistant_message":"API Error: 429"' >/dev/null
-show hookgen status
+echo '   The morning report says that it did not finish, what it changed, and how to undo that.'
+show hookgen report --since 12h
