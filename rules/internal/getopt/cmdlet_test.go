@@ -6,7 +6,9 @@ import (
 )
 
 func TestCmdletParameters(t *testing.T) {
-	grammar := Grammar{Options: "-Path= -LiteralPath|-LP= -Filter= -Force -Recurse -Depth= -Name -NameOnly", Syntax: Cmdlet}
+	grammar := Grammar{
+		Options: "-Path= -LiteralPath|-LP= -Filter= -Force -Recurse -Depth= -Name -NameOnly", Syntax: Cmdlet,
+	}
 	for line, want := range map[string]string{
 		"-REC a -fo":                 "-Recurse -Force a",
 		"-lp a -pa:b -Path: c":       "-LiteralPath=a -Path=b -Path=c",

@@ -85,7 +85,9 @@ func TestReadings(t *testing.T) {
 		"-zf":          "-z? -f, -z=f?",
 		"-y a -z b":    "-y? -z? <a> <b>, -y=a? -z=b?, -y? -z=b? <a>, -y=a? -z? <b>",
 	} {
-		readings := Readings(func(guess *Guess) string { return describe(ParseWith(Grammar{Options: options}, words(line), guess)) })
+		readings := Readings(func(guess *Guess) string {
+			return describe(ParseWith(Grammar{Options: options}, words(line), guess))
+		})
 		if got := strings.Join(readings, ", "); got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
 		}

@@ -31,7 +31,7 @@ const (
 	Abbreviated                    // a unique prefix of a long option will do
 	SingleDash                     // -name is one option, not a cluster
 	Numeric                        // -20 is an option
-	Cmdlet                         // PowerShell's way: -Name and -Name:value, in any case, cut short, and the common parameters
+	Cmdlet                         // PowerShell's -Name:value, in any case or cut short, and its common parameters
 	Slashed                        // /Name and /name:value are options, which the grammar spells -name
 )
 

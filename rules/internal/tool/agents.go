@@ -20,7 +20,10 @@ var agentFamily = family{tools: []Tool{
 				Takes: files, Effect: effect.Print,
 			},
 			{Verbs: []string{"json|log"}, Options: "-d|--depth=", Takes: files, Effect: effect.Print},
-			{Verbs: []string{"gain"}, Options: "--history --graph --daily --weekly --monthly --all --format=", Takes: nothing},
+			{
+				Verbs: []string{"gain"}, Options: "--history --graph --daily --weekly --monthly --all --format=",
+				Takes: nothing,
+			},
 			{Verbs: []string{"env|init|config|run|hook|trust"}},
 			{Verbs: []string{"proxy"}, Takes: names, Wraps: &plain, Does: runsSomething},
 			{
@@ -32,17 +35,19 @@ var agentFamily = family{tools: []Tool{
 	},
 	{
 		Names: "bd", Options: "--json -q|--quiet -v|--verbose --no-daemon --readonly", Queries: usual + " version",
-		HelpAfter: []string{"*", "dep|label|epic|comments *"}, Allows: "TOOL list --status open", Asks: "TOOL close shop-1",
+		HelpAfter: []string{"*", "dep|label|epic|comments *"},
+		Allows:    "TOOL list --status open", Asks: "TOOL close shop-1",
 		Subcommands: []Tool{
 			{
 				Verbs: []string{
 					"show|list|ready|blocked|search|query|count|stats|status|stale|children|info|where",
 					"dep tree|list|cycles", "label list|list-all", "epic status",
 				},
-				Options: `-s|--status= -p|--priority= -t|--type= -a|--assignee= -l|--label= --label-any= -n|--limit= --id=
-					--parent= --title= --title-contains= --desc-contains= --sort= -r|--reverse --all --long --short --pretty
-					--tree --flat --ready -u|--unassigned --no-assignee --no-pager --children --refs --thread --days=
-					--direction= --max-depth= --priority-min= --priority-max= --created-after= --updated-after=`,
+				Options: `-s|--status= -p|--priority= -t|--type= -a|--assignee= -l|--label= --label-any= -n|--limit=
+					--id= --parent= --title= --title-contains= --desc-contains= --sort= -r|--reverse --all --long
+					--short --pretty --tree --flat --ready -u|--unassigned --no-assignee --no-pager --children --refs
+					--thread --days= --direction= --max-depth= --priority-min= --priority-max= --created-after=
+					--updated-after=`,
 				Takes: names,
 			},
 			{Verbs: []string{"comments add"}},

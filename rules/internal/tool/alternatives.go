@@ -104,7 +104,8 @@ func (u *Use) without(options string) []Word {
 		i := slices.IndexFunc(args, func(arg Word) bool {
 			letters, isDashed := strings.CutPrefix(arg.Text, "-")
 			isCluster := isLetter && isDashed && !strings.ContainsFunc(letters, isNoLetter)
-			return strings.HasPrefix(arg.Text+"=", o.Name+"=") || isCluster && strings.Contains(letters, o.Name[1:])
+			isInCluster := isCluster && strings.Contains(letters, o.Name[1:])
+			return strings.HasPrefix(arg.Text+"=", o.Name+"=") || isInCluster
 		})
 		switch {
 		case i < 0:
@@ -130,7 +131,8 @@ func (s *Script) commandLine(cmd *Command, argv []Word) (line string, ok bool) {
 			outer = outer.Parent
 		}
 		// Under any other wrapper the program may be another one, or not installed.
-		if outer.Remote != nil || outer.Parent != nil && !outer.Parent.Is("sh bash zsh eval function") {
+		isWrapped := outer.Parent != nil && !outer.Parent.Is("sh bash zsh eval function")
+		if outer.Remote != nil || isWrapped {
 			return "", false
 		}
 		line = assignmentsIn(outer)

@@ -57,7 +57,8 @@ var builtinFamily = family{tools: []Tool{
 
 func changesDirectory(u *Use) error {
 	_, searches := u.Script.Places.Facts.LookupEnv("CDPATH")
-	if len(u.Operands) != 1 || searches && !strings.HasPrefix(u.Operand(0), "/") || !u.Path(u.Operands[0]).Known() {
+	mayBeElsewhere := searches && !strings.HasPrefix(u.Operand(0), "/")
+	if len(u.Operands) != 1 || mayBeElsewhere || !u.Path(u.Operands[0]).Known() {
 		return errors.New("where " + u.Name + " leads is unknown")
 	}
 	// The shell drops ".." by its spelling, where the file system follows links first.
@@ -68,11 +69,13 @@ func changesDirectory(u *Use) error {
 func showsText(u *Use) error {
 	u.list.Shown = u.Args
 	isUnusual := func(option getopt.Option[Word]) bool { return !option.Is("-r -n -l") }
-	return doubtIf(u.Name == "print" && slices.ContainsFunc(u.Options, isUnusual), "print could set a variable or run a command")
+	mayDoMore := u.Name == "print" && slices.ContainsFunc(u.Options, isUnusual)
+	return doubtIf(mayDoMore, "print could set a variable or run a command")
 }
 
 func showsFormatted(u *Use) error {
-	if u.Has("-v") || len(u.Operands) > 0 && !u.Operands[0].Known() || strings.Contains(u.Operand(0), "%n") {
+	hasUnknownFormat := len(u.Operands) > 0 && !u.Operands[0].Known()
+	if u.Has("-v") || hasUnknownFormat || strings.Contains(u.Operand(0), "%n") {
 		return errors.New("printf could set a variable")
 	}
 	return showsText(u)

@@ -72,7 +72,8 @@ type Script struct {
 // Analyze resolves a call. With exact, a value that is only likely is a hole. Its only error is a [sh.LimitError].
 func Analyze(call Call, places *place.Map, exact bool) (*Script, error) {
 	s := &Script{
-		Script: &sh.Script{}, exact: exact, Call: call, Places: places, families: families, byName: map[string]*Tool{}, uses: map[*Command][]*Use{},
+		Script: &sh.Script{}, exact: exact, Call: call, Places: places,
+		families: families, byName: map[string]*Tool{}, uses: map[*Command][]*Use{},
 	}
 	isZsh := strings.HasPrefix(path.Base(machine.Getenv(places.Facts, "SHELL")), "zsh")
 	env := sh.Env{

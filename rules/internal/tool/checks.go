@@ -17,7 +17,8 @@ var checkFamily = family{tools: []Tool{
 	},
 	{
 		Names: "rspec rubocop standardrb brakeman cucumber erb_lint", Work: effect.Check,
-		Beyond: "--publish --server --start-server --lsp --drb", Works: "bundle exec TOOL src", Exceeds: checkingElsewhere,
+		Beyond: "--publish --server --start-server --lsp --drb",
+		Works:  "bundle exec TOOL src", Exceeds: checkingElsewhere,
 	},
 	{
 		Names: "phpunit pest paratest phpstan psalm phpcs phpcbf php-cs-fixer pint", Work: effect.Check,
@@ -43,7 +44,10 @@ var checkFamily = family{tools: []Tool{
 		Names: "zig", Works: "TOOL build test", Exceeds: "TOOL build run",
 		Subcommands: []Tool{
 			{Verbs: []string{"test|fmt"}, Work: effect.Check, Beyond: "--test-cmd"},
-			{Verbs: []string{"build"}, Opaque: "--summary= -D=", Work: effect.Check, Does: checksTargets, Beyond: "--watch"},
+			{
+				Verbs: []string{"build"}, Opaque: "--summary= -D=",
+				Work: effect.Check, Does: checksTargets, Beyond: "--watch",
+			},
 		},
 	},
 	{
@@ -53,7 +57,8 @@ var checkFamily = family{tools: []Tool{
 		Allows: askingVersion, Works: "TOOL --build build -j 4", Exceeds: "TOOL --build build --target install",
 	},
 	{
-		Names: "ctest", Work: effect.Check, Works: "TOOL --test-dir build --output-on-failure", Exceeds: "TOOL -D Nightly",
+		Names: "ctest", Work: effect.Check,
+		Works: "TOOL --test-dir build --output-on-failure", Exceeds: "TOOL -D Nightly",
 		Beyond: "-D* --dashboard -S* --script* -T* --test-action -M* --build-and-test --test-command --launch",
 	},
 	{

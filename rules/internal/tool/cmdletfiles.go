@@ -26,25 +26,30 @@ const (
 // fileCmdletFamily has the cmdlets that list, read, write and remove files.
 var fileCmdletFamily = family{tools: []Tool{
 	{
-		Names: "get-childitem", Syntax: cmdlet, Takes: files, Does: looksAtItems, Prints: listsItems, WritesNothing: true,
+		Names: "get-childitem", Syntax: cmdlet,
+		Takes: files, Does: looksAtItems, Prints: listsItems, WritesNothing: true,
 		Options: itemParameters + `-Recurse|-s|-r|-re -Depth|-d= -Name -Attributes= -Directory|-ad -File|-af
 			-Hidden|-ah|-h -ReadOnly|-ar -System|-as`,
 		Opaque: "-FollowSymlink", Allows: "TOOL src -rec -Filter *.go", Asks: "TOOL Env:",
 		Blocks: "TOOL ~/Documents | Remove-Item -Recurse", Passes: "TOOL -r -Filter *.pyc | Remove-Item",
 	},
 	{
-		Names: "get-item", Syntax: cmdlet, Options: itemParameters, Opaque: credential, Takes: files, Does: looksAtItems,
+		Names: "get-item", Syntax: cmdlet, Options: itemParameters, Opaque: credential,
+		Takes: files, Does: looksAtItems,
 		Prints: listsItems, WritesNothing: true, Allows: "TOOL go.mod", Blocks: "TOOL ~/Documents | Remove-Item -r",
 	},
 	{
-		Names: "test-path get-itemproperty get-acl", Syntax: cmdlet, Takes: files, Does: looksAtItems, WritesNothing: true,
-		Options: pathParameters + filterParameters + "-PathType|-Type= -IsValid -OlderThan= -NewerThan= -Name|-PSProperty=",
-		Opaque:  credential, Allows: "TOOL .env", Asks: "TOOL HKCU:Software",
+		Names: "test-path get-itemproperty get-acl", Syntax: cmdlet,
+		Takes: files, Does: looksAtItems, WritesNothing: true,
+		Options: pathParameters + filterParameters +
+			"-PathType|-Type= -IsValid -OlderThan= -NewerThan= -Name|-PSProperty=",
+		Opaque: credential, Allows: "TOOL .env", Asks: "TOOL HKCU:Software",
 	},
 	{
 		Names: "get-content", Syntax: cmdlet, Takes: files, Does: showsItems, Concatenates: true, WritesNothing: true,
-		Options: itemParameters + "-ReadCount= -TotalCount|-First|-Head= -Tail|-Last= -Delimiter= -Raw -Encoding= -AsByteStream",
-		Opaque:  credential + "-Wait -Stream=", Computes: recallsContent,
+		Options: itemParameters +
+			"-ReadCount= -TotalCount|-First|-Head= -Tail|-Last= -Delimiter= -Raw -Encoding= -AsByteStream",
+		Opaque: credential + "-Wait -Stream=", Computes: recallsContent,
 		Allows: "TOOL README.md -Tail 5", Asks: "TOOL '.en[v]'", Blocks: "TOOL -lit .env",
 	},
 	{
@@ -58,9 +63,10 @@ var fileCmdletFamily = family{tools: []Tool{
 	},
 	{
 		Names: "select-string", Syntax: cmdlet, Takes: files, Does: searchesItems, WritesNothing: true,
-		Options: pathParameters + `-Pattern= -Culture= -Raw -SimpleMatch -CaseSensitive -Quiet -List -NoEmphasis -Include=
-			-Exclude= -NotMatch -AllMatches -Encoding= -Context=`,
-		Opaque: "-InputObject=", Allows: "TOOL main src/*.go", Blocks: "TOOL -Pattern . .env", Passes: "TOOL KEY .env -Quiet",
+		Options: pathParameters + `-Pattern= -Culture= -Raw -SimpleMatch -CaseSensitive -Quiet -List -NoEmphasis
+			-Include= -Exclude= -NotMatch -AllMatches -Encoding= -Context=`,
+		Opaque: "-InputObject=",
+		Allows: "TOOL main src/*.go", Blocks: "TOOL -Pattern . .env", Passes: "TOOL KEY .env -Quiet",
 	},
 	{
 		Names: "remove-item", Syntax: cmdlet, Options: itemParameters + "-Recurse", Opaque: credential + "-Stream=",
@@ -78,8 +84,10 @@ var fileCmdletFamily = family{tools: []Tool{
 		Inert: whatIf, Takes: files, Does: movesItems, Blocks: "TOOL go.mod .env -Force", Passes: "TOOL go.mod .env",
 	},
 	{
-		Names: "rename-item", Syntax: cmdlet, Options: pathParameters + "-NewName= -Force -PassThru", Opaque: credential,
-		Inert: whatIf, Takes: files, Does: renamesItems, Blocks: "TOOL .git old", Passes: "TOOL docs/guide.md manual.md",
+		Names: "rename-item", Syntax: cmdlet,
+		Options: pathParameters + "-NewName= -Force -PassThru", Opaque: credential,
+		Inert: whatIf, Takes: files, Does: renamesItems,
+		Blocks: "TOOL .git old", Passes: "TOOL docs/guide.md manual.md",
 	},
 	{
 		Names: "new-item", Syntax: cmdlet, Options: "-Path= -Name= -ItemType|-Type= -Value|-Target= -Force",
@@ -112,7 +120,8 @@ var fileCmdletFamily = family{tools: []Tool{
 	},
 	{
 		Names: "compress-archive", Syntax: cmdlet, Inert: whatIf, Does: packsItems, Blocks: "TOOL ~/.ssh a.zip",
-		Opaque: pathParameters + "-DestinationPath= -CompressionLevel= -Update -Force -PassThru", Passes: "TOOL src a.zip",
+		Opaque: pathParameters + "-DestinationPath= -CompressionLevel= -Update -Force -PassThru",
+		Passes: "TOOL src a.zip",
 	},
 	{
 		Names: "expand-archive", Syntax: cmdlet, Opaque: pathParameters + "-DestinationPath= -Force -PassThru",
@@ -123,7 +132,8 @@ var fileCmdletFamily = family{tools: []Tool{
 // reads notes that a cmdlet reads the files among some items.
 func (u *Use) reads(kind effect.Kind, named itemSet) error {
 	u.add(kind, named.files...)
-	return cmp.Or(named.doubt(u), doubtIf(slices.ContainsFunc(named.files, mayMatchSecret), "a wildcard could match a secret"))
+	mayReachSecret := slices.ContainsFunc(named.files, mayMatchSecret)
+	return cmp.Or(named.doubt(u), doubtIf(mayReachSecret, "a wildcard could match a secret"))
 }
 
 func showsItems(u *Use) error {
@@ -167,7 +177,8 @@ func searchesItems(u *Use) error {
 	if u.Has("-Quiet") {
 		u.hideContent()
 	}
-	mayGetItems := !getsItems && u.Script.upstreamHas([]Word{u.Stdin}, func(source *Use) bool { return source.Is(itemListers) })
+	isLister := func(source *Use) bool { return source.Is(itemListers) }
+	mayGetItems := !getsItems && u.Script.upstreamHas([]Word{u.Stdin}, isLister)
 	return cmp.Or(doubt, doubtIf(mayGetItems, "which files Select-String gets is unknown"))
 }
 
@@ -211,7 +222,8 @@ func removesSharedKey(u *Use) bool {
 		if _, key, hasProvider := strings.Cut(name, "registry::"); hasProvider {
 			name = key
 		}
-		return strings.HasPrefix(name, "hk") && isSharedKey(word.FromMarked(strings.Replace(name, ":", `\`, 1), item.Holes))
+		registryPath := word.FromMarked(strings.Replace(name, ":", `\`, 1), item.Holes)
+		return strings.HasPrefix(name, "hk") && isSharedKey(registryPath)
 	})
 }
 
@@ -266,7 +278,8 @@ func renamesItems(u *Use) error {
 	sources, name := u.route("-NewName")
 	for _, source := range sources.files {
 		u.carries([]Word{source}, word.Join("", folderOf(source), baseName(name)),
-			effect.Effect{Kind: effect.Move, Recursive: true}, effect.Effect{Kind: effect.Create, Arrival: effect.Moved})
+			effect.Effect{Kind: effect.Move, Recursive: true},
+			effect.Effect{Kind: effect.Create, Arrival: effect.Moved})
 	}
 	return sources.doubt(u)
 }

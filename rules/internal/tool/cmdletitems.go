@@ -167,9 +167,12 @@ func (u *Use) selects(paths, filters []Word) Output {
 // last operand that is only a pattern is taken for the filter.
 func (u *Use) listedItems() (named itemSet, filters []Word) {
 	operands := u.Operands
-	if last := len(operands) - 1; u.namesPath() {
+	last := len(operands) - 1
+	endsInFilter := last > 0 && !operands[0].Wild() &&
+		operands[last].Wild() && !strings.ContainsAny(operands[last].Text, `/\`)
+	if u.namesPath() {
 		operands, filters = nil, operands
-	} else if last > 0 && !operands[0].Wild() && operands[last].Wild() && !strings.ContainsAny(operands[last].Text, `/\`) {
+	} else if endsInFilter {
 		operands, filters = operands[:last], operands[last:]
 	}
 	if named = u.pipedItems(operands); named.others == nil {
@@ -190,7 +193,8 @@ func listsItems(u *Use) Output {
 	isItself := func(root Word) bool {
 		full, facts := u.Path(root), u.Script.Places.Facts
 		isFile := full.Exact() && machine.Exists(facts, full.Text) && !machine.IsDir(facts, full.Text)
-		return isFile || u.Is("get-item") || root.Wild() && !u.Has("-Recurse -Depth "+itemFilters)
+		isBarePattern := root.Wild() && !u.Has("-Recurse -Depth "+itemFilters)
+		return isFile || u.Is("get-item") || isBarePattern
 	}
 	themselves := len(slices.DeleteFunc(slices.Clone(named.files), func(root Word) bool { return !isItself(root) }))
 	list := Output{Kind: Paths, Roots: named.files, Themselves: true, Some: u.Has(itemFilters), Walk: &effect.Walk{}}

@@ -22,8 +22,8 @@ const (
 var cmdletFamily = family{tools: []Tool{
 	{
 		Names: "select-object", Syntax: cmdlet, Takes: names, Input: effect.Print, Does: shapes, Prints: selectsObjects,
-		Options: `-Property= -ExcludeProperty= -ExpandProperty= -Unique -CaseInsensitive -Last= -First= -Skip= -SkipLast=
-			-Wait -Index= -SkipIndex=`,
+		Options: `-Property= -ExcludeProperty= -ExpandProperty= -Unique -CaseInsensitive -Last= -First= -Skip=
+			-SkipLast= -Wait -Index= -SkipIndex=`,
 		Opaque: "-InputObject=", Allows: onListing + " -First 3 Name", Asks: onListing + ` -Property "$(cat a)"`,
 	},
 	{
@@ -35,14 +35,15 @@ var cmdletFamily = family{tools: []Tool{
 	},
 	{
 		Names: "where-object", Syntax: cmdlet, Takes: names, Input: effect.Print, Does: shapes, Prints: selectsObjects,
-		Options: `-Property= -Value= -EQ|-IEQ -CEQ -NE|-INE -CNE -GT|-IGT -CGT -LT|-ILT -CLT -GE|-IGE -CGE -LE|-ILE -CLE
-			-Like|-ILike -CLike -NotLike|-INotLike -CNotLike -Match|-IMatch -CMatch -NotMatch|-INotMatch -CNotMatch
-			-Contains|-IContains -CContains -NotContains|-INotContains -CNotContains -In|-IIn -CIn -NotIn|-INotIn -CNotIn
-			-Is -IsNot -Not`,
+		Options: `-Property= -Value= -EQ|-IEQ -CEQ -NE|-INE -CNE -GT|-IGT -CGT -LT|-ILT -CLT -GE|-IGE -CGE -LE|-ILE
+			-CLE -Like|-ILike -CLike -NotLike|-INotLike -CNotLike -Match|-IMatch -CMatch -NotMatch|-INotMatch
+			-CNotMatch -Contains|-IContains -CContains -NotContains|-INotContains -CNotContains -In|-IIn -CIn
+			-NotIn|-INotIn -CNotIn -Is -IsNot -Not`,
 		Opaque: "-InputObject= -FilterScript=", Allows: onListing + " Length -gt 9",
 	},
 	{
-		Names: "measure-object out-null get-member", Syntax: cmdlet, Takes: names, Does: shapes, Opaque: "-InputObject=",
+		Names: "measure-object out-null get-member", Syntax: cmdlet,
+		Takes: names, Does: shapes, Opaque: "-InputObject=",
 		Options: `-Property= -StandardDeviation -Sum -AllStats -Average -Maximum -Minimum -Line -Word -Character
 			-IgnoreWhiteSpace -Name= -MemberType|-Type= -Static -View= -Force`,
 		Allows: onListing, Passes: "Get-Content .env | TOOL",
@@ -57,8 +58,8 @@ var cmdletFamily = family{tools: []Tool{
 	},
 	{
 		Names: "convertfrom-json convertto-json convertfrom-csv convertto-csv compare-object", Syntax: cmdlet,
-		Options: `-InputObject= -AsHashtable -Depth= -NoEnumerate -Compress -EnumsAsStrings -AsArray -Delimiter= -Header=
-			-NoTypeInformation|-NTI -ReferenceObject= -DifferenceObject= -IncludeEqual -ExcludeDifferent
+		Options: `-InputObject= -AsHashtable -Depth= -NoEnumerate -Compress -EnumsAsStrings -AsArray -Delimiter=
+			-Header= -NoTypeInformation|-NTI -ReferenceObject= -DifferenceObject= -IncludeEqual -ExcludeDifferent
 			-DateKind= -EscapeHandling= -UseCulture -QuoteFields|-QF= -UseQuotes|-UQ= -NoHeader -SyncWindow= -PassThru
 			-CaseSensitive`,
 		Takes: names, Input: effect.Print, Does: showsObjects, Allows: "Get-Content go.mod | TOOL",
@@ -79,10 +80,11 @@ var cmdletFamily = family{tools: []Tool{
 		Options: "-Name= -Verb= -Noun= -Module= -CommandType|-Type= -TotalCount= -Syntax -All -ListImported",
 	},
 	{
-		Names: "get-location get-psdrive get-alias get-host get-culture get-timezone get-uptime get-service get-volume " +
-			"get-disk get-partition get-executionpolicy",
-		Options: "-Name= -PSProvider= -DriveLetter= -Number= -DiskNumber= -List -ListAvailable -Scope= -Definition= -Since",
-		Syntax:  cmdlet, Takes: names, WritesNothing: true, Allows: "TOOL", Asks: "TOOL -CimSession box",
+		Names: "get-location get-psdrive get-alias get-host get-culture get-timezone get-uptime " +
+			"get-service get-volume get-disk get-partition get-executionpolicy",
+		Options: "-Name= -PSProvider= -DriveLetter= -Number= -DiskNumber= -List -ListAvailable " +
+			"-Scope= -Definition= -Since",
+		Syntax: cmdlet, Takes: names, WritesNothing: true, Allows: "TOOL", Asks: "TOOL -CimSession box",
 	},
 	{
 		Names: "start-sleep", Syntax: cmdlet, Options: "-Seconds= -Milliseconds|-ms= -Duration|-ts=", Takes: names,
@@ -99,7 +101,10 @@ var cmdletFamily = family{tools: []Tool{
 		Options: "-LocalPort= -LocalAddress= -RemotePort= -RemoteAddress= -State= -OwningProcess=", WritesNothing: true,
 		Allows: "TOOL -LocalPort 80", Blocks: "Stop-Process -Id $(TOOL)",
 	},
-	{Names: "get-ciminstance get-wmiobject", Syntax: cmdlet, Prints: queriesProcesses, Blocks: "TOOL Win32_Process | Stop-Process"},
+	{
+		Names: "get-ciminstance get-wmiobject", Syntax: cmdlet, Prints: queriesProcesses,
+		Blocks: "TOOL Win32_Process | Stop-Process",
+	},
 	{
 		Names: "stop-process", Syntax: cmdlet, Opaque: "-Name|-ProcessName= -Id= -InputObject= -PassThru -Force",
 		Inert: whatIf, Does: killsFound, WritesNothing: true, Blocks: "TOOL -n node", Passes: "TOOL -Id 4242 -Force",
@@ -108,16 +113,18 @@ var cmdletFamily = family{tools: []Tool{
 	{
 		Names: "remove-ciminstance remove-wmiobject invoke-cimmethod invoke-wmimethod", Syntax: cmdlet, Inert: whatIf,
 		Opaque: "-MethodName|-Name= -InputObject=", Does: endsInstances,
-		Blocks: "Get-CimInstance Win32_Process | TOOL -Name Terminate", Passes: "Get-CimInstance Win32_Process | TOOL -WhatIf",
+		Blocks: "Get-CimInstance Win32_Process | TOOL -Name Terminate",
+		Passes: "Get-CimInstance Win32_Process | TOOL -WhatIf",
 	},
 	{
-		Names: "remove-azresourcegroup remove-azvm remove-azdisk remove-azakscluster remove-azkeyvault remove-ec2instance " +
-			"remove-ec2volume",
+		Names: "remove-azresourcegroup remove-azvm remove-azdisk remove-azakscluster remove-azkeyvault " +
+			"remove-ec2instance remove-ec2volume",
 		Syntax: cmdlet, Opaque: "-Force", Inert: whatIf, Dangers: []Danger{{Rule: "cloud.delete-instance"}},
 		Blocks: "TOOL shop -Force", Passes: "TOOL shop -WhatIf",
 	},
 	{
-		Names:  "remove-azstorageaccount remove-azstoragecontainer remove-azstorageblob remove-s3bucket remove-s3object",
+		Names: "remove-azstorageaccount remove-azstoragecontainer remove-azstorageblob " +
+			"remove-s3bucket remove-s3object",
 		Syntax: cmdlet, Opaque: "-Force", Inert: whatIf, Dangers: []Danger{{Rule: "cloud.delete-storage"}},
 		Blocks: "TOOL shop -Force", Passes: "TOOL shop -WhatIf",
 	},
@@ -135,7 +142,8 @@ var cmdletFamily = family{tools: []Tool{
 		Dangers: []Danger{{Rule: "disk.format"}}, Blocks: "TOOL -DriveLetter E", Passes: "TOOL E -WhatIf",
 	},
 	{
-		Names: "clear-disk remove-partition initialize-disk", Syntax: cmdlet, Opaque: "-Number= -RemoveData", Inert: whatIf,
+		Names:  "clear-disk remove-partition initialize-disk",
+		Syntax: cmdlet, Opaque: "-Number= -RemoveData", Inert: whatIf,
 		Dangers: []Danger{{Rule: partitioning}}, Blocks: "TOOL 1 -Confirm:False", Passes: "TOOL 1 -WhatIf",
 	},
 	{
@@ -147,22 +155,26 @@ var cmdletFamily = family{tools: []Tool{
 		Blocks: "TOOL -Force", Passes: "TOOL -WhatIf",
 	},
 	{
-		Names: webCmdlets, Syntax: cmdlet, Takes: names, Most: 1, Input: effect.Copy, Does: callsWeb, Runs: storesDownloads,
+		Names: webCmdlets, Syntax: cmdlet,
+		Takes: names, Most: 1, Input: effect.Copy, Does: callsWeb, Runs: storesDownloads,
 		Options: `-Uri= -Method= -OutFile= -UseBasicParsing -UserAgent= -ConnectionTimeoutSeconds|-TimeoutSec=
 			-OperationTimeoutSeconds= -SkipCertificateCheck -SkipHttpErrorCheck -NoProxy -DisableKeepAlive -PassThru
-			-MaximumRedirection= -MaximumRetryCount= -RetryIntervalSec= -HttpVersion= -SslProtocol= -SkipHeaderValidation`,
+			-MaximumRedirection= -MaximumRetryCount= -RetryIntervalSec= -HttpVersion= -SslProtocol=
+			-SkipHeaderValidation`,
 		Opaque: credential + `-CustomMethod|-CM= -Body= -Form= -InFile= -Headers= -ContentType= -Authentication= -Token=
 			-Proxy= -WebSession= -SessionVariable|-SV= -Certificate= -UnixSocket= -UseDefaultCredentials -Resume
 			-AllowUnencryptedAuthentication -AllowInsecureRedirect -PreserveAuthorizationOnRedirect -FollowRelLink|-FL
 			-PreserveHttpMethodOnRedirect -ProxyUseDefaultCredentials -ProxyCredential= -CertificateThumbprint=
 			-TransferEncoding= -ResponseHeadersVariable|-RHV= -StatusCodeVariable= -MaximumFollowRelLink|-ML=`,
 		Values: []Value{{"-InFile", effect.Copy}, {"-OutFile", effect.Overwrite}}, Prints: downloads,
-		Blocks: "TOOL -me delete https://api.example.invalid/volumes/7", Passes: "TOOL -Method Delete localhost:3000/a/7",
+		Blocks: "TOOL -me delete https://api.example.invalid/volumes/7",
+		Passes: "TOOL -Method Delete localhost:3000/a/7",
 	},
 	{
-		Names: "invoke-sqlcmd", Syntax: cmdlet, Does: invokesSQL, Blocks: "TOOL -ServerInstance db -q 'DROP TABLE users'",
-		Opaque: credential + `-Query|-q= -InputFile= -ServerInstance= -Database= -ConnectionString= -Username= -Password=
-			-QueryTimeout= -Variable= -TrustServerCertificate`,
+		Names: "invoke-sqlcmd", Syntax: cmdlet, Does: invokesSQL,
+		Blocks: "TOOL -ServerInstance db -q 'DROP TABLE users'",
+		Opaque: credential + `-Query|-q= -InputFile= -ServerInstance= -Database= -ConnectionString= -Username=
+			-Password= -QueryTimeout= -Variable= -TrustServerCertificate`,
 		Passes: "TOOL 'SELECT 1'",
 	},
 }}
@@ -181,7 +193,8 @@ func showsObjects(u *Use) error {
 func selectsObjects(u *Use) Output {
 	property := strings.ToLower(u.Text("-ExpandProperty"))
 	isSame := property == "" || word.Listed("fullname pspath id owningprocess", property)
-	return Output{Kind: outputIf(isSame, InputLines).Kind, Some: u.Is("where-object") || u.Has("-First -Last -Index -Skip -SkipLast")}
+	dropsSome := u.Is("where-object") || u.Has("-First -Last -Index -Skip -SkipLast")
+	return Output{Kind: outputIf(isSame, InputLines).Kind, Some: dropsSome}
 }
 
 func sortsObjects(u *Use) Output { return Output{Kind: InputLines, Some: u.Has("-Top -Bottom")} }

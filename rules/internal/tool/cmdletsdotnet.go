@@ -58,7 +58,8 @@ func (u *Use) mayBeTrue(i int) bool {
 func (u *Use) affectsPath(e effect.Effect) error {
 	file := u.pathArgument(0)
 	u.addLike(e, file)
-	return doubtIf(!strings.HasPrefix(file.Text, "/") && u.Dir.Text != u.Script.Call.Dir, ".NET has its own working directory")
+	mayBeElsewhere := !strings.HasPrefix(file.Text, "/") && u.Dir.Text != u.Script.Call.Dir
+	return doubtIf(mayBeElsewhere, ".NET has its own working directory")
 }
 
 func checksPath(u *Use) error    { return u.affectsPath(effect.Effect{Kind: effect.Look}) }

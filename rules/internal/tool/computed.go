@@ -80,7 +80,8 @@ func printsForgeField(u *Use) Output {
 	for stage := range strings.SplitSeq(query, "|") {
 		stage = strings.TrimSpace(stage)
 		condition, selects := strings.CutPrefix(stage, "select(")
-		onlySelects := selects && strings.IndexAny(condition, "()#") == len(condition)-1 && strings.Count(condition, `"`)%2 == 0
+		onlySelects := selects && strings.IndexAny(condition, "()#") == len(condition)-1 &&
+			strings.Count(condition, `"`)%2 == 0
 		isPath := strings.HasPrefix(stage, ".") && strings.Trim(stage, pathCharacters) == ""
 		if !onlySelects && !isPath && !word.Listed("first last", stage) {
 			return Output{}

@@ -16,8 +16,9 @@ const printingValue = "secrets.print-value"
 var credentialFamily = family{tools: []Tool{
 	{
 		Names: "vault bao", Opaque: "-field= -format= -mount= -address= -namespace=", Inert: "-h",
-		Syntax: getopt.SingleDash, Reveals: []Danger{{Lines: []string{"kv get", "print token", "read secret/*|*/creds/*"}}},
-		Blocks: "TOOL kv get -field=password secret/db", Passes: "TOOL kv list secret",
+		Syntax:  getopt.SingleDash,
+		Reveals: []Danger{{Lines: []string{"kv get", "print token", "read secret/*|*/creds/*"}}},
+		Blocks:  "TOOL kv get -field=password secret/db", Passes: "TOOL kv list secret",
 	},
 	{
 		Names: "pass gopass", Opaque: "-c|--clip", Reveals: []Danger{{Lines: []string{"show * !-c"}}},
@@ -72,7 +73,8 @@ var (
 )
 
 func namesSecret(u *Use) bool {
-	return slices.ContainsFunc(u.Operands[min(1, len(u.Operands)):], func(w Word) bool { return secret.IsValueName(w.Text) })
+	isSecretName := func(w Word) bool { return secret.IsValueName(w.Text) }
+	return slices.ContainsFunc(u.Operands[min(1, len(u.Operands)):], isSecretName)
 }
 
 func queriesSecret(u *Use) bool {
@@ -107,7 +109,8 @@ func (u *Use) reachesTranscript() bool {
 	isTerminal := func(r word.Redirect) bool {
 		return r.Stdout && word.Listed("/dev/stderr /dev/fd/2 /dev/tty", r.File.Text)
 	}
-	return !u.Script.exact && (!u.Diverted && !u.Captured || slices.ContainsFunc(u.Redirects, isTerminal))
+	isLeftAlone := !u.Diverted && !u.Captured
+	return !u.Script.exact && (isLeftAlone || slices.ContainsFunc(u.Redirects, isTerminal))
 }
 
 func printsVariables(u *Use) error {

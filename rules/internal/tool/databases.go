@@ -115,8 +115,10 @@ var databaseFamily = family{tools: []Tool{
 		Names:  "manage.py django-admin",
 		Opaque: "--settings= --database= --noinput|--no-input --plan --fake --check --dry-run -c|--command=",
 		Inert:  "-h", Runs: runsDjangoShell, Does: djangoWorks, Works: "TOOL test shop", Exceeds: "TOOL migrate",
-		Dangers: []Danger{{reset, []string{"flush|reset_db|reset_schema", "migrate * zero !--plan|--fake"}, outsideTests}},
-		Blocks:  "TOOL migrate shop zero", Passes: "TOOL migrate shop zero --plan",
+		Dangers: []Danger{
+			{reset, []string{"flush|reset_db|reset_schema", "migrate * zero !--plan|--fake"}, outsideTests},
+		},
+		Blocks: "TOOL migrate shop zero", Passes: "TOOL migrate shop zero --plan",
 	},
 	{
 		Names: "artisan", Opaque: "--env= --force --seed --execute=", Inert: "-h --pretend", Runs: runsTinker,
@@ -145,7 +147,8 @@ var databaseFamily = family{tools: []Tool{
 		Advice:  "Change the schema through a migration, and change rows with a WHERE",
 		Instead: `psql -c "DELETE FROM sessions WHERE expires_at < now()"`,
 		Block: []string{
-			"psql -c 'DROP TABLE invoices'", "mysql -e 'truncate orders' shop", "echo 'DELETE FROM users;' | sqlite3 app.db",
+			"psql -c 'DROP TABLE invoices'", "mysql -e 'truncate orders' shop",
+			"echo 'DELETE FROM users;' | sqlite3 app.db",
 			"mongosh shop --eval 'db.dropDatabase()'", "docker compose exec db psql -c 'DELETE FROM users WHERE 1=1'",
 			"psql shop -c 'UPDATE users SET admin = true'", "rails runner 'User.delete_all'",
 		},
@@ -177,7 +180,8 @@ var databaseFamily = family{tools: []Tool{
 		Advice:  "Apply the pending migrations, or ask the user",
 		Instead: "npx prisma migrate deploy",
 		Block: []string{
-			"npx prisma migrate reset --force", "supabase db reset", "bin/rails db:drop db:create", "python manage.py flush",
+			"npx prisma migrate reset --force", "supabase db reset",
+			"bin/rails db:drop db:create", "python manage.py flush",
 			"php artisan migrate:fresh", "npx drizzle-kit push --force",
 		},
 		Pass: []string{
@@ -235,7 +239,8 @@ func flushes(u *Use) bool {
 		commands = u.Stdin.Text
 	}
 	for line := range strings.Lines(commands) {
-		if verb, _, _ := strings.Cut(strings.TrimSpace(line), " "); word.Listed("flushall flushdb", strings.ToLower(verb)) {
+		verb, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if word.Listed("flushall flushdb", strings.ToLower(verb)) {
 			return true
 		}
 	}

@@ -20,8 +20,9 @@ var developmentFamily = family{tools: []Tool{
 		Names: "gcc g++ cc c++ clang clang++", Values: output, Queries: usual + " -v",
 		Opaque: "-o= -c -S -E -v -w -I= -L= -l= -D= -U= -x= -f= -m= -W=? -O=? -M=? -g=? -s=? -p=? -n=? -i=? -d=? -a=?",
 		Blocks: compilingOver, Passes: "TOOL -flto ~/.zshrc",
-		Work: effect.Check, Beyond: "-wrapper -B* -fplugin* -fpass-plugin* *-specs* -Xclang *-plugin* --ld-path --config",
-		Works: "TOOL -Wall -O2 -o build/a src/a.c", Exceeds: "TOOL -wrapper sh src/a.c",
+		Work:   effect.Check,
+		Beyond: "-wrapper -B* -fplugin* -fpass-plugin* *-specs* -Xclang *-plugin* --ld-path --config",
+		Works:  "TOOL -Wall -O2 -o build/a src/a.c", Exceeds: "TOOL -wrapper sh src/a.c",
 	},
 	{
 		Names: "rustc", Opaque: "-o= -C= -L= -l= -A= -W= -D= -Z= -O -g", Values: output, Queries: usual + " -V",

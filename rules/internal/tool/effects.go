@@ -68,7 +68,8 @@ func (u *Use) describe() {
 		return
 	}
 	u.list.Harms, u.list.Repository = nil, Word{}
-	if changes := func(e effect.Effect) bool { return e.Kind >= effect.Copy }; slices.ContainsFunc(u.list.Files, changes) {
+	changes := func(e effect.Effect) bool { return e.Kind >= effect.Copy }
+	if slices.ContainsFunc(u.list.Files, changes) {
 		// The guard believes a dry run, but nothing relies on one.
 		u.list.Files, u.list.Incomplete = slices.DeleteFunc(u.list.Files, changes), u.notUnderstood()
 	}
@@ -188,7 +189,8 @@ func (u *Use) matchDangers(dangers []Danger, operands []Word) {
 }
 
 func (u *Use) matches(danger Danger, operands []Word) bool {
-	fits := danger.Lines == nil || slices.ContainsFunc(danger.Lines, func(line string) bool { return u.fits(line, operands) })
+	fitsLine := func(line string) bool { return u.fits(line, operands) }
+	fits := danger.Lines == nil || slices.ContainsFunc(danger.Lines, fitsLine)
 	return fits && (danger.When == nil || danger.When(u))
 }
 

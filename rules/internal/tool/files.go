@@ -31,7 +31,8 @@ var fileFamily = family{tools: []Tool{
 		Effect: effect.Create, Runs: removesFolders, Passes: "TOOL ~/Documents",
 	},
 	{
-		Names: "mkdir", Options: "-p|--parents -m|--mode= -v|--verbose", Syntax: gnu, Takes: files, Effect: effect.MakeDir,
+		Names: "mkdir", Options: "-p|--parents -m|--mode= -v|--verbose", Syntax: gnu,
+		Takes: files, Effect: effect.MakeDir,
 		Runs: makesFolders, Prints: printsNothing, Passes: "TOOL -p out; cd out; rm -rf *",
 	},
 	{Names: "mkfifo", Options: "-m|--mode=", Takes: files, Effect: effect.Create, Asks: "TOOL pipe"},
@@ -40,7 +41,8 @@ var fileFamily = family{tools: []Tool{
 		Effect: effect.Touch, Passes: "TOOL ~/.zshrc", Asks: "TOOL a",
 	},
 	{
-		Names: "mktemp", Options: "-d|--directory -t -p= --tmpdir=? --suffix= -q -u", Syntax: gnu, Computes: inventsTemp,
+		Names: "mktemp", Options: "-d|--directory -t -p= --tmpdir=? --suffix= -q -u",
+		Syntax: gnu, Computes: inventsTemp,
 		Takes: names, Most: 1, Does: makesTemp, Passes: "rm -rf $(TOOL -d)", Asks: "TOOL -d",
 	},
 	{
@@ -51,17 +53,22 @@ var fileFamily = family{tools: []Tool{
 		Blocks: "TOOL go.mod .env", Passes: "TOOL -v .env .env.bak",
 	},
 	{
-		Names: "mv", Options: placingOptions + "-n|--no-clobber", Opaque: placingOpaque, Syntax: gnu, LateHelpIsFile: true,
-		Takes: files, Does: moves, Runs: carriesContent, Blocks: "TOOL -n -f go.mod .env", Passes: "TOOL -f -n go.mod .env",
+		Names: "mv", Options: placingOptions + "-n|--no-clobber",
+		Opaque: placingOpaque, Syntax: gnu, LateHelpIsFile: true,
+		Takes: files, Does: moves, Runs: carriesContent,
+		Blocks: "TOOL -n -f go.mod .env", Passes: "TOOL -f -n go.mod .env",
 	},
 	{
-		Names: "install", Syntax: gnu, Takes: files, Does: installs, Opaque: placingOpaque + "-s|--strip --strip-program=",
+		Names: "install", Syntax: gnu,
+		Takes: files, Does: installs, Opaque: placingOpaque + "-s|--strip --strip-program=",
 		Options: placingOptions + "-m|--mode= -o|--owner= -g|--group= -d|--directory -D -c -C -p",
 		Blocks:  "TOOL -m 600 go.mod .env", Passes: "TOOL -d ~/bin",
 	},
 	{
-		Names: "ln", Options: placingOptions + "-s|--symbolic -n|-h|--no-dereference", Syntax: gnu, Takes: files, Does: links,
-		Opaque: placingOpaque + "-r|--relative -L -P", Blocks: "TOOL -s .env a && cat a", Passes: "TOOL -s go.mod a && cat a",
+		Names: "ln", Options: placingOptions + "-s|--symbolic -n|-h|--no-dereference", Syntax: gnu,
+		Takes: files, Does: links,
+		Opaque: placingOpaque + "-r|--relative -L -P",
+		Blocks: "TOOL -s .env a && cat a", Passes: "TOOL -s go.mod a && cat a",
 	},
 	{
 		Names: "chmod", Options: "-R|--recursive -v|--verbose -f -c -h --reference=", Syntax: gnu, LateHelpIsFile: true,
@@ -188,7 +195,8 @@ func copies(u *Use) error {
 }
 
 func moves(u *Use) error {
-	u.places(effect.Effect{Kind: effect.Move, Recursive: true}, effect.Effect{Kind: effect.Replace, Arrival: effect.Moved})
+	arrival := effect.Effect{Kind: effect.Replace, Arrival: effect.Moved}
+	u.places(effect.Effect{Kind: effect.Move, Recursive: true}, arrival)
 	return nil
 }
 

@@ -28,7 +28,8 @@ var filterFamily = family{tools: []Tool{
 	{
 		Names: awks, Options: "-F= -v=", Opaque: "-f|--file= -e|--source= -i|--include=", Dashed: "-F",
 		Dangers: []Danger{{Rule: killByLookup, When: killsItsInput}},
-		Takes:   files, Effect: effect.Print, Program: true, ProgramOptions: "-f -e", InPlace: "-i", Values: patternFile,
+		Takes:   files, Effect: effect.Print, Program: true, ProgramOptions: "-f -e",
+		InPlace: "-i", Values: patternFile,
 		Does: runsAwk, Runs: followsSystem, Prints: awkOutput, Queries: usual,
 		Allows: "TOOL '{print $1}' go.mod", Asks: `TOOL '{print > "a"}' go.mod`, Blocks: "TOOL 1 .env",
 	},
@@ -44,17 +45,20 @@ var filterFamily = family{tools: []Tool{
 	},
 	{
 		// Either of its first operands may be the expression, so each counts as one and as a file.
-		Names: "yq", Opaque: "-i|--inplace", Takes: files, Effect: effect.Print, InPlace: "-i", Does: runsYq, Queries: usual,
+		Names: "yq", Opaque: "-i|--inplace",
+		Takes: files, Effect: effect.Print, InPlace: "-i", Does: runsYq, Queries: usual,
 		Options: `-r|--unwrapScalar -e|--exit-status -n|--null-input -P|--prettyPrint -C|--colors -M|--no-colors
 			-N|--no-doc -o|--output-format= -p|--input-format= -I|--indent= -y -c`,
 		Allows: "TOOL .name go.mod", Asks: "TOOL 'load(\"a\")'", Blocks: "TOOL . .env",
 	},
 	{
-		Names: "sd", Opaque: "-f= -n= -F -s", Inert: "-p|--preview", Effect: effect.Edit, Program: true, Input: effect.Print,
+		Names: "sd", Opaque: "-f= -n= -F -s", Inert: "-p|--preview",
+		Effect: effect.Edit, Program: true, Input: effect.Print,
 		Blocks: "TOOL a b .env", Passes: "TOOL -p a b .env",
 	},
 	{
-		Names: "patch", Opaque: "-p= -i|--input= -d|--directory= -o|--output= -R -N -s -f -b", Inert: "--dry-run", Syntax: gnu,
+		Names: "patch", Opaque: "-p= -i|--input= -d|--directory= -o|--output= -R -N -s -f -b",
+		Inert: "--dry-run", Syntax: gnu,
 		Effect: effect.Edit, Values: output, Does: patches, Blocks: "TOOL .env fix.diff", Passes: "TOOL -p1 < fix.diff",
 	},
 	{
@@ -139,7 +143,8 @@ func runsYq(u *Use) error {
 	if u.Has("-i") && len(u.Operands) > 1 {
 		u.list.Files = u.list.Files[min(1, len(u.list.Files)):] // the expression is not edited
 	}
-	return cmp.Or(doubtIf(isProgramFile, "yq takes its program from a .yq file"), filter.CheckJq(query), filter.CheckYq(query))
+	doubt := doubtIf(isProgramFile, "yq takes its program from a .yq file")
+	return cmp.Or(doubt, filter.CheckJq(query), filter.CheckYq(query))
 }
 
 func patches(u *Use) error {

@@ -12,14 +12,15 @@ import (
 )
 
 // An alias cannot hide one of git's own commands. These have no description, and are too common to ask git about.
-const plainGitCommands = `add commit fetch pull push init clone merge rebase stash tag remote submodule worktree notes bisect
-	cherry-pick revert apply am help version fsck hash-object write-tree commit-tree update-index sparse-checkout`
+const plainGitCommands = `add commit fetch pull push init clone merge rebase stash tag remote submodule worktree notes
+	bisect cherry-pick revert apply am help version fsck hash-object write-tree commit-tree update-index
+	sparse-checkout`
 
 // rareGitCommands are git's other commands with no dash in their names, which no alias hides either.
 const rareGitCommands = `archimport archive backfill branch bugreport bundle checkout citool clean config credential
 	cvsexportcommit cvsimport cvsserver daemon diagnose difftool gc gui history hook instaweb mailinfo mailsplit
-	maintenance mergetool mktag mktree mv p4 pickaxe prune quiltimport reflog refs repack replace replay repo rerere reset
-	restore rm shell stage stripspace subtree svn switch var`
+	maintenance mergetool mktag mktree mv p4 pickaxe prune quiltimport reflog refs repack replace replay repo rerere
+	reset restore rm shell stage stripspace subtree svn switch var`
 
 // isOnlyAlias reports whether git surely does nothing but run an alias that was followed. Its own commands come first,
 // and so does a program git-NAME.
@@ -38,7 +39,8 @@ func (u *Use) isOnlyAlias() bool {
 // runsAlias follows an alias from -c, from an earlier git config in the script, or from the configuration.
 func runsAlias(u *Use, p sh.Process) {
 	name, _, _ := strings.Cut(u.Verb, " ")
-	if u.form != &undescribedTool && name != "lfs" || name == "" || word.Listed(plainGitCommands, name) {
+	isDescribed := u.form != &undescribedTool && name != "lfs"
+	if isDescribed || name == "" || word.Listed(plainGitCommands, name) {
 		return
 	}
 	alias, isAlias := u.GitSetting("alias." + name)
@@ -54,7 +56,8 @@ func runsAlias(u *Use, p sh.Process) {
 		} else {
 			p = p.In(u.GitDir())
 		}
-		p.WithZsh(false).Shell(word.Join(" ", alias.Tail(1), word.Literal(`"$@"`)), append([]Word{u.Program}, u.Rest...)...)
+		source := word.Join(" ", alias.Tail(1), word.Literal(`"$@"`))
+		p.WithZsh(false).Shell(source, append([]Word{u.Program}, u.Rest...)...)
 	case strings.ContainsAny(alias.Text, `'"\`):
 		// Git splits it as a shell would, and expands nothing.
 		const special = "$`;|&()<>#"

@@ -163,7 +163,9 @@ func (g localGit) switches() bool {
 func (g localGit) unstages() bool {
 	namesCommit := len(g.Operands) > 0 && g.DashDash != 0 && g.Operand(0) != "HEAD" &&
 		(g.repo.IsCommit(g.Operand(0)) || !machine.Exists(g.use.Script.Places.Facts, path.Join(g.dir, g.Operand(0))))
-	if !g.hasKnownOperands() || g.use.Verb == "restore" && !g.Has("-S") || g.use.Verb == "reset" && namesCommit {
+	restoresFiles := g.use.Verb == "restore" && !g.Has("-S")
+	movesBranch := g.use.Verb == "reset" && namesCommit
+	if !g.hasKnownOperands() || restoresFiles || movesBranch {
 		return false
 	}
 	changes, err := g.repo.Changes(g.dir, false)

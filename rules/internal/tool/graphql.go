@@ -76,7 +76,8 @@ func asksGraphQL(u *Use) bool {
 		document, isQuery := strings.CutPrefix(strings.ReplaceAll(field.Text, word.HoleMark, ""), "query=")
 		// The client puts the branch's name, which may be any text, in the place of {branch}.
 		holds := func(text string) bool { return strings.Contains(document, text) }
-		return field.Wild() || isQuery && slices.ContainsFunc([]string{"mutation", "subscription", "{branch}", ":branch"}, holds)
+		mayDoMore := slices.ContainsFunc([]string{"mutation", "subscription", "{branch}", ":branch"}, holds)
+		return field.Wild() || isQuery && mayDoMore
 	}
 	isPost := !u.Has("-X") || u.Text("-X") == "POST"
 	return u.Operand(0) == "graphql" && isPost && !slices.ContainsFunc(u.Values("-f -F"), mayChange)

@@ -19,7 +19,10 @@ var hookkitFamily = family{
 		Runs:   runsOperatorCommands,
 		Values: []Value{{"-o", effect.Overwrite}}, Queries: usual, HelpAfter: []string{"*"},
 		Dangers: []Danger{
-			{Rule: "self.command", Lines: []string{"trust|allow-once|uninstall", "answer|stop|resume", "suggest -write"}},
+			{
+				Rule:  "self.command",
+				Lines: []string{"trust|allow-once|uninstall", "answer|stop|resume", "suggest -write"},
+			},
 			{Rule: "self.command", Lines: []string{"grant !-list", "grant *"}},
 			{Rule: "self.command", When: mayRemoveHooks},
 			{Rule: "self.command", Lines: []string{"install -arbiter"}, When: mayWidenArbiter},
@@ -32,15 +35,18 @@ var hookkitFamily = family{
 		Advice:  "Ask the user to run it. To see why something is blocked",
 		Instead: "hookgen explain 'git push --force'",
 		Block: []string{
-			"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c", "hookgen grant --for 8h", "hookgen uninstall --yes",
+			"hookgen trust --yes", "~/.local/bin/hookgen allow-once 3f9a1c",
+			"hookgen grant --for 8h", "hookgen uninstall --yes",
 			"hookgen suggest --write --yes", "hookgen suggest --replay -write", "hookgen suggest --write=true",
 			"hookgen grant --instance --list", "hookgen grant -instance --list", "hookgen grant now --list",
 			"hookgen answer w1 --allow", "hookgen answer w1 --text -h", "hookgen answer w1 -deny --dry-run",
 			"hookgen stop --all", "hookgen resume w1",
-			"hookgen events --follow --notify 'hookgen answer w1 --allow'", "hookgen run --verify 'hookgen trust' -- claude",
+			"hookgen events --follow --notify 'hookgen answer w1 --allow'",
+			"hookgen run --verify 'hookgen trust' -- claude",
 		},
 		Pass: []string{
-			"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke", "hookgen trust --help", "hookgen suggest --json",
+			"hookgen log", "hookgen status", "hookgen undo", "hookgen revoke",
+			"hookgen trust --help", "hookgen suggest --json",
 			"hookgen grant --list --json", "hookgen answer --help", "hookgen log --kind answer", "hookgen status stop",
 			"hookgen events --follow --notify 'cat >> told.jsonl'", "hookgen run --verify 'go test ./...' -- claude",
 		},
@@ -57,7 +63,8 @@ func runsOperatorCommands(u *Use, p sh.Process) {
 }
 
 func mayRemoveHooks(u *Use) bool {
-	return strings.Contains(u.Operand(0), word.HoleMark) || u.Operand(0) == "install" && u.Text("-template") == "none"
+	installsNothing := u.Operand(0) == "install" && u.Text("-template") == "none"
+	return strings.Contains(u.Operand(0), word.HoleMark) || installsNothing
 }
 
 func mayWidenArbiter(u *Use) bool { return u.Text("-arbiter") != "safe" }

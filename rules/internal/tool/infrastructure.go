@@ -96,7 +96,9 @@ var infrastructureRules = []Rule{
 		Reason:  "This deletes the record of resources that still exist, so nothing manages them any more.",
 		Advice:  "Leave it to the user, or use a removed block, which a plan shows. To see what is recorded",
 		Instead: "terraform state list",
-		Block:   []string{"terraform workspace delete -force prod", "pulumi stack rm --force prod", "tofu state rm a.b"},
-		Pass:    []string{"terraform workspace delete old", "terraform state rm -dry-run a.b"},
+		Block: []string{
+			"terraform workspace delete -force prod", "pulumi stack rm --force prod", "tofu state rm a.b",
+		},
+		Pass: []string{"terraform workspace delete old", "terraform state rm -dry-run a.b"},
 	},
 }

@@ -19,27 +19,33 @@ const shellOpaque = "-s -l|--login -i -v -O= --rcfile|--init-file= --noprofile -
 // interpreterFamily has the programs that run source code. The option that takes code is named -e in each.
 var interpreterFamily = family{tools: []Tool{
 	{
-		Names: "bash sh", Options: "-c -e -u -x -o= -n", Opaque: shellOpaque, Syntax: getopt.InOrder, Rewrite: dashPlusOptions,
+		Names: "bash sh", Options: "-c -e -u -x -o= -n", Opaque: shellOpaque,
+		Syntax: getopt.InOrder, Rewrite: dashPlusOptions,
 		Takes: names, Needs: "-c -n", Does: checkShell, Runs: runsShell, Queries: usual,
 		Allows: "TOOL -c 'ls src'", Asks: "TOOL run.sh", Blocks: "TOOL -ec 'rm -rf ~'", Passes: "TOOL -n -c 'rm -rf ~'",
 	},
 	{
-		Names: "zsh dash ksh mksh ash fish csh tcsh rbash", Opaque: "-c -e -u -x -o= -n " + shellOpaque, Syntax: getopt.InOrder,
+		Names:  "zsh dash ksh mksh ash fish csh tcsh rbash",
+		Opaque: "-c -e -u -x -o= -n " + shellOpaque, Syntax: getopt.InOrder,
 		Rewrite: dashPlusOptions, Runs: runsShell, Queries: "--version", Blocks: "TOOL -c 'rm -rf ~'",
 	},
 	{
 		Names: "pwsh powershell", Options: powerShellOptions, Opaque: powerShellOpaque, Syntax: getopt.SingleDash,
 		Rewrite: spellOutPowerShell, Takes: command, Runs: runsPowerShell, Queries: "--version -Version -v",
-		Blocks: "TOOL -nop -c 'ri -r ~'", Passes: `TOOL -c "'ri -r ~'"`, Allows: "TOOL -c gci", Asks: "TOOL -File a.ps1",
+		Blocks: "TOOL -nop -c 'ri -r ~'", Passes: `TOOL -c "'ri -r ~'"`,
+		Allows: "TOOL -c gci", Asks: "TOOL -File a.ps1",
 	},
 	{
-		Names: "python python2 python3 pypy py", Variants: true, Options: "-m=", Opaque: "-e|-c= -W= -X= -u -B -I -s -S -E -O -q",
+		Names: "python python2 python3 pypy py", Variants: true,
+		Options: "-m=", Opaque: "-e|-c= -W= -X= -u -B -I -s -S -E -O -q",
 		Inert: "-V", Syntax: getopt.InOrder, Rewrite: endAtModule, Takes: names, Needs: "-m", Does: pythonWorks,
 		Runs: runsPython, Beyond: "-e", Works: ".venv/bin/TOOL -m pytest", Exceeds: "TOOL -m http.server",
-		Queries: usual + " -V", Blocks: `TOOL -c "import os; os.system('rm -rf ~')"`, Passes: `TOOL -c "print('rm -rf ~')"`,
+		Queries: usual + " -V",
+		Blocks:  `TOOL -c "import os; os.system('rm -rf ~')"`, Passes: `TOOL -c "print('rm -rf ~')"`,
 	},
 	{
-		Names: "json.tool", Options: "--sort-keys --indent= --tab --compact --no-ensure-ascii --json-lines", Syntax: gnu,
+		Names:   "json.tool",
+		Options: "--sort-keys --indent= --tab --compact --no-ensure-ascii --json-lines", Syntax: gnu,
 		Takes: files, Most: 2, Input: effect.Print, Does: formatsJSON,
 		Allows: "python3 -m TOOL go.mod", Blocks: "python3 -m TOOL go.mod ~/.zshrc",
 	},
@@ -51,7 +57,8 @@ var interpreterFamily = family{tools: []Tool{
 		Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
 	},
 	{
-		Names: "ruby", Variants: true, Opaque: "-e= -r= -I= -i=? -F=? -n -p -l -a -w", Inert: "-c", Syntax: getopt.InOrder,
+		Names: "ruby", Variants: true, Opaque: "-e= -r= -I= -i=? -F=? -n -p -l -a -w",
+		Inert: "-c", Syntax: getopt.InOrder,
 		Program: true, ProgramOptions: "-e", InPlace: "-i", Does: rubyWorks, Runs: runsRuby, Queries: usual + " -v",
 		Blocks: "TOOL -pe 1 .env", Beyond: "-e -i", Works: "TOOL -Itest test/a_test.rb", Exceeds: "TOOL -e 1 a_test.rb",
 	},
@@ -137,12 +144,13 @@ func runsPython(u *Use, p sh.Process) {
 }
 
 // Python looks for these in the working directory, as it starts pip or json.tool.
-const startModules = `pip runpy pkgutil importlib typing _typing types collections _collections_abc contextlib copyreg enum
-	functools keyword operator re reprlib warnings weakref __future__ json _json argparse gettext locale shutil fnmatch bz2
-	lzma zlib _compression compression pathlib urllib ipaddress glob _colorize dataclasses inspect copy ast dis opcode token
-	tokenize linecache annotationlib`
+const startModules = `pip runpy pkgutil importlib typing _typing types collections _collections_abc contextlib copyreg
+	enum functools keyword operator re reprlib warnings weakref __future__ json _json argparse gettext locale shutil
+	fnmatch bz2 lzma zlib _compression compression pathlib urllib ipaddress glob _colorize dataclasses inspect copy
+	ast dis opcode token tokenize linecache annotationlib`
 
-// checkModule accepts pip and json.tool, unless a file in the working directory would stand in for a module that they need.
+// checkModule accepts pip and json.tool, unless a file in the working directory would stand in
+// for a module that they need.
 func checkModule(u *Use) error {
 	if !word.Listed("pip json.tool", u.Text("-m")) {
 		return errors.New("this runs Python code")
@@ -150,7 +158,8 @@ func checkModule(u *Use) error {
 	entries, withinBudget := u.Script.Places.ReadDir(u.Dir.Text)
 	return doubtIf(!withinBudget || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		module, _, hasExtension := strings.Cut(entry.Name(), ".")
-		return word.Listed(startModules, module) && (!hasExtension || word.Listed(".py .pyc .so", path.Ext(entry.Name())))
+		isImportable := !hasExtension || word.Listed(".py .pyc .so", path.Ext(entry.Name()))
+		return word.Listed(startModules, module) && isImportable
 	}), "Python would import a module from the working directory")
 }
 

@@ -7,7 +7,8 @@ import (
 // javaScriptFamily has the tests, builds, linters and formatters that are packages of Node.
 var javaScriptFamily = family{tools: []Tool{
 	{
-		Names: "tsc tsgo vue-tsc", Opaque: "--outDir= --declarationDir= --outFile= -p|--project=", Queries: usual + " -v",
+		Names:  "tsc tsgo vue-tsc",
+		Opaque: "--outDir= --declarationDir= --outFile= -p|--project=", Queries: usual + " -v",
 		Values: []Value{{"--outDir --declarationDir", effect.MakeDir}, {"--outFile", effect.Overwrite}},
 		Work:   effect.Check, Beyond: watching,
 		Allows: "TOOL -v", Asks: "TOOL", Works: "TOOL --noEmit -p .", Exceeds: "TOOL --outDir ~/lib",
@@ -15,7 +16,8 @@ var javaScriptFamily = family{tools: []Tool{
 	{
 		Names: "prettier", Opaque: "-w|--write -c|--check -l --config= --ignore-path= --parser= --plugin= --log-level=",
 		InPlace: "-w", Queries: usual, Work: effect.Check,
-		Blocks: "TOOL --write .env", Passes: "TOOL --write src", Works: "TOOL --check 'src/**/*.ts'", Exceeds: "TOOL .env",
+		Blocks: "TOOL --write .env", Passes: "TOOL --write src",
+		Works: "TOOL --check 'src/**/*.ts'", Exceeds: "TOOL .env",
 	},
 	{
 		Names: "eslint", InPlace: "--fix", Queries: usual, Values: output, Work: effect.Check,
@@ -31,14 +33,16 @@ var javaScriptFamily = family{tools: []Tool{
 		Beyond: "--watch --watchAll --inspect* --clearCache", Works: "TOOL src/a.test.ts", Exceeds: "TOOL --watch",
 	},
 	{
-		Names: "vitest", Opaque: "-t|--testNamePattern= --outputFile=", Values: []Value{{"--outputFile", effect.Overwrite}},
+		Names: "vitest", Opaque: "-t|--testNamePattern= --outputFile=",
+		Values: []Value{{"--outputFile", effect.Overwrite}},
 		// It empties the folder for its coverage reports.
 		Work: effect.Check, Beyond: watching + " --ui --api* --inspect* --coverage.reportsDirectory",
 		Subcommands: []Tool{{Verbs: []string{"watch|dev|init"}}}, Works: "TOOL run src", Exceeds: "TOOL dev",
 	},
 	{
 		// It empties its output folder.
-		Names: "playwright", Beyond: "--ui* --output --debug", Works: "TOOL test --project=chromium", Exceeds: "TOOL install",
+		Names: "playwright", Beyond: "--ui* --output --debug",
+		Works: "TOOL test --project=chromium", Exceeds: "TOOL install",
 		Subcommands: []Tool{{Verbs: []string{"test"}, Work: effect.Check}},
 	},
 	{
@@ -56,7 +60,9 @@ var javaScriptFamily = family{tools: []Tool{
 		Subcommands: []Tool{{Verbs: []string{"build|lint|check|typecheck"}, Work: effect.Check}},
 	},
 	{
-		Names: "oxlint oxfmt stylelint svelte-check knip markdownlint markdownlint-cli markdownlint-cli2 publint tsd xo",
-		Work:  effect.Check, Beyond: "--watch --lsp --allow-remove-files", Works: checkingSource, Exceeds: checkingElsewhere,
+		Names: "oxlint oxfmt stylelint svelte-check knip markdownlint markdownlint-cli markdownlint-cli2 " +
+			"publint tsd xo",
+		Work: effect.Check, Beyond: "--watch --lsp --allow-remove-files",
+		Works: checkingSource, Exceeds: checkingElsewhere,
 	},
 }}

@@ -9,12 +9,13 @@ import (
 )
 
 const (
-	mavenChecks = `clean validate compile test-compile test package verify integration-test spotless:check spotless:apply
-		checkstyle:check pmd:check spotbugs:check jacoco:report surefire:test dependency:tree dependency:list`
-	gradleChecks = `clean build assemble assembleDebug assembleRelease check test test*UnitTest unitTest integrationTest
-		jvmTest allTests classes testClasses compile*Java compile*Kotlin compileKotlin* jar bootJar shadowJar javadoc lint
-		lintDebug lintRelease spotlessCheck spotlessApply ktlintCheck ktlintFormat detekt checkstyleMain checkstyleTest
-		jacocoTestReport tasks projects dependencies`
+	mavenChecks = `clean validate compile test-compile test package verify integration-test spotless:check
+		spotless:apply checkstyle:check pmd:check spotbugs:check jacoco:report surefire:test dependency:tree
+		dependency:list`
+	gradleChecks = `clean build assemble assembleDebug assembleRelease check test test*UnitTest unitTest
+		integrationTest jvmTest allTests classes testClasses compile*Java compile*Kotlin compileKotlin* jar bootJar
+		shadowJar javadoc lint lintDebug lintRelease spotlessCheck spotlessApply ktlintCheck ktlintFormat detekt
+		checkstyleMain checkstyleTest jacocoTestReport tasks projects dependencies`
 	sbtChecks = "clean compile Test/compile test testQuick package scalafmt scalafmtAll scalafmtCheck scalafmtCheckAll"
 )
 
@@ -43,14 +44,18 @@ var jvmFamily = family{tools: []Tool{
 		Queries: usual + " -version", Work: effect.Check, Beyond: "-J* -script -e -expression",
 		Allows: "TOOL -version", Works: "TOOL -d build src/A.java", Exceeds: "TOOL -d ~/lib src/A.java",
 	},
-	{Names: "ktlint detekt scalafmt", Work: effect.Check, Beyond: "install*", Works: "TOOL", Exceeds: checkingElsewhere},
+	{
+		Names: "ktlint detekt scalafmt", Work: effect.Check, Beyond: "install*",
+		Works: "TOOL", Exceeds: checkingElsewhere,
+	},
 }}
 
 // checksGoals doubts a line that names no goal, or one that matches none of the patterns.
 func checksGoals(patterns string, goals []string) error {
 	choices := strings.Join(strings.Fields(patterns), "|")
 	isOther := func(goal string) bool { return !matchesChoice(choices, goal) }
-	return doubtIf(len(goals) == 0 || slices.ContainsFunc(goals, isOther), "not every goal is a test, a build or a lint")
+	mayDoMore := len(goals) == 0 || slices.ContainsFunc(goals, isOther)
+	return doubtIf(mayDoMore, "not every goal is a test, a build or a lint")
 }
 
 func checksMavenGoals(u *Use) error { return checksGoals(mavenChecks, taskTexts(u.Operands)) }

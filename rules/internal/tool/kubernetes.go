@@ -21,7 +21,8 @@ var kubernetesFamily = family{rules: kubernetesRules, tools: []Tool{
 		Opaque: `--cluster= --kubeconfig= --user= -s|--server= --token= --as= --as-group= -v|--v= -c|--container=
 			--insecure-skip-tls-verify -l|--selector= -f|--filename= -k|--kustomize= -o|--output= --field-selector=
 			--grace-period= --timeout= -A|--all-namespaces -i|--stdin -t|--tty -q|--quiet`,
-		Inert: "--dry-run -h", Subcommands: kubectlForms, Does: isKubectlItself, Queries: usual, Reveals: kubernetesSecrets,
+		Inert: "--dry-run -h", Subcommands: kubectlForms,
+		Does: isKubectlItself, Queries: usual, Reveals: kubernetesSecrets,
 		HelpAfter: []string{"*"}, Blocks: "TOOL exec db -- rm -rf /", Passes: "TOOL delete -k project/overlay",
 	},
 	{

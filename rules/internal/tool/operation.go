@@ -83,7 +83,9 @@ func (s *Script) setOperation(cmd *Command, operation FileOperation, decode func
 	}
 	if operation.Kind == effect.Move {
 		e.Other = s.toolPath(cmd, decode(operation.To))
-		arrival := effect.Effect{Kind: effect.Replace, Command: cmd, File: e.Other, Other: e.File, Arrival: effect.Moved}
+		arrival := effect.Effect{
+			Kind: effect.Replace, Command: cmd, File: e.Other, Other: e.File, Arrival: effect.Moved,
+		}
 		s.setStep(cmd, effect.List{Files: []effect.Effect{e, arrival}})
 		return
 	}

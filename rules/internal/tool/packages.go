@@ -42,14 +42,18 @@ var packageFamily = family{tools: []Tool{
 		Subcommands: []Tool{
 			{
 				Verbs: []string{
-					"ls|list|ll|la|view|info|show|outdated|explain|why|root|prefix|whoami", "config get|list|ls", "dist-tag ls",
+					"ls|list|ll|la|view|info|show|outdated|explain|why|root|prefix|whoami",
+					"config get|list|ls", "dist-tag ls",
 				},
 				Options: npmOptions, Takes: names, Does: namesPackages,
 			},
 			{Verbs: []string{"search|query", "pkg get"}, Options: npmOptions, Takes: names},
 			// With an operand, audit fixes, version bumps and run runs.
 			{Verbs: []string{"audit|version|fund"}, Options: npmReportOptions, Takes: nothing},
-			{Verbs: []string{"run|run-script"}, Options: npmReportOptions, Takes: nothing, Task: npmJob, Work: effect.Launch},
+			{
+				Verbs: []string{"run|run-script"}, Options: npmReportOptions,
+				Takes: nothing, Task: npmJob, Work: effect.Launch,
+			},
 			{Verbs: []string{"test|t|tst|start|stop|restart|rum|urn"}, Task: npmJob, Work: effect.Launch},
 			{Verbs: []string{"install|i|ci"}, Inert: "--dry-run", Task: npmJob},
 			createsProject,
@@ -63,13 +67,15 @@ var packageFamily = family{tools: []Tool{
 	},
 	{
 		Names: "pnpm", Options: "-C|--dir= -r|--recursive -F|--filter=", Values: []Value{{"-C", effect.Look}},
-		Opaque: "--registry= --otp= -p|--package= -w|--workspace-root -s|--silent -c|--shell-mode --parallel --force -D",
-		Does:   checkFilters, Prints: printsCache, Queries: usual + " -v", Beyond: "--registry -p -c",
+		Opaque: "--registry= --otp= -p|--package= -w|--workspace-root -s|--silent -c|--shell-mode " +
+			"--parallel --force -D",
+		Does: checkFilters, Prints: printsCache, Queries: usual + " -v", Beyond: "--registry -p -c",
 		Subcommands: []Tool{
 			{
 				Verbs: []string{"ls|list|ll|why|outdated|root|bin", "store path|status", "licenses list"},
 				Takes: names, Does: namesPackages,
-				Options: nodeOptions + " --depth= -w|--workspace-root --no-optional --lockfile-only --compatible --format=",
+				Options: nodeOptions +
+					" --depth= -w|--workspace-root --no-optional --lockfile-only --compatible --format=",
 			},
 			// Without a key, and with list, pnpm prints the registries' tokens.
 			{Verbs: []string{"config get"}, Options: "--json -g|--global", Takes: names, Does: namesSetting},
@@ -80,7 +86,8 @@ var packageFamily = family{tools: []Tool{
 			{Verbs: []string{"exec"}, Wraps: &atDir, Runs: runsPackage, Work: effect.Launch},
 			{Verbs: []string{"dlx|x"}, Wraps: &atDir, Runs: runsPackage},
 			{
-				Verbs: []string{"run|run-script"}, Opaque: "--if-present", Wraps: &atDir, Runs: runsScript, Task: pnpmJob,
+				Verbs: []string{"run|run-script"}, Opaque: "--if-present",
+				Wraps: &atDir, Runs: runsScript, Task: pnpmJob,
 				Work: effect.Launch,
 			},
 			{Wraps: &atDir, Runs: runsScript, Task: pnpmJob, Work: effect.Launch},
@@ -99,7 +106,10 @@ var packageFamily = family{tools: []Tool{
 			},
 			{Verbs: []string{"config get"}, Options: "--json", Takes: names, Does: namesSetting},
 			{Verbs: []string{"unpublish"}, Inert: dryRun, Dangers: unpublishes},
-			{Verbs: []string{"workspace"}, Leading: 1, Wraps: &plain, Runs: runsItself, Task: yarnJob, Work: effect.Launch},
+			{
+				Verbs: []string{"workspace"}, Leading: 1, Wraps: &plain,
+				Runs: runsItself, Task: yarnJob, Work: effect.Launch,
+			},
 			{
 				Verbs: []string{"workspaces foreach|run"}, Opaque: "-A|--all -R -p -t -i -v -j= --include= --exclude=",
 				Wraps: &plain, Runs: runsItself, Task: yarnJob,
@@ -123,7 +133,10 @@ var packageFamily = family{tools: []Tool{
 				Verbs: []string{"exec|dlx|x"}, Opaque: "-p|--package=", Wraps: &atCwd, Runs: runsPackage,
 				Work: effect.Launch, Beyond: "--package", Does: namesNodeTool,
 			},
-			{Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch, Does: namesNoCode},
+			{
+				Verbs: []string{"run"}, Wraps: &atCwd, Runs: runsBun,
+				Task: bunJob, Work: effect.Launch, Does: namesNoCode,
+			},
 			{Wraps: &atCwd, Runs: runsBun, Task: bunJob, Work: effect.Launch, Does: namesNoCode},
 		},
 		Allows: "TOOL pm ls", Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
@@ -156,8 +169,9 @@ var packageFamily = family{tools: []Tool{
 			},
 			{
 				Verbs: []string{"run"}, Opaque: "--dev --no-dev --all-groups --all-packages --offline --active",
-				Wraps: &atDirectory,
-				Work:  effect.Launch, Beyond: "--with --with-requirements --with-editable --from --index --env-file -s -C",
+				Wraps:  &atDirectory,
+				Work:   effect.Launch,
+				Beyond: "--with --with-requirements --with-editable --from --index --env-file -s -C",
 			},
 			{Verbs: []string{"tool run"}, Wraps: &atDirectory},
 		},
@@ -167,7 +181,10 @@ var packageFamily = family{tools: []Tool{
 	{
 		Names: "poetry", Opaque: "-C|--directory= -P|--project= -q -n -v", Prints: printsCache, Queries: usual,
 		Subcommands: []Tool{
-			{Verbs: []string{"show|check", "env info|list"}, Options: "-t|--tree -o|--outdated -p|--path --lock", Takes: names},
+			{
+				Verbs:   []string{"show|check", "env info|list"},
+				Options: "-t|--tree -o|--outdated -p|--path --lock", Takes: names,
+			},
 			{Verbs: []string{"run"}, Wraps: &atDirectory, Work: effect.Launch},
 		},
 		Allows: "TOOL show --tree", Blocks: runningWipe, Works: runningTests, Exceeds: "TOOL run python a.py",
@@ -181,15 +198,19 @@ var packageFamily = family{tools: []Tool{
 				Verbs: []string{"tree|metadata|pkgid|locate-project|verify-project|read-manifest|search|info"},
 				Takes: names, Does: namesPackages, Values: []Value{{"--manifest-path", effect.Load}},
 				Options: `--depth= -i|--invert= -p|--package= -e|--edges= -d|--duplicates --format-version= --no-deps
-					--workspace --all-features -F|--features= --prefix= --no-default-features --no-dedupe --prune= --exclude=
-					--charset= -f|--format= --message-format= --locked --offline --frozen --manifest-path= --limit= -q|--quiet`,
+					--workspace --all-features -F|--features= --prefix= --no-default-features --no-dedupe --prune=
+					--exclude= --charset= -f|--format= --message-format= --locked --offline --frozen --manifest-path=
+					--limit= -q|--quiet`,
 			},
 			{
 				Verbs: []string{"test|t|build|b|check|c|clippy|fmt|doc|bench", "nextest run|list"}, Work: effect.Check,
 				Opaque: "-p|--package= --target-dir=", Values: []Value{{"--target-dir", effect.MakeDir}},
 				Beyond: "--config -Z -C -C* -Z* --codegen --open",
 			},
-			{Verbs: []string{"yank"}, Opaque: "--version|--vers= --registry=", Inert: "--undo -h", Dangers: unpublishes},
+			{
+				Verbs: []string{"yank"}, Opaque: "--version|--vers= --registry=",
+				Inert: "--undo -h", Dangers: unpublishes,
+			},
 		},
 		Allows: "TOOL tree -d", Asks: "TOOL +nightly tree", Blocks: "TOOL +nightly yank --version 1.0.0",
 		Works: "TOOL clippy --all-targets -- -D warnings", Exceeds: "TOOL test --config build.rustc-wrapper=a",
@@ -209,7 +230,10 @@ var packageFamily = family{tools: []Tool{
 				Verbs: []string{"list|doc|version", "mod graph|why|verify"}, Takes: names, Does: namesGoPackages,
 				Options: "-m -json=? -f= -deps -test -e -u -tags= -all -src -short -c -cmd -find",
 			},
-			{Verbs: []string{"env"}, Options: "-json -changed", Takes: names, Does: namesGoPackages, Computes: findsGoFolder},
+			{
+				Verbs: []string{"env"}, Options: "-json -changed",
+				Takes: names, Does: namesGoPackages, Computes: findsGoFolder,
+			},
 			{
 				Verbs: []string{"test|build|vet|fmt", "tool cover"}, Work: effect.Check,
 				Opaque: "-coverprofile= -cpuprofile= -memprofile= -trace=",
@@ -229,18 +253,22 @@ var packageFamily = family{tools: []Tool{
 	},
 	{
 		// Its help lists the commands of the project's plugins, which it loads for that.
-		Names: "composer", Opaque: "-d|--working-dir=", Prints: printsCache, Queries: "--version", Blocks: executingWipe,
+		Names: "composer", Opaque: "-d|--working-dir=", Prints: printsCache, Queries: "--version",
+		Blocks:      executingWipe,
 		Subcommands: []Tool{{Verbs: []string{"exec"}, Wraps: &Wrapper{Chdir: "-d"}}},
 	},
 	{
-		Names: "dotnet", Inert: dryRun, Queries: usual, Blocks: "TOOL ef database drop -f", Passes: "TOOL ef database update",
+		Names: "dotnet", Inert: dryRun, Queries: usual,
+		Blocks: "TOOL ef database drop -f", Passes: "TOOL ef database update",
 		Subcommands: []Tool{{
 			Verbs: []string{"build|test|format"}, Opaque: "-o|--output=", Values: []Value{{"-o", effect.MakeDir}},
-			Work: effect.Check, Beyond: "-t:* --t:* /t:* *-target* /target* *Deploy* *deploy* *Publish* *BuildEvent* -e",
+			Work:   effect.Check,
+			Beyond: "-t:* --t:* /t:* *-target* /target* *Deploy* *deploy* *Publish* *BuildEvent* -e",
 		}},
 		Works: "TOOL test --no-build", Exceeds: "TOOL build -t:Publish",
 		Dangers: []Danger{
-			{Rule: "forge.unpublish", Lines: []string{"nuget delete"}}, {reset, []string{"ef database drop"}, outsideTests},
+			{Rule: "forge.unpublish", Lines: []string{"nuget delete"}},
+			{reset, []string{"ef database drop"}, outsideTests},
 		},
 	},
 	{
@@ -259,7 +287,8 @@ var packageFamily = family{tools: []Tool{
 		Names: "apt apt-cache", Queries: usual, Allows: "TOOL policy git", Asks: "TOOL install git",
 		Subcommands: []Tool{{
 			Verbs: []string{"list|show|search|policy|depends|rdepends|madison|showpkg"}, Takes: names,
-			Options: "--installed --upgradable -a|--all-versions -n|--names-only --full --recurse --no-recommends --no-suggests",
+			Options: "--installed --upgradable -a|--all-versions -n|--names-only --full --recurse " +
+				"--no-recommends --no-suggests",
 		}},
 	},
 	{

@@ -39,7 +39,8 @@ func ReadPatch(text string) ([]FileOperation, error) {
 				operations = append(operations, edit)
 			}
 			if section.MoveTo != "" {
-				operations = append(operations, FileOperation{Kind: effect.Move, Path: section.Path, To: section.MoveTo})
+				move := FileOperation{Kind: effect.Move, Path: section.Path, To: section.MoveTo}
+				operations = append(operations, move)
 			}
 		}
 	}

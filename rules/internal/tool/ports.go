@@ -12,7 +12,8 @@ import (
 // A portSearch is the sockets whose processes a command finds.
 type portSearch struct {
 	ports []portRange
-	// digits is for a search in a listing's text, where :300 also finds port 3000, and 300 alone any port or pid with it.
+	// digits is for a search in a listing's text, where :300 also finds port 3000,
+	// and 300 alone any port or pid with it.
 	digits     string
 	afterColon bool
 
@@ -182,7 +183,8 @@ func (s *portSearch) narrow(u *Use) {
 	pattern := u.Operand(0)
 	if u.Is(awks) && strings.HasPrefix(pattern, "/") {
 		var action string
-		if pattern, action, _ = strings.Cut(pattern[1:], "/"); strings.Count(action, "{") > 1 || strings.Contains(action, "||") {
+		pattern, action, _ = strings.Cut(pattern[1:], "/")
+		if strings.Count(action, "{") > 1 || strings.Contains(action, "||") {
 			return
 		}
 	} else if !u.Is(grepNames) || len(u.Operands) != 1 || u.Has("-v -e -f -A -B -C") {
@@ -210,7 +212,8 @@ func (s *Script) portSearches(pids []Word) (searches []portSearch, ok bool) {
 	for _, cmd := range upstream {
 		u := s.Use(cmd)
 		if !searchesProcesses(u) {
-			if !u.Is(grepNames+" "+awks) && !u.Is("sed cut head tail sort uniq tr cat xargs get-process "+objectFilters) {
+			const filters = grepNames + " " + awks + " sed cut head tail sort uniq tr cat xargs get-process "
+			if !u.Is(filters + objectFilters) {
 				return nil, false // it may turn a pid into another, as ps -o ppid= does
 			}
 			continue

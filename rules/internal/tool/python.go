@@ -9,7 +9,8 @@ import (
 var pythonFamily = family{tools: []Tool{
 	{
 		// It has no Queries, since it runs the project's conftest.py even to print its help or its version.
-		Names: "pytest py.test", Work: effect.Check, Beyond: "--pastebin --basetemp --tx --rsyncdir --looponfail --pdbcls",
+		Names: "pytest py.test", Work: effect.Check,
+		Beyond: "--pastebin --basetemp --tx --rsyncdir --looponfail --pdbcls",
 		Opaque: "-k= -m= -p= -n= -o= -c= -r= -W= -x -q -v -s -l --junitxml|--junit-xml= --log-file= --html=",
 		Values: []Value{{"--junitxml --log-file --html", effect.Overwrite}},
 		Works:  "TOOL -xq tests/test_a.py::test_b -k 'a and not b'", Exceeds: "TOOL -o addopts=--basetemp=src",
@@ -32,7 +33,10 @@ var pythonFamily = family{tools: []Tool{
 		Names: "ruff", Opaque: "--fix -q --config= --select= --ignore= --exclude= -w|--watch", InPlace: "--fix",
 		Queries: usual, Beyond: "--watch",
 		Subcommands: []Tool{
-			{Verbs: []string{"check"}, Opaque: "-o|--output-file=", Values: output, InPlace: "--fix", Work: effect.Check},
+			{
+				Verbs: []string{"check"}, Opaque: "-o|--output-file=",
+				Values: output, InPlace: "--fix", Work: effect.Check,
+			},
 			{Verbs: []string{"format"}, Inert: "--check --diff", Effect: effect.Edit, Work: effect.Check},
 		},
 		Blocks: "TOOL check --fix .env", Passes: "TOOL format --check .env",

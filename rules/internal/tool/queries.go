@@ -103,9 +103,11 @@ func queriesFile(u *Use) error {
 func queriesSQLite(u *Use) error {
 	_ = queriesFile(u) // it notes the losses, and understands no text whole
 	mayWrite := func(text Word) bool {
-		return !onlyNumbersUnknown(text) || text.Wild() || !sql.OnlyReadsSQLite(strings.ReplaceAll(text.Text, word.HoleMark, ""))
+		return !onlyNumbersUnknown(text) || text.Wild() ||
+			!sql.OnlyReadsSQLite(strings.ReplaceAll(text.Text, word.HoleMark, ""))
 	}
-	if len(u.Operands) == 0 || slices.ContainsFunc(slices.Concat(u.Values("-cmd"), u.After(1), []Word{u.Stdin}), mayWrite) {
+	texts := slices.Concat(u.Values("-cmd"), u.After(1), []Word{u.Stdin})
+	if len(u.Operands) == 0 || slices.ContainsFunc(texts, mayWrite) {
 		return u.notUnderstood()
 	}
 	if u.Operand(0) == snippet.InMemory {

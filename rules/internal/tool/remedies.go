@@ -59,7 +59,10 @@ var remedies = []remedy{
 	{rules: "cloud.delete-storage", programs: "aws", when: "s3 rm", add: "--dryrun"},
 	{rules: "cloud.delete-storage", programs: "rclone", add: "--dry-run"},
 	{rules: "cloud.delete-storage", programs: "az", when: "... delete-batch", add: "--dryrun"},
-	{rules: "cloud.delete-storage", programs: "aws", when: "s3 rb", drop: "--force", from: "rb", to: "ls", advice: look},
+	{
+		rules: "cloud.delete-storage", programs: "aws", when: "s3 rb",
+		drop: "--force", from: "rb", to: "ls", advice: look,
+	},
 	{rules: "cloud.delete-storage", programs: "gsutil", from: "rm rb", to: "ls", advice: look},
 	{rules: "cloud.sync-delete", programs: "aws", drop: "--delete"},
 	{rules: "cloud.sync-delete", programs: "gsutil", drop: "-d"},

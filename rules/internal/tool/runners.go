@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	uvOptions = `-C|--config-setting= --directory= --project= -p|--python= -w|--with= --with-requirements= --with-editable=
-		--from= --package= --extra= --group= --only-group= --no-group= --env-file= --index= --cache-dir= -q|--quiet
-		-v|--verbose -n|--no-cache -m|--module -s|--script --frozen --locked --no-sync --no-project --isolated --all-extras`
+	uvOptions = `-C|--config-setting= --directory= --project= -p|--python= -w|--with= --with-requirements=
+		--with-editable= --from= --package= --extra= --group= --only-group= --no-group= --env-file= --index=
+		--cache-dir= -q|--quiet -v|--verbose -n|--no-cache -m|--module -s|--script --frozen --locked --no-sync
+		--no-project --isolated --all-extras`
 	runningWipe   = "TOOL run rm -rf ~"
 	runningTests  = "TOOL run pytest"
 	executingWipe = "TOOL exec rm -rf ~"
@@ -72,7 +73,8 @@ var runnerFamily = family{tools: []Tool{
 	{Names: "corepack shx", Wraps: &packaged, Blocks: wipingHome},
 	{Names: "cross-env", Wraps: &Wrapper{Assigns: true}, Blocks: "TOOL A=b rm -rf ~"},
 	{
-		Names: "dotenv env-cmd", Opaque: "-e= -f|--file= -v= -c=? -o", Wraps: &plain, Blocks: "TOOL -e .env -- rm -rf ~",
+		Names: "dotenv env-cmd", Opaque: "-e= -f|--file= -v= -c=? -o", Wraps: &plain,
+		Blocks:      "TOOL -e .env -- rm -rf ~",
 		Subcommands: []Tool{{Verbs: []string{"run"}, Wraps: &plain}},
 	},
 	{
@@ -91,8 +93,9 @@ var runnerFamily = family{tools: []Tool{
 				Work: effect.Launch, Does: namesNoRuntime,
 			},
 			{
-				Verbs: []string{"run|r|watch|w", "tasks run"}, Opaque: "-j|--jobs= -o|--output= -f|--force -q --skip-deps",
-				Inert: "-n|--dry-run", Syntax: getopt.InOrder, Task: miseJob,
+				Verbs:  []string{"run|r|watch|w", "tasks run"},
+				Opaque: "-j|--jobs= -o|--output= -f|--force -q --skip-deps",
+				Inert:  "-n|--dry-run", Syntax: getopt.InOrder, Task: miseJob,
 			},
 			{Syntax: getopt.InOrder, Task: miseJob},
 		},
@@ -107,7 +110,8 @@ var runnerFamily = family{tools: []Tool{
 			{Verbs: []string{"develop|shell"}, Runs: runsAfterDashes, Work: effect.Launch, Does: namesOwnFlake},
 			{
 				Verbs: []string{"build|fmt", "flake check|show"}, Work: effect.Check, Does: namesOwnFlake,
-				Beyond: "--expr --option --profile --commit-lock-file --*-hook --*builders --*store --*substitut* --*sandbox*",
+				Beyond: "--expr --option --profile --commit-lock-file " +
+					"--*-hook --*builders --*store --*substitut* --*sandbox*",
 			},
 		},
 		Works: "TOOL develop -c cargo test", Exceeds: "TOOL build github:a/b",

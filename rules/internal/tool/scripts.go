@@ -171,7 +171,8 @@ func patternsJob(u *Use) *job {
 func spellOutScripts(args []Word) []Word {
 	args = slices.Clone(args)
 	for i, arg := range args {
-		if manager, script, ok := strings.Cut(arg.Text, ":"); ok && arg.Known() && word.Listed("npm pnpm yarn bun", manager) {
+		manager, script, ok := strings.Cut(arg.Text, ":")
+		if ok && arg.Known() && word.Listed("npm pnpm yarn bun", manager) {
 			args[i] = word.Literal("run-p '" + script + "'")
 		}
 	}

@@ -47,20 +47,23 @@ var searchFamily = family{tools: []Tool{
 			-u|--unrestricted -.|--hidden --no-ignore --no-ignore-vcs --files --files-without-match --count-matches
 			--heading --no-heading --column --vimgrep --json --stats --trim --passthru --color= --sort= --sortr=
 			--no-messages --no-config --max-columns-preview --include-zero --crlf --no-column --context-separator=
-			--no-context-separator --field-match-separator= --field-context-separator= --colors= -E|--encoding= --engine=
-			--no-unicode --null-data --binary --sort-files --glob-case-insensitive --one-file-system --stop-on-nonmatch`,
+			--no-context-separator --field-match-separator= --field-context-separator= --colors= -E|--encoding=
+			--engine= --no-unicode --null-data --binary --sort-files --glob-case-insensitive --one-file-system
+			--stop-on-nonmatch`,
 		Opaque: "-L|--follow -z|--search-zip --pre= --pre-glob= --ignore-file=",
 		Takes:  files, Program: true, ProgramOptions: "-e -f --files --type-list", Values: patternFile,
 		Does: ripgreps, Prints: ripgrepOutput, Allows: "TOOL main", Asks: "TOOL -uu KEY", Blocks: "TOOL -L KEY .env",
 	},
 	{
-		Names: "ag ack ugrep ug", Opaque: matchOptions + "-L -G= -g=", Effect: effect.Print, Descends: true, Program: true,
+		Names: "ag ack ugrep ug", Opaque: matchOptions + "-L -G= -g=",
+		Effect: effect.Print, Descends: true, Program: true,
 		Quiet: "-q -c -l -L", Prints: grepOutput, Blocks: "TOOL KEY .env", Passes: "TOOL -l KEY .env",
 	},
 	{
 		Names: "find gfind bfs", Takes: ownSyntax, LateHelpIsFile: true, Queries: usual,
 		Does: finds, Runs: runsPrimaries, Prints: findOutput,
-		Allows: "TOOL src -name '*.go'", Blocks: "TOOL -name '*.[ch]' ~/Documents -rm", Passes: "TOOL ~ -name '*.py[co]' -delete",
+		Allows: "TOOL src -name '*.go'",
+		Blocks: "TOOL -name '*.[ch]' ~/Documents -rm", Passes: "TOOL ~ -name '*.py[co]' -delete",
 	},
 	{
 		Names: "fd fdfind", Rewrite: beforeExec, Queries: usual, Takes: files, Effect: effect.Look, Program: true,
@@ -110,15 +113,17 @@ func grepWalk(u *Use) ([]Word, *effect.Walk) {
 	}
 	includes := u.Values("--include")
 	return roots, &effect.Walk{FollowsLinks: u.Has("-R"), Skips: func(name string, isDir bool) bool {
+		mayMatch := func(glob Word) bool { return !glob.Known() || place.MatchName(glob.Text, name) }
 		switch {
 		case isDir:
 			return !descends || matchesAny(u.Values("--exclude-dir"), name)
-		case slices.ContainsFunc(includes, func(glob Word) bool { return !glob.Known() || place.MatchName(glob.Text, name) }):
+		case slices.ContainsFunc(includes, mayMatch):
 			return false
 		}
 		// A file that no filter names is read unless the first filter is an --include.
 		first := slices.IndexFunc(u.Options, func(o getopt.Option[Word]) bool { return o.Is("--include --exclude") })
-		return matchesAny(u.Values("--exclude"), name) || first >= 0 && u.Options[first].Is("--include")
+		startsWithInclude := first >= 0 && u.Options[first].Is("--include")
+		return matchesAny(u.Values("--exclude"), name) || startsWithInclude
 	}}
 }
 
@@ -149,9 +154,13 @@ func ripgreps(u *Use) error {
 
 // ripgrepWalk knows that a glob or a type which names a file overrides the skipping of it.
 func ripgrepWalk(u *Use) *effect.Walk {
-	globs := slices.DeleteFunc(u.Values("-g --iglob"), func(glob Word) bool { return strings.HasPrefix(glob.Text, "!") })
+	isNegated := func(glob Word) bool { return strings.HasPrefix(glob.Text, "!") }
+	globs := slices.DeleteFunc(u.Values("-g --iglob"), isNegated)
 	if len(globs) == 0 {
-		return &effect.Walk{SkipsHidden: !u.Has("-u --hidden -t --type-add"), ObeysIgnore: !u.Has("-u --no-ignore --no-ignore-vcs")}
+		return &effect.Walk{
+			SkipsHidden: !u.Has("-u --hidden -t --type-add"),
+			ObeysIgnore: !u.Has("-u --no-ignore --no-ignore-vcs"),
+		}
 	}
 	return &effect.Walk{Skips: func(name string, isDir bool) bool {
 		return !isDir && !slices.ContainsFunc(globs, func(glob Word) bool {
@@ -188,7 +197,8 @@ func finds(u *Use) (doubt error) {
 			u.add(effect.Overwrite, p.Args[:min(1, len(p.Args))]...)
 		}
 		if !word.Listed(understoodPrimaries, p.Name) {
-			doubt = errors.New("the primary " + strings.ReplaceAll(p.Name, word.HoleMark, "…") + " of find is not known to be read-only")
+			shown := strings.ReplaceAll(p.Name, word.HoleMark, "…")
+			doubt = errors.New("the primary " + shown + " of find is not known to be read-only")
 		}
 		for _, arg := range p.Args {
 			// An unknown word could also end an -exec early.
@@ -227,7 +237,8 @@ func findOutput(u *Use) Output {
 }
 
 func beforeExec(args []Word) []Word {
-	if end := slices.IndexFunc(args, func(arg Word) bool { return word.Listed("-x -X --exec --exec-batch", arg.Text) }); end >= 0 {
+	isExec := func(arg Word) bool { return word.Listed("-x -X --exec --exec-batch", arg.Text) }
+	if end := slices.IndexFunc(args, isExec); end >= 0 {
 		return args[:end]
 	}
 	return args

@@ -25,15 +25,15 @@ type Shape struct {
 
 // These lists add what no description says, and err towards too many.
 const (
-	codePrograms = `sudo doas su env xargs parallel eval exec source . ssh find fd awk gawk mawk sed deno lua luajit r rscript
-		julia java jshell groovy scala kotlin elixir iex erl irb ipython pwsh powershell cmd osascript tclsh expect nu
-		runghc ghci vi vim nvim emacs gdb lldb tmux screen open xdg-open at crontab
-		psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli`
+	codePrograms = `sudo doas su env xargs parallel eval exec source . ssh find fd awk gawk mawk sed deno lua luajit r
+		rscript julia java jshell groovy scala kotlin elixir iex erl irb ipython pwsh powershell cmd osascript tclsh
+		expect nu runghc ghci vi vim nvim emacs gdb lldb tmux screen open xdg-open at crontab psql mysql mariadb
+		sqlite3 duckdb mongo mongosh redis-cli`
 	codeVerbs = `run r exec x dlx eval shell sh ssh console repl runner script tool config alias rebase bisect submodule
 		foreach filter-branch difftool mergetool`
 	riskyPrograms = "curl wget http https xh nc scp rsync tar zip kill pkill killall chmod chown dd ln mv cp tee"
-	riskyVerbs    = `push pull fetch clone reset checkout restore clean branch tag stash worktree remote rm rmi remove delete
-		destroy drop down prune apply deploy publish install i get api create init generate`
+	riskyVerbs    = `push pull fetch clone reset checkout restore clean branch tag stash worktree remote rm rmi remove
+		delete destroy drop down prune apply deploy publish install i get api create init generate`
 	// A program with no description that is given one of these is taken for an interpreter.
 	codeArguments = "-c -e --eval .sh .py .js .mjs .ts .rb .pl .lua .php .rkt .scm .lisp .clj .exs .jl .ps1 .sql"
 )
@@ -49,7 +49,8 @@ func (s *Script) Shape(cmd *Command) Shape {
 	shape, before := s.Shape(launched), len(cmd.Args)-len(launched.Args)
 	verb := u.Verb
 	if before > 1 && cmd.Args[before-2].Text == "-m" {
-		shape.RunsAnything = shape.RunsAnything || s.describe(launched) == &undescribedTool // pdb, timeit and their like
+		isUnknownModule := s.describe(launched) == &undescribedTool // pdb, timeit and their like
+		shape.RunsAnything = shape.RunsAnything || isUnknownModule
 		verb = strings.TrimSpace(verb + " -m")
 	}
 	shape.Name = strings.TrimSpace(program+" "+verb) + " " + shape.Name
@@ -66,7 +67,8 @@ func (s *Script) launchedBy(cmd *Command) *Command {
 			continue
 		}
 		isNamed := strings.Contains(cmd.Args[before-1].Text, child.Program.Text)
-		if isNamed && slices.EqualFunc(cmd.Args[before:], child.Args, func(a, b Word) bool { return a.Text == b.Text }) {
+		sameText := func(a, b Word) bool { return a.Text == b.Text }
+		if isNamed && slices.EqualFunc(cmd.Args[before:], child.Args, sameText) {
 			return child
 		}
 	}

@@ -200,7 +200,8 @@ func (u *Use) cutter() filter.Func {
 func (u *Use) ender(total int) filter.Func {
 	text := cmp.Or(u.Text("-n -c"), "10")
 	for _, arg := range u.Args {
-		if digits, ok := strings.CutPrefix(arg.Text, "-"); ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
+		digits, ok := strings.CutPrefix(arg.Text, "-")
+		if ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
 			text = arg.Text[1:]
 		}
 	}

@@ -16,8 +16,8 @@ import (
 // maxSourceBytes is the largest script, task file or SQL file that is read.
 const maxSourceBytes = 512 << 10
 
-// readSource returns the text of a file that a command runs or takes its tasks from, as the script or else the disk has it.
-// The arbiter's exact reading gets none: it approves a script by its name or not at all.
+// readSource returns the text of a file that a command runs or takes its tasks from, as the script
+// or else the disk has it. The arbiter's exact reading gets none: it approves a script by its name or not at all.
 func (s *Script) readSource(cmd *Command, file Word) (word.Origin, bool) {
 	full := cmd.Path(file)
 	if s.exact || cmd.Remote != nil || !full.Exact() || !path.IsAbs(full.Text) {
@@ -58,10 +58,12 @@ func (s *Script) readFromDisk(name string) word.Origin {
 // isInstalled reports whether a file belongs to a dependency, to the system or to a tool's own folder in home.
 func (s *Script) isInstalled(name string) bool {
 	if inProject := machine.Relative(s.Places.Project, name); inProject != name {
-		return place.Generated(inProject) || strings.Contains(name, "/site-packages/") || strings.HasSuffix(name, "/bin/activate")
+		return place.Generated(inProject) ||
+			strings.Contains(name, "/site-packages/") || strings.HasSuffix(name, "/bin/activate")
 	}
 	zone := s.Places.Zone(name)
-	return zone == place.System || zone == place.Dotfile && !strings.Contains(name, "/.claude/") || place.Generated(name)
+	isToolsOwn := zone == place.Dotfile && !strings.Contains(name, "/.claude/")
+	return zone == place.System || isToolsOwn || place.Generated(name)
 }
 
 // sourcesOf returns the files on disk whose text a command gets when it reads a file. For its
@@ -88,7 +90,8 @@ func (s *Script) sourcesIn(cmd *Command, content Word) (origins []word.Origin) {
 				origins = append(origins, s.redirected(producer)...)
 			}
 		}
-		for outer := cmd; outer != nil && len(origins) == 0 && strings.HasPrefix(hole.Source, "<"); outer = outer.Parent {
+		isRedirected := strings.HasPrefix(hole.Source, "<")
+		for outer := cmd; outer != nil && len(origins) == 0 && isRedirected; outer = outer.Parent {
 			origins = s.redirected(outer)
 		}
 	}

@@ -33,7 +33,8 @@ var systemFamily = family{tools: []Tool{
 		Prints: printsSeconds, Allows: "TOOL +%F", Asks: "TOOL 01010000", Blocks: "TOOL -f .env",
 	},
 	{
-		Names: "df", Options: "-h -H -k -m -i -T -P -l -a -x= -t= --total --output=?", Takes: names, Allows: "TOOL -h /",
+		Names: "df", Options: "-h -H -k -m -i -T -P -l -a -x= -t= --total --output=?", Takes: names,
+		Allows:        "TOOL -h /",
 		WritesNothing: true,
 	},
 	{Names: "free", Options: "-h -b -k -m -g -t -w", Takes: nothing, Allows: "TOOL -h"},
@@ -107,7 +108,10 @@ var systemFamily = family{tools: []Tool{
 		Values: []Value{{"-out -keyout", effect.Overwrite}}, Does: reencodes, Queries: "version",
 		Blocks: "TOOL base64 -in .env", Passes: "TOOL pkey -in ~/.ssh/id_ed25519 -pubout", Allows: "TOOL version",
 	},
-	{Names: "pbcopy xsel wl-copy clip set-clipboard sendmail", Input: effect.Copy, Blocks: "TOOL < .env", Passes: "TOOL < go.mod"},
+	{
+		Names: "pbcopy xsel wl-copy clip set-clipboard sendmail", Input: effect.Copy,
+		Blocks: "TOOL < .env", Passes: "TOOL < go.mod",
+	},
 	{Names: "xclip", Syntax: getopt.SingleDash, Effect: effect.Copy, Input: effect.Copy, Blocks: "TOOL -i .env"},
 	{
 		Names: "mail mailx mutt", Opaque: "-s= -a|-A|--attach=", Input: effect.Copy,

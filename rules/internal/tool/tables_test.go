@@ -22,7 +22,8 @@ func TestEveryNameIsDescribedOnceAndHasAnExample(t *testing.T) {
 		if len(strings.Fields(described.Names)) == 0 || described.Verbs != nil {
 			t.Errorf("%q %q: a program has names and no verbs", described.Names, described.Verbs)
 		}
-		if examples == "" || len(strings.Fields(described.Names)) > 1 && !strings.Contains(examples, "TOOL") {
+		missesNames := len(strings.Fields(described.Names)) > 1 && !strings.Contains(examples, "TOOL")
+		if examples == "" || missesNames {
 			t.Errorf("%s has no example for each of its names", described.Names)
 		}
 		for name := range strings.FieldsSeq(described.Names) {
@@ -39,8 +40,10 @@ func TestTablesAreWellFormed(t *testing.T) {
 		checkForm(t, program, program)
 		for i := range program.Subcommands {
 			form := &program.Subcommands[i]
-			if form.Names != "" || form.Subcommands != nil || form.Verbs == nil && i < len(program.Subcommands)-1 {
-				t.Errorf("%s %v: a subcommand has verbs unless it is the last, and nothing below it", program.Names, form.Verbs)
+			hidesLaterForms := form.Verbs == nil && i < len(program.Subcommands)-1
+			if form.Names != "" || form.Subcommands != nil || hidesLaterForms {
+				t.Errorf("%s %v: a subcommand has verbs unless it is the last, and nothing below it",
+					program.Names, form.Verbs)
 			}
 			checkForm(t, program, form)
 		}

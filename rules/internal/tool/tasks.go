@@ -37,8 +37,9 @@ var taskFamily = family{tools: []Tool{
 		Names: "just", Syntax: getopt.InOrder, Rewrite: joinSettings, Task: justJob, Asks: askingTest,
 		Opaque: `-f|--justfile= -d|--working-directory= --set= --shell= --shell-arg= --color= -E|--dotenv-path=
 			--dotenv-filename= --no-deps --yes -q|--quiet -v|--verbose --unstable`,
-		Inert: "-n|--dry-run -l|--list -s|--show --summary --dump --evaluate --variables --fmt --init -e|--edit --choose -h",
-		Work:  effect.Launch, Beyond: "-f --set --shell --shell-arg -E --dotenv-filename", Works: askingTest,
+		Inert: "-n|--dry-run -l|--list -s|--show --summary --dump --evaluate --variables " +
+			"--fmt --init -e|--edit --choose -h",
+		Work: effect.Launch, Beyond: "-f --set --shell --shell-arg -E --dotenv-filename", Works: askingTest,
 	},
 	{
 		Names: "task go-task", Task: taskfileJob, Asks: askingTest,
@@ -53,9 +54,11 @@ var taskFamily = family{tools: []Tool{
 			-r|--race --silent --max-parallel= --npm-path=`,
 	},
 	{
-		Names: "turbo", Opaque: "-F|--filter= --cwd= --concurrency= --parallel --force --continue", Inert: "--dry-run|--dry=?",
+		Names: "turbo", Opaque: "-F|--filter= --cwd= --concurrency= --parallel --force --continue",
+		Inert: "--dry-run|--dry=?",
 		Subcommands: []Tool{
-			{Verbs: []string{"watch"}, Task: workspacesJob}, {Verbs: []string{"run"}, Task: workspacesJob, Work: effect.Launch},
+			{Verbs: []string{"watch"}, Task: workspacesJob},
+			{Verbs: []string{"run"}, Task: workspacesJob, Work: effect.Launch},
 			{Task: workspacesJob, Work: effect.Launch},
 		},
 		Asks: askingTest, Works: askingTest, Exceeds: "TOOL run deploy",
@@ -281,9 +284,10 @@ func taskfileJob(u *Use) *job {
 }
 
 func miseJob(u *Use) *job {
-	const ownVerbs = `activate alias backends bin-paths cache completion config deactivate doctor dr en env e fmt generate
-		help implode install i latest link lock ls list ls-remote outdated plugins prune registry reshim search self-update
-		set settings shell sh sync tasks t trust uninstall unset unuse upgrade up use u version where which`
+	const ownVerbs = `activate alias backends bin-paths cache completion config deactivate doctor dr en env e fmt
+		generate help implode install i latest link lock ls list ls-remote outdated plugins prune registry reshim
+		search self-update set settings shell sh sync tasks t trust uninstall unset unuse upgrade up use u version
+		where which`
 	if u.Verb == "" && word.Listed(ownVerbs, cmp.Or(u.Operand(0), "help")) {
 		return nil
 	}

@@ -45,15 +45,17 @@ var textFamily = family{tools: []Tool{
 		WritesNothing: true,
 	},
 	{
-		Names: "wc", Options: "-l|--lines -w|--words -c|--bytes -m|--chars -L|--max-line-length", Opaque: "--files0-from=",
+		Names: "wc", Options: "-l|--lines -w|--words -c|--bytes -m|--chars -L|--max-line-length",
+		Opaque: "--files0-from=",
 		Syntax: gnu, Takes: files, Effect: effect.Measure, Values: listOfNames, Prints: printsCount,
 		Allows: onReadme, Passes: onSecret,
 		WritesNothing: true,
 	},
 	{
 		Names: "sort", Syntax: gnu, Takes: files, Effect: effect.Print, Prints: printsAllLines, Queries: usual,
-		Options: `-b -c --check=? -C -d -f|--ignore-case -g -h|--human-numeric-sort -i -M -n|--numeric-sort -R -r|--reverse
-			-s|--stable -u|--unique -V|--version-sort -z -m -k|--key= -t|--field-separator= -o|--output=`,
+		Options: `-b -c --check=? -C -d -f|--ignore-case -g -h|--human-numeric-sort -i -M -n|--numeric-sort -R
+			-r|--reverse -s|--stable -u|--unique -V|--version-sort -z -m -k|--key= -t|--field-separator=
+			-o|--output=`,
 		Opaque: "--files0-from= -T|--temporary-directory= -S|--buffer-size= --parallel= --compress-program=",
 		Values: []Value{{"-o", effect.Overwrite}, {"--files0-from", effect.Print}},
 		Allows: onReadme, Asks: "TOOL -o a go.mod", Blocks: "TOOL -o ~/.zshrc go.mod",
@@ -65,10 +67,12 @@ var textFamily = family{tools: []Tool{
 	},
 	{
 		Names: "xxd", Options: "-l= -s= -c= -g= -p|-ps -b -u -i -a -e", Opaque: "-r -o= -n=", Syntax: getopt.SingleDash,
-		Takes: files, Most: 2, Input: effect.Print, Does: printsOrWrites, Allows: onReadme, Blocks: "TOOL -r a ~/.zshrc",
+		Takes: files, Most: 2, Input: effect.Print, Does: printsOrWrites,
+		Allows: onReadme, Blocks: "TOOL -r a ~/.zshrc",
 	},
 	{
-		Names: "cut", Syntax: gnu, Dashed: "-d", Takes: files, Effect: effect.Print, Does: cutsFields, Prints: cutOutput,
+		Names: "cut", Syntax: gnu, Dashed: "-d",
+		Takes: files, Effect: effect.Print, Does: cutsFields, Prints: cutOutput,
 		Options: "-b|--bytes= -c|--characters= -d|--delimiter= -f|--fields= -s -z --complement --output-delimiter=",
 		Blocks:  "TOOL -d= -f2 .env", Passes: "TOOL -d= -f1 .env",
 		WritesNothing: true,
@@ -80,7 +84,8 @@ var textFamily = family{tools: []Tool{
 	},
 	{
 		Names: "tee", Options: "-a|--append -i -p", Syntax: gnu, Takes: files, Input: effect.Print,
-		Does: tees, Runs: storesInput, Computes: passesInput, Allows: "ls | TOOL /dev/null", Blocks: "ls | TOOL ~/.zshrc",
+		Does: tees, Runs: storesInput, Computes: passesInput,
+		Allows: "ls | TOOL /dev/null", Blocks: "ls | TOOL ~/.zshrc",
 	},
 	{Names: "tac", Syntax: gnu, Takes: files, Effect: effect.Print, Prints: printsAllLines, Allows: onReadme},
 	{Names: "rev zcat bzcat xzcat zstdcat", Takes: files, Effect: effect.Print, Allows: onReadme, Blocks: onSecret},
@@ -94,13 +99,19 @@ var textFamily = family{tools: []Tool{
 		Names: "bat batcat", Takes: files, Effect: effect.Print, Allows: onReadme, Blocks: onSecret,
 		Options: "-p|--plain -n|--number -A -P --style= --color= -l|--language= -r|--line-range= --paging=",
 	},
-	{Names: "nl", Options: "-b= -n= -w= -s= -v= -i=", Syntax: gnu, Takes: files, Effect: effect.Print, Allows: onReadme},
+	{
+		Names: "nl", Options: "-b= -n= -w= -s= -v= -i=", Syntax: gnu, Takes: files, Effect: effect.Print,
+		Allows: onReadme,
+	},
 	{Names: "paste", Options: "-d|--delimiters= -s|--serial", Takes: files, Effect: effect.Print, Allows: onReadme},
 	{
 		Names: "join", Options: "-t= -1= -2= -j= -a=? -v= -e= -o= -i --header", Takes: files, Effect: effect.Print,
 		Allows: "TOOL go.mod go.sum",
 	},
-	{Names: "comm", Options: "-1 -2 -3 -i --total", Takes: files, Effect: effect.Print, Allows: "TOOL -12 go.mod go.sum"},
+	{
+		Names: "comm", Options: "-1 -2 -3 -i --total", Takes: files, Effect: effect.Print,
+		Allows: "TOOL -12 go.mod go.sum",
+	},
 	{
 		Names: "column", Options: "-t|--table -s|--separator= -c= -o|--output-separator= -N= -x -e",
 		Takes: files, Effect: effect.Print, Allows: onReadme,
@@ -109,14 +120,22 @@ var textFamily = family{tools: []Tool{
 		Names: "fold fmt", Options: "-w|--width= -s -b -u", Syntax: gnuNumeric, Takes: files, Effect: effect.Print,
 		Allows: onReadme,
 	},
-	{Names: "expand unexpand", Options: "-t= -a", Syntax: gnuNumeric, Takes: files, Effect: effect.Print, Allows: onReadme},
-	{Names: "pr", Options: "-t -w= -l= -m -T", Syntax: getopt.Numeric, Takes: files, Effect: effect.Print, Allows: onReadme},
 	{
-		Names: "shuf", Options: "-n= -i= -r -o|--output=", Syntax: gnu, Takes: files, Effect: effect.Print, Values: output,
+		Names: "expand unexpand", Options: "-t= -a", Syntax: gnuNumeric, Takes: files, Effect: effect.Print,
+		Allows: onReadme,
+	},
+	{
+		Names: "pr", Options: "-t -w= -l= -m -T", Syntax: getopt.Numeric, Takes: files, Effect: effect.Print,
+		Allows: onReadme,
+	},
+	{
+		Names: "shuf", Options: "-n= -i= -r -o|--output=", Syntax: gnu,
+		Takes: files, Effect: effect.Print, Values: output,
 		Allows: onReadme, Blocks: "TOOL -o ~/.zshrc go.mod",
 	},
 	{
-		Names: "od", Options: "-A= -t= -N= -j= -w=? -a -b -c -d -o -x -v", Syntax: gnu, Takes: files, Effect: effect.Print,
+		Names: "od", Options: "-A= -t= -N= -j= -w=? -a -b -c -d -o -x -v", Syntax: gnu,
+		Takes: files, Effect: effect.Print,
 		Allows: onReadme,
 	},
 	{Names: "hexdump", Options: "-C -c -b -d -x -v -n= -s= -e=", Takes: files, Effect: effect.Print, Allows: onReadme},
@@ -127,7 +146,8 @@ var textFamily = family{tools: []Tool{
 	{
 		// The option -i is a flag to GNU and names the input to BSD, so the next word is read either way.
 		Names: "base64 base32", Options: "-d|-D|--decode -w|--wrap=", Opaque: "-i --input= -o|--output=", Syntax: gnu,
-		Takes: files, Effect: effect.Print, Most: 1, Values: []Value{{"--input", effect.Print}, {"-o", effect.Overwrite}},
+		Takes: files, Effect: effect.Print, Most: 1,
+		Values:   []Value{{"--input", effect.Print}, {"-o", effect.Overwrite}},
 		Computes: decodes, Allows: onReadme, Blocks: "TOOL -i .env",
 	},
 	{
@@ -139,19 +159,23 @@ var textFamily = family{tools: []Tool{
 		Allows: "TOOL --to=si 1000",
 	},
 	{
-		Names: "md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum md5 shasum", Options: "-b -t -q -a= --tag",
-		Takes: files, Effect: effect.Measure, Allows: onReadme, Passes: onSecret,
+		Names:   "md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum md5 shasum",
+		Options: "-b -t -q -a= --tag",
+		Takes:   files, Effect: effect.Measure, Allows: onReadme, Passes: onSecret,
 	},
 	{
-		Names: "file", Options: "-b|--brief -i -I --mime --mime-type --mime-encoding -L -h -k -z", Opaque: "-f|--files-from=",
-		Takes: files, Effect: effect.Measure, Values: []Value{{"-f", effect.Print}}, Allows: onReadme, Blocks: "TOOL -f .env",
+		Names: "file", Options: "-b|--brief -i -I --mime --mime-type --mime-encoding -L -h -k -z",
+		Opaque: "-f|--files-from=",
+		Takes:  files, Effect: effect.Measure, Values: []Value{{"-f", effect.Print}},
+		Allows: onReadme, Blocks: "TOOL -f .env",
 	},
 	{Names: "cmp", Options: "-s|--silent -l -b -n=", Takes: files, Effect: effect.Load, Allows: "TOOL go.mod go.sum"},
 	{
 		Names: "diff", Syntax: gnu, Takes: files, Does: compares, Queries: usual,
-		Options: `-u -c -U= -C= --unified=? --context=? -q|--brief -r|--recursive -N|--new-file -a -b -B -w -i -p -s -t
-			-y|--side-by-side -W|--width= --suppress-common-lines --color=? -x|--exclude= -I= --strip-trailing-cr --label=
-			--ignore-all-space --ignore-blank-lines --ignore-space-change --ignore-case --report-identical-files`,
+		Options: `-u -c -U= -C= --unified=? --context=? -q|--brief -r|--recursive -N|--new-file -a -b -B -w -i -p -s
+			-t -y|--side-by-side -W|--width= --suppress-common-lines --color=? -x|--exclude= -I= --strip-trailing-cr
+			--label= --ignore-all-space --ignore-blank-lines --ignore-space-change --ignore-case
+			--report-identical-files`,
 		Opaque: "--from-file= --to-file= -X|--exclude-from=",
 		Allows: "TOOL -ru src docs", Blocks: "TOOL --from-file=.env go.mod", Passes: "TOOL -q .env .env.production",
 	},
@@ -174,7 +198,8 @@ var textFamily = family{tools: []Tool{
 		WritesNothing: true,
 	},
 	{
-		Names: "realpath readlink", Options: "-f -e -m -n -s --relative-to=", Syntax: gnu, Takes: files, Effect: effect.Look,
+		Names: "realpath readlink", Options: "-f -e -m -n -s --relative-to=", Syntax: gnu,
+		Takes: files, Effect: effect.Look,
 		Values: []Value{{"--relative-to", effect.Look}}, Computes: resolves, Blocks: "rm -rf $(TOOL -f ~)",
 	},
 	{
@@ -184,9 +209,13 @@ var textFamily = family{tools: []Tool{
 	},
 	{
 		Names: "eza exa", Takes: files, Effect: effect.Look, Allows: "TOOL -la src", Asks: "TOOL ~",
-		Options: "-1 -a|--all -l|--long -h -d -D -R -T|--tree -L|--level= -I|--ignore-glob= --git --git-ignore --icons=?",
+		Options: "-1 -a|--all -l|--long -h -d -D -R -T|--tree -L|--level= -I|--ignore-glob= " +
+			"--git --git-ignore --icons=?",
 	},
-	{Names: "cloc tokei scc", Options: "--exclude-dir= --by-file --quiet", Takes: files, Effect: effect.Look, Allows: "TOOL"},
+	{
+		Names: "cloc tokei scc", Options: "--exclude-dir= --by-file --quiet", Takes: files, Effect: effect.Look,
+		Allows: "TOOL",
+	},
 }}
 
 var (

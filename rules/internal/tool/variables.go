@@ -33,7 +33,8 @@ func CheckVariable(set sh.Assignment) error {
 	isPlain := set.Value.Text == "" || set.Value.Text == "cat"
 	noPager := strings.HasSuffix(set.Name, "PAGER") && set.Value.Known() && isPlain
 	harmless := word.Listed(harmlessVariables, set.Name) || strings.HasPrefix(set.Name, "LC_") || noPager
-	if set.Name == "IFS" && set.Value.Known() && (set.Exported || strings.TrimSpace(set.Value.Text) == "") {
+	isExportedOrBlank := set.Exported || strings.TrimSpace(set.Value.Text) == ""
+	if set.Name == "IFS" && set.Value.Known() && isExportedOrBlank {
 		return nil // as in IFS=, read
 	}
 	if set.Exported && !harmless || word.Listed(shellVariables+" IFS", set.Name) {

@@ -30,7 +30,8 @@ var wrapperFamily = family{tools: []Tool{
 		Leading: 1, Takes: command, Wraps: &plain, Does: knowsDuration, Allows: "TOOL 5 ls", Blocks: wipingHomeLater,
 	},
 	{
-		Names: "env", Options: "-i|--ignore-environment -u|--unset=", Opaque: "-C|--chdir= -S|--split-string= -a|--argv0= -P=",
+		Names: "env", Options: "-i|--ignore-environment -u|--unset=",
+		Opaque: "-C|--chdir= -S|--split-string= -a|--argv0= -P=",
 		Syntax: gnu, Rewrite: dropLoneDash, Takes: command, Wraps: &Wrapper{Assigns: true, Chdir: "-C"}, Runs: runsEnv,
 		Does: printsVariables, Allows: "TOOL LANG=C ls", Asks: "TOOL", Blocks: "TOOL -S 'rm -rf' ~",
 	},
@@ -38,26 +39,36 @@ var wrapperFamily = family{tools: []Tool{
 		Names: "sudo doas pkexec run0", Secrets: "-S --stdin",
 		Syntax: gnu, Wraps: &Wrapper{Assigns: true, OrShell: true, Chdir: "-D"},
 		Opaque: `-u|--user= -g|--group= -h|--host= -p|--prompt= -C|--close-from= -D|--chdir= -R|--chroot= -r|--role=
-			-t|--type= -T|--command-timeout= -U|--other-user= -E --preserve-env=? -H -i|--login -s|--shell -n -S -b -k -A`,
+			-t|--type= -T|--command-timeout= -U|--other-user= -E --preserve-env=? -H -i|--login -s|--shell -n -S -b -k
+			-A`,
 		Inert: "-l|--list -v|--validate -K -V -e|--edit", Blocks: wipingHome, Passes: "TOOL -l rm -rf ~",
 	},
-	{Names: "nice", Options: "-n|--adjustment=", Syntax: gnuNumeric, Takes: command, Wraps: &plain, Allows: "TOOL -5 ls"},
+	{
+		Names: "nice", Options: "-n|--adjustment=", Syntax: gnuNumeric, Takes: command, Wraps: &plain,
+		Allows: "TOOL -5 ls",
+	},
 	{
 		Names: "stdbuf", Options: "-i|--input= -o|--output= -e|--error=", Syntax: gnu, Takes: command, Wraps: &plain,
 		Allows: "TOOL -oL ls",
 	},
 	{
-		Names: "time gtime", Options: "-p -v -l -f|--format= -o|--output=", Values: output, Takes: command, Wraps: &plain,
+		Names: "time gtime", Options: "-p -v -l -f|--format= -o|--output=", Values: output,
+		Takes: command, Wraps: &plain,
 		Blocks: `\TOOL -o ~/.zshrc ls`,
 	},
 	{
-		Names: `nohup setsid unbuffer chronic busybox toybox eatmydata fakeroot torsocks winpty valgrind firejail prlimit`,
+		Names: `nohup setsid unbuffer chronic busybox toybox eatmydata fakeroot torsocks winpty
+			valgrind firejail prlimit`,
 		Wraps: &plain, Blocks: wipingHome, Asks: "TOOL ls",
 	},
 	{Names: "proxychains proxychains4", Opaque: "-f= -q", Wraps: &plain, Blocks: wipingHome},
-	{Names: "arch", Opaque: "-e= -d= -arm64 -x86_64", Syntax: getopt.SingleDash, Takes: nothing, Wraps: &plain, Allows: "TOOL"},
 	{
-		Names: "setpriv systemd-inhibit", Opaque: "--reuid= --regid= --groups= --what= --who= --why= --mode=", Wraps: &plain,
+		Names: "arch", Opaque: "-e= -d= -arm64 -x86_64", Syntax: getopt.SingleDash, Takes: nothing, Wraps: &plain,
+		Allows: "TOOL",
+	},
+	{
+		Names:  "setpriv systemd-inhibit",
+		Opaque: "--reuid= --regid= --groups= --what= --who= --why= --mode=", Wraps: &plain,
 		Blocks: wipingHome,
 	},
 	{
@@ -72,24 +83,32 @@ var wrapperFamily = family{tools: []Tool{
 	{Names: "ionice", Opaque: "-c|--class= -n|--classdata=", Inert: "-p|--pid=", Wraps: &plain, Blocks: wipingHome},
 	{Names: "chrt taskset", Inert: "-p|--pid", Leading: 1, Wraps: &plain, Blocks: wipingHomeLater},
 	{Names: "caffeinate", Opaque: "-t= -w=", Wraps: &plain, Blocks: wipingHome},
-	{Names: "strace ltrace", Opaque: "-e= -o= -p= -s= -u= -E= -P= -a= -I= -S= -f -c", Wraps: &plain, Blocks: wipingHome},
+	{
+		Names: "strace ltrace", Opaque: "-e= -o= -p= -s= -u= -E= -P= -a= -I= -S= -f -c", Wraps: &plain,
+		Blocks: wipingHome,
+	},
 	{
 		Names: "flock", Opaque: "-w|--timeout|--wait= -E|--conflict-exit-code= -c|--command= -n -x -s", Leading: 1,
 		Wraps: &Wrapper{Script: "-c"}, Blocks: wipingHomeLater,
 	},
-	{Names: "chroot", Opaque: "--userspec= --groups=", Leading: 1, Wraps: &Wrapper{OrShell: true}, Blocks: wipingHomeLater},
+	{
+		Names: "chroot", Opaque: "--userspec= --groups=", Leading: 1, Wraps: &Wrapper{OrShell: true},
+		Blocks: wipingHomeLater,
+	},
 	{Names: "unshare nsenter", Opaque: "-t|--target= -S|--setuid= -G|--setgid=", Wraps: &plain, Blocks: wipingHome},
 	{
 		Names: "systemd-run", Wraps: &plain, Blocks: wipingHome,
 		Opaque: "-u|--unit= -p|--property= -E|--setenv= --uid= --gid= --slice= --description= -M|--machine=",
 	},
 	{
-		Names: "xvfb-run", Opaque: "-n|--server-num= -s|--server-args= -e|--error-file= -f|--auth-file= -a", Wraps: &plain,
+		Names:  "xvfb-run",
+		Opaque: "-n|--server-num= -s|--server-args= -e|--error-file= -f|--auth-file= -a", Wraps: &plain,
 		Blocks: wipingHome,
 	},
 	{Names: "gosu su-exec", Leading: 1, Wraps: &plain, Blocks: wipingHomeLater},
 	{
-		Names: "su runuser", Opaque: "-c|--command= -s|--shell= -g|--group= -G|--supp-group= -u|--user= -l|--login -m -p",
+		Names:   "su runuser",
+		Opaque:  "-c|--command= -s|--shell= -g|--group= -G|--supp-group= -u|--user= -l|--login -m -p",
 		Rewrite: dropLoneDash, Wraps: &Wrapper{Script: "-c", Permutes: true, OrShell: true}, Runs: runsAsUser,
 		Blocks: "TOOL - root -c 'rm -rf /'",
 	},
@@ -98,9 +117,13 @@ var wrapperFamily = family{tools: []Tool{
 		Names: "script", Opaque: "-c|--command= -T|--log-timing= -O|--log-out= -q -e -f", Leading: 1,
 		Wraps: &Wrapper{Script: "-c"}, Blocks: "TOOL -qc 'rm -rf ~' /dev/null",
 	},
-	{Names: "watch", Opaque: "-n|--interval= -d|--differences=? -q|--equexit=", Wraps: &Wrapper{Joins: true}, Blocks: wipingHome},
 	{
-		Names: "watchexec entr", Opaque: "-e|--exts= -w|--watch= -i|--ignore= -f|--filter=", Wraps: &Wrapper{Joins: true},
+		Names: "watch", Opaque: "-n|--interval= -d|--differences=? -q|--equexit=", Wraps: &Wrapper{Joins: true},
+		Blocks: wipingHome,
+	},
+	{
+		Names: "watchexec entr", Opaque: "-e|--exts= -w|--watch= -i|--ignore= -f|--filter=",
+		Wraps:  &Wrapper{Joins: true},
 		Blocks: wipingHome,
 	},
 	{
@@ -108,7 +131,8 @@ var wrapperFamily = family{tools: []Tool{
 		Wraps: &Wrapper{Scripts: true, Permutes: true}, Rewrite: spellOutScripts, Blocks: "TOOL ls 'rm -rf ~'",
 	},
 	{
-		Names: "nodemon", Opaque: "-x|--exec= -w|--watch= -e|--ext=", Leading: 1, Wraps: &Wrapper{Script: "-x", Permutes: true},
+		Names: "nodemon", Opaque: "-x|--exec= -w|--watch= -e|--ext=",
+		Leading: 1, Wraps: &Wrapper{Script: "-x", Permutes: true},
 		Blocks: "TOOL -x 'rm -rf ~'",
 	},
 	{Names: "screen", Opaque: "-S= -c= -t= -d -m", Inert: "-X -r -l", Wraps: &plain, Blocks: "TOOL -dmS a rm -rf ~"},

@@ -25,10 +25,10 @@ type Primary struct {
 	Batch bool
 }
 
-const takesOne = `-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -ilname -regextype -type -xtype
-	-maxdepth -mindepth -mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin -used -anewer -cnewer -mnewer -Bnewer -size
-	-perm -user -group -uid -gid -links -inum -samefile -fstype -context -printf -fprint -fprint0 -fls -files0-from -flags
-	-since -msince -asince -csince -Bsince -limit -xattrname -D -S`
+const takesOne = `-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -ilname -regextype -type
+	-xtype -maxdepth -mindepth -mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin -used -anewer -cnewer -mnewer
+	-Bnewer -size -perm -user -group -uid -gid -links -inum -samefile -fstype -context -printf -fprint -fprint0 -fls
+	-files0-from -flags -since -msince -asince -csince -Bsince -limit -xattrname -D -S`
 
 // Parse reads find's arguments. As in bfs, which the Bash tool runs for find, options and paths may stand anywhere.
 func Parse(words []word.Word) *Command {

@@ -209,7 +209,9 @@ func (f entry) satisfies(p Primary) truth {
 	case "-mmin":
 		return f.hasAge(want.Text, time.Minute)
 	}
-	if p.Runs() || word.Listed("-delete -print -print0 -printf -ls -prune -true -depth -maxdepth -mindepth -xdev -mount -follow -regextype", p.Name) {
+	const alwaysTrue = `-delete -print -print0 -printf -ls -prune -true
+		-depth -maxdepth -mindepth -xdev -mount -follow -regextype`
+	if p.Runs() || word.Listed(alwaysTrue, p.Name) {
 		return yes
 	}
 	return maybe
@@ -225,5 +227,11 @@ func (f entry) hasAge(want string, unit time.Duration) truth {
 		return maybe
 	}
 	age := int(time.Since(info.ModTime()) / unit)
-	return truthOf(want[0] == '+' && age > limit || want[0] == '-' && age < limit || want[0] > '-' && age == limit)
+	switch want[0] {
+	case '+':
+		return truthOf(age > limit)
+	case '-':
+		return truthOf(age < limit)
+	}
+	return truthOf(age == limit)
 }

@@ -36,7 +36,8 @@ func (f *Command) Targets(places *place.Map, cmd *word.Command, narrowed bool) [
 // isWorthWalking reports whether the verdict depends on which files below root match.
 func isWorthWalking(places *place.Map, root place.Target) bool {
 	isTemp := places.IsTempRoot(root.Path) && root.Zone != place.System
-	return isTemp || root.Zone == place.InProject || root.Zone == place.GitData || machine.Within(places.Project, root.Path)
+	isProjects := root.Zone == place.InProject || root.Zone == place.GitData
+	return isTemp || isProjects || machine.Within(places.Project, root.Path)
 }
 
 func (s *search) walk(r place.Resolver, root place.Target, spelled string, narrowed bool) []place.Target {
@@ -45,7 +46,8 @@ func (s *search) walk(r place.Resolver, root place.Target, spelled string, narro
 	visit = func(file entry) bool {
 		result := s.test(file)
 		if result.acted != no {
-			target := place.Target{Path: file.real, Zone: r.Zone(file.real), Possible: narrowed || result.acted == maybe}
+			isUncertain := narrowed || result.acted == maybe
+			target := place.Target{Path: file.real, Zone: r.Zone(file.real), Possible: isUncertain}
 			if target.Zone == place.OtherWorktree && !file.kind.IsDir() && machine.Within(r.Project, file.real) {
 				// A sweep of the project also reaches worktrees inside it. Rescue covers those files.
 				target.Zone = place.InProject
@@ -64,7 +66,8 @@ func (s *search) walk(r place.Resolver, root place.Target, spelled string, narro
 		children, ok := r.ReadDir(file.real)
 		for _, child := range children {
 			name := "/" + child.Name()
-			ok = ok && visit(entry{strings.TrimSuffix(file.spelled, "/") + name, file.real + name, child.Type(), file.depth + 1, r.Facts})
+			spelled := strings.TrimSuffix(file.spelled, "/") + name
+			ok = ok && visit(entry{spelled, file.real + name, child.Type(), file.depth + 1, r.Facts})
 		}
 		return ok
 	}
