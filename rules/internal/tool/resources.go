@@ -124,3 +124,58 @@ func (d deletion) rule() string {
 func (d deletion) destroysData() bool {
 	return word.Listed(destroyingVerbs, d.verb) && !isNoun(minorResources, d.noun)
 }
+
+// localManagers have resources by the same names, which are on this machine and made to be thrown away.
+const localManagers = `kind k3d minikube ctlptl kwokctl colima limactl multipass orb orbctl ddev lando pm2 jj tmuxinator
+	zellij dotnet nx claude codex`
+
+// deletesResource reads "resource, then a delete verb" in any program that may be a service's client. Where
+// it surely is one, the verb may come first or be a mere "remove".
+func (u *Use) deletesResource() {
+	isClient := u.tool.Hosted
+	if !isClient {
+		if u.tool != &undescribedTool || strings.ContainsAny(u.Program.Text, "/.") || u.Is(localManagers) {
+			return
+		}
+		isClient = strings.HasSuffix(u.Name, "ctl") || strings.HasSuffix(u.Name, "cli")
+	}
+	deleted := deletionIn(slices.Concat(word.Literal(u.Verb).Fields(" "), u.Operands), isClient)
+	isMeant := isClient || word.Listed(destroyingVerbs, deleted.verb)
+	if rule := deleted.rule(); rule != "" && isMeant && !u.Has("-h --dry-run --dryrun --local") && outsideTests(u) {
+		u.harm(rule, "")
+	}
+}
+
+// deletionIn finds the first verb among a command's leading operands, and returns what it deletes.
+func deletionIn(operands []Word, verbMayLead bool) deletion {
+	const deepest = 5
+	before := ""
+	for i, operand := range operands[:min(len(operands), deepest)] {
+		var words []string
+		if strings.Trim(operand.Text, "abcdefghijklmnopqrstuvwxyz0123456789:-") == "" {
+			words = nameWords(operand.Text)
+		}
+		if len(words) == 0 {
+			before = "" // a path, a URL or a value
+			continue
+		}
+		deleted := readDeletion(words)
+		switch {
+		case word.Listed(lookingVerbs, words[0]):
+			return deletion{}
+		case deleted.verb == "" && word.Listed(changingVerbs, words[0]) && operand.Text != "run":
+			return deletion{} // what follows is a name
+		case deleted.verb == "":
+			before = words[len(words)-1]
+			continue
+		case deleted.noun != "" && before == "run":
+			return deletion{}
+		case deleted.noun == "" && ruleForResource(before) != "":
+			deleted.noun = before
+		case deleted.noun == "" && verbMayLead && i == 0 && len(operands) > 1:
+			deleted.noun = operands[1].Text
+		}
+		return deleted
+	}
+	return deletion{}
+}

@@ -1,13 +1,8 @@
-// Package tool describes programs, each in one place, and tells from those
-// descriptions what a call runs and what it does.
-//
-// A description is a [Tool] in the file of its family. It is static data, so a
-// hook pays nothing for it at start-up. What a description does not cover is
-// never taken for harmless: it makes the command's effects incomplete.
 package tool
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
@@ -170,14 +165,18 @@ type family struct {
 	rules []Rule
 }
 
+func (f *family) has(name string) bool {
+	return slices.ContainsFunc(f.tools, func(t Tool) bool { return word.Listed(t.Names, name) })
+}
+
 // families has the commonest tools first, since it is searched in order.
 var families = []*family{
 	&builtinFamily, &gitFamily, &textFamily, &searchFamily, &fileFamily, &filterFamily, &wrapperFamily,
-	&interpreterFamily, &packageFamily, &developmentFamily, &networkFamily, &forgeFamily, &containerFamily,
-	&processFamily, &systemFamily, &archiveFamily, &databaseFamily, &kubernetesFamily, &cloudFamily,
-	&infrastructureFamily, &runnerFamily, &taskFamily, &diskFamily, &hookkitFamily,
-	&hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily, &agentFamily, &windowsFamily,
-	&pythonFamily, &javaScriptFamily, &jvmFamily, &checkFamily, &patchFamily,
+	&interpreterFamily, &packageFamily, &compilerFamily, &networkFamily, &remoteFamily, &forgeFamily,
+	&containerFamily, &processFamily, &systemFamily, &archiveFamily, &databaseFamily, &frameworkFamily,
+	&kubernetesFamily, &cloudFamily, &infrastructureFamily, &runnerFamily, &taskFamily, &diskFamily,
+	&hookkitFamily, &hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily, &agentFamily,
+	&windowsFamily, &pythonFamily, &javaScriptFamily, &jvmFamily, &checkFamily, &patchFamily,
 	&fileCmdletFamily, &cmdletFamily, &dotNetFamily,
 }
 

@@ -151,3 +151,10 @@ func (u *Use) isBeyond(arg string) bool {
 	}
 	return false
 }
+
+// claimIf is for a description that does a kind of work with only some command lines.
+func (u *Use) claimIf(applies bool, work effect.Work) {
+	if applies {
+		u.list.Work = work
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 const terraformOpaque = "-var= -var-file= -target= -out= -state= -auto-approve -destroy -force -no-color"
 
+// infrastructureFamily has the programs that build and tear down infrastructure from code.
 var infrastructureFamily = family{rules: infrastructureRules, tools: []Tool{
 	{
 		Names: "terraform tofu", Options: "-chdir=", Opaque: terraformOpaque, Inert: "-h -dry-run",

@@ -160,6 +160,8 @@ var forgeRules = []Rule{
 	},
 }
 
+var forgeSecrets = []Danger{{Lines: []string{"auth token", "auth status -t|--show-token"}}}
+
 // staysOnForge keeps requests to the forge that the user has logged in to.
 func staysOnForge(u *Use) error {
 	repos := u.Values("-R")

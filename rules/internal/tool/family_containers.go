@@ -20,6 +20,7 @@ const (
 	composeConfigOptions = "--services --volumes --networks --profiles --images --no-interpolate -q --quiet"
 )
 
+// containerFamily has the programs that manage containers and virtual machines.
 var containerFamily = family{rules: containerRules, tools: []Tool{
 	{
 		Names: "docker podman nerdctl", Secrets: "login -p=",

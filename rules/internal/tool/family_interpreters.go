@@ -201,3 +201,30 @@ func (u *Use) interpret(p sh.Process, language snippet.Language) {
 		u.Wraps = false
 	}
 }
+
+// startsFramework reports whether an interpreter runs a framework's script, which is judged by itself.
+func (u *Use) startsFramework() bool {
+	return u.Is("python python3 php") && !u.Has("-m") && word.Listed("manage.py artisan", path.Base(u.Operand(0)))
+}
+
+func pythonWorks(u *Use) error {
+	module := u.Text("-m")
+	u.claimIf(pythonFamily.has(module) || word.Listed("pip json.tool django", module), effect.Launch)
+	u.claimIf(u.startsFramework(), effect.Check)
+	return checkModule(u)
+}
+
+func phpWorks(u *Use) error {
+	u.claimIf(u.startsFramework() || u.Has("-l"), effect.Check)
+	return nil
+}
+
+func nodeWorks(u *Use) error {
+	u.claimIf(u.Has("--test -c"), effect.Check)
+	return nil
+}
+
+func rubyWorks(u *Use) error {
+	u.claimIf(u.Has("-c") || strings.HasSuffix(u.Operand(0), "_test.rb"), effect.Check)
+	return loopsOverLines(u)
+}

@@ -17,6 +17,7 @@ const (
 		--delete-removed --delete-destination`
 )
 
+// cloudFamily has the clients of the large clouds and of their object stores.
 var cloudFamily = family{rules: cloudRules, tools: []Tool{
 	{
 		Names: "aws", Opaque: awsGlobal + " --recursive --force --delete --quiet --force-delete-without-recovery",
@@ -155,6 +156,23 @@ var bucketDangers = []Danger{
 	}},
 }
 
+var awsSecrets = []Danger{
+	{Lines: []string{"configure get"}, When: namesSecret},
+	{When: queriesSecret, Lines: []string{
+		"configure export-credentials", "ecr|ecr-public get-login-password", "secretsmanager get-secret-value",
+		"sts get-session-token|assume-role", "ssm get-parameter* --with-decryption", "iam create-access-key",
+		"eks get-token", "codeartifact get-authorization-token", "rds generate-db-auth-token",
+	}},
+}
+
+var gcloudSecrets = []Danger{{Lines: []string{
+	"... print-access-token|print-identity-token", "... secrets versions access !--out-file",
+}}}
+
+var azureSecrets = []Danger{{When: queriesSecret, Lines: []string{
+	"account get-access-token", "keyvault secret show", "storage account keys list", "acr credential show",
+}}}
+
 // helpVerbAsOption rewrites the help that follows aws's service or verb. Any later, it is a value.
 func helpVerbAsOption(args []Word) []Word {
 	last := len(args) - 1
@@ -280,4 +298,8 @@ var cloudRules = []Rule{
 			"aws ec2 terminate-instances --instance-ids i-0abc --dry-run", "gcloud compute instances list",
 		},
 	},
+}
+
+func queriesSecret(u *Use) bool {
+	return !selectsNoValue(u.Text("--query")) && u.Text("-o --output") != "none"
 }

@@ -122,6 +122,11 @@ var runnerFamily = family{tools: []Tool{
 	},
 }}
 
+var managerSecrets = []Danger{{Lines: []string{
+	"read op://* !-o|--out-file", "item get --reveal", "secrets . !--only-names", "secrets get",
+	"secrets download --no-file",
+}}}
+
 // runsPackage follows a runner for Node, which may also take shell source, and drops a "--" after the program.
 func runsPackage(u *Use, p sh.Process) {
 	switch argv := u.Operands; {
@@ -176,3 +181,21 @@ func runsAfterDashes(u *Use, p sh.Process) {
 		p.Launch(u.After(u.DashDash)...)
 	}
 }
+
+// namesNodeTool is for a runner that installs the package which it is given, if the project lacks it.
+func namesNodeTool(u *Use) error {
+	isKnown := javaScriptFamily.has(u.Operand(0)) || word.Listed("prisma turbo", u.Operand(0))
+	return doubtIf(!isKnown, u.Name+" could install and run any package")
+}
+
+func namesNoCode(u *Use) error { return doubtIf(bunRunsCode(u), "this runs JavaScript code") }
+
+// namesOwnFlake doubts a flake that nix would fetch.
+func namesOwnFlake(u *Use) error {
+	flakes, _ := u.aroundDashes()
+	isForeign := func(w Word) bool { return w.Text != "." && !strings.HasPrefix(w.Text, ".#") }
+	return doubtIf(slices.ContainsFunc(flakes, isForeign), "nix could fetch and run any flake")
+}
+
+// namesNoRuntime doubts the runtimes before mise's command, which it would install.
+func namesNoRuntime(u *Use) error { return doubtIf(u.DashDash != 0, "mise could install a runtime") }

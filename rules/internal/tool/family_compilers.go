@@ -13,8 +13,9 @@ const (
 	watching          = "-w --watch"
 )
 
-// developmentFamily has the compilers, formatters and build tools.
-var developmentFamily = family{tools: []Tool{
+// compilerFamily has the compilers, the formatters and linters of C, Go and shell, and the programs
+// of which only the version is known to be harmless.
+var compilerFamily = family{tools: []Tool{
 	{
 		// Every letter that starts a long name takes the rest of the word, so that the o of -flto is not -o.
 		Names: "gcc g++ cc c++ clang clang++", Values: output, Queries: usual + " -v",

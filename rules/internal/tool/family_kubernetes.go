@@ -14,6 +14,7 @@ import (
 const releaseOptions = `-A|--all-namespaces -a|--all -q|--short --max= --filter= --version= --versions --revision=
 	--deployed --failed --pending`
 
+// kubernetesFamily has the clients of Kubernetes, and the programs that install releases on it.
 var kubernetesFamily = family{rules: kubernetesRules, tools: []Tool{
 	{
 		Names: "kubectl oc k kubecolor microk8s.kubectl", Secrets: "login -p=",
@@ -84,6 +85,10 @@ var kubectlForms = []Tool{
 		Dangers: []Danger{{Rule: "k8s.delete-all", Lines: []string{"--all", "-A !-l|--field-selector"}}},
 	},
 }
+
+var kubernetesSecrets = []Danger{{Lines: []string{"get"}, When: showsSecretData}, {Lines: []string{
+	"config view --raw|--flatten !-o", "create token", "whoami -t",
+}}}
 
 // isKubectlItself doubts the names that are only likely to stand for it.
 func isKubectlItself(u *Use) error {
@@ -195,4 +200,12 @@ var kubernetesRules = []Rule{
 		Block:   []string{"helm uninstall shop", "helm -n prod delete shop"},
 		Pass:    []string{"helm uninstall shop --dry-run", "helm plugin uninstall diff"},
 	},
+}
+
+func showsSecretData(u *Use) bool {
+	format, template, _ := strings.Cut(u.Text("-o"), "=")
+	// The certificate beside a key is public, and a template that ranges over the data may print only the names.
+	printsData := strings.Contains(template, ".data") && !strings.Contains(template, ".crt") &&
+		(!strings.Contains(template, "range $") || strings.Count(template, "$v") > 1)
+	return namesResourceKind(u.Operand(0), "secret") && (word.Listed("yaml json", format) || printsData)
 }

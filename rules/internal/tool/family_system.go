@@ -1,6 +1,8 @@
 package tool
 
 import (
+	"slices"
+
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
 	"example.com/hookkit/rules/internal/word"
@@ -163,4 +165,16 @@ func reencodes(u *Use) error {
 	}
 	u.add(u.list.Input, u.Values("-in")...)
 	return nil
+}
+
+func printsVariables(u *Use) error {
+	if len(u.Operands) == 0 {
+		u.list.Reveals = effect.Environment
+	} else if u.Is("printenv") && slices.ContainsFunc(u.Operands, u.inheritsSecret) {
+		u.list.Reveals = effect.Secret
+	}
+	if u.Is("env") {
+		return nil
+	}
+	return namesVariables(u)
 }
