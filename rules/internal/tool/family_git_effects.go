@@ -332,8 +332,8 @@ func printsRevisions(u *Use) Output {
 	areRevisions := word.Listed("merge-base describe symbolic-ref rev-parse rev-list", u.Verb) && u.DashDash < 0 &&
 		!u.Has("--format --oneline --objects --show-cdup --git-dir --git-common-dir --git-path --show-toplevel")
 	areHashes := u.Verb == "log" && word.Listed("%H %h", strings.TrimPrefix(u.Text("--format"), "format:")) &&
-		u.hasOnly(`--format -n --max-count --grep --author --since --reverse --all --no-merges --diff-filter
-			-S -1 -2 -3 -5`)
+		u.hasOnly("--format -n --max-count --grep --author --since --reverse --all --no-merges --diff-filter "+
+			"-S -1 -2 -3 -5")
 	return outputIf(areRevisions || areHashes || u.Has("--show-current"), IDs)
 }
 

@@ -94,6 +94,11 @@ func checkForm(t *testing.T, program, form *Tool) {
 			}
 		}
 	}
+	for _, options := range named {
+		if strings.ContainsAny(options, "\n\t") {
+			fail("only spaces separate the options that a field names", options)
+		}
+	}
 	for name := range strings.FieldsSeq(strings.Join(named, " ")) {
 		if !isListed(program, form, name) {
 			fail("an option is used, and not in the grammar", name)

@@ -18,8 +18,8 @@ type (
 	Command = word.Command
 )
 
-// A Tool describes a program, or one group of its subcommands. A field that holds
-// several names or options separates them by white space.
+// A Tool describes a program, or one group of its subcommands. A field that holds several
+// names or options separates them by spaces. Names and the grammars may also span lines.
 type Tool struct {
 	Names string
 	// Variants also accepts a name that goes on after a dot, an underscore or a version, as python3.12 does.
