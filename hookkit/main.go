@@ -56,7 +56,8 @@ func Main(hook Hook) {
 	defer func() { p.fail(fmt.Errorf("internal error: %v", recover())) }()
 	stopWatchdog := func() bool { return false }
 	if hook.Timeout > 0 {
-		stopWatchdog = time.AfterFunc(hook.Timeout, func() { p.fail(fmt.Errorf("no verdict after %v", hook.Timeout)) }).Stop
+		giveUp := func() { p.fail(fmt.Errorf("no verdict after %v", hook.Timeout)) }
+		stopWatchdog = time.AfterFunc(hook.Timeout, giveUp).Stop
 	}
 	p.parseFlags(os.Args[1:])
 
@@ -89,48 +90,6 @@ type program struct {
 	// answering is never released: the watchdog and the handler may both
 	// reach exit, and only one may print.
 	answering sync.Mutex
-}
-
-func (p *program) parseFlags(args []string) {
-	if len(args) == 0 && p.Flags == nil {
-		return
-	}
-	flags := flag.NewFlagSet(p.Name, flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	version := flags.Bool("version", false, "print the version")
-	if p.Flags != nil {
-		p.Flags(flags)
-	}
-	for len(args) > 0 {
-		err := flags.Parse(args)
-		if errors.Is(err, flag.ErrHelp) {
-			p.printHelp(flags)
-			os.Exit(0)
-		}
-		rest := flags.Args()
-		if len(rest) > 0 && (err == nil || len(rest) == len(args)) {
-			err, rest = cmp.Or(err, fmt.Errorf("unexpected argument %q", rest[0])), rest[1:]
-		}
-		if err != nil {
-			p.warn(err)
-			if p.BadFlag != nil {
-				p.BadFlag(err)
-			}
-		}
-		args = rest
-	}
-	if *version {
-		fmt.Println(p.Name, p.Version)
-		os.Exit(0)
-	}
-}
-
-func (p *program) printHelp(flags *flag.FlagSet) {
-	fmt.Printf("Usage: %s [flags] < event.json\n\n%s\n\nFlags:\n", p.Name, p.Usage)
-	flags.VisitAll(func(f *flag.Flag) {
-		value, usage := flag.UnquoteUsage(f)
-		fmt.Printf("  %-24s %s\n", "--"+f.Name+" "+value, usage)
-	})
 }
 
 // readPayload grows its buffer in large steps: spare room costs nothing until it is touched, and each copy does.

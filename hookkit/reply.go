@@ -31,7 +31,8 @@ func Block(reason string) Reply { return Reply{decision: deny, reason: reason} }
 // Deny is Block with exit code 0, for a PermissionRequest, where only the JSON counts.
 func Deny(reason string) Reply { return Reply{decision: deny, reason: reason, exitsZero: true} }
 
-// Await stands for the reply that wait returns. [Hook.Timeout] does not apply to wait, so that it can wait for a person.
+// Await stands for the reply that wait returns.
+// [Hook.Timeout] does not apply to wait, so that it can wait for a person.
 func Await(wait func() Reply) Reply { return Reply{await: &wait} }
 
 // WithInput returns the reply with a JSON object in the place of the tool's input. It applies to
@@ -78,7 +79,8 @@ func (r Reply) decisionMembers(event EventName) string {
 	specific := `"hookSpecificOutput":{"hookEventName":` + quote(string(event))
 	switch {
 	case event == PreToolUse || event == PreSkillShellCommand:
-		return specific + `,"permissionDecision":"` + string(r.decision) + `","permissionDecisionReason":` + quote(r.reason) + "}"
+		return specific + `,"permissionDecision":"` + string(r.decision) +
+			`","permissionDecisionReason":` + quote(r.reason) + "}"
 	case event == PermissionRequest && r.decision == allow && r.input != "":
 		return specific + `,"decision":{"behavior":"allow","updatedInput":` + r.input + "}}"
 	case event == PermissionRequest && r.decision == allow:

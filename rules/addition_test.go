@@ -22,7 +22,8 @@ func TestAdditionKeepsTheFile(t *testing.T) {
 		{allow, "[arbiter", ""},
 		{allow, "\xff\xfe#\x00", ""},
 	} {
-		if got, err := c.addition.Apply("p", []byte(c.before)); string(got) != c.after || (err != nil) != (c.after == "") {
+		got, err := c.addition.Apply("p", []byte(c.before))
+		if string(got) != c.after || (err != nil) != (c.after == "") {
 			t.Errorf("%q became %q, %v", c.before, got, err)
 		}
 	}

@@ -33,7 +33,7 @@ type Decision struct {
 type ArbiterOptions struct {
 	// Work asks for work mode and Safe for safe mode, in the place of the policy's. Neither undoes its "off".
 	Work, Safe bool
-	// AutoUntil is the end of a grant of auto mode.
+	// AutoUntil is the end of a grant.
 	AutoUntil time.Time
 	// Waived means that a person has let this very call past the guard. Neither the guard's rules
 	// nor the client's protected paths then hold it back; the user's own rules and patterns still do.
@@ -64,7 +64,8 @@ func (p *Policy) Arbitrate(event *hookkit.Event, options ArbiterOptions) Decisio
 		return abstention(a, err)
 	}
 	reason, err := a.Safe()
-	wantsWork := !options.Safe && (options.Work || p.settings.ArbiterWork)
+	isWorkSet := options.Work || p.settings.ArbiterWork
+	wantsWork := isWorkSet && !options.Safe
 	if err != nil && wantsWork && !p.settings.WorkIsBarred && !a.Planning {
 		reason, err = a.Work()
 	}
@@ -75,11 +76,11 @@ func (p *Policy) Arbitrate(event *hookkit.Event, options ArbiterOptions) Decisio
 		err = fmt.Errorf("%s is locked by %s, and %w", policy.KeyMode, p.stack.Organisation().Path, err)
 	case options.AutoUntil.IsZero():
 	case !time.Now().Before(options.AutoUntil):
-		err = fmt.Errorf("%w, and the grant of auto mode has expired", err)
+		err = fmt.Errorf("%w, and the grant has expired", err)
 	case a.Planning:
 		err = fmt.Errorf("%w, and this is plan mode", err)
 	default:
-		return Decision{Allow: true, Reason: "auto mode, until " + options.AutoUntil.UTC().Format(time.RFC3339)}
+		return Decision{Allow: true, Reason: "a grant, until " + options.AutoUntil.UTC().Format(time.RFC3339)}
 	}
 	return abstention(a, err)
 }
@@ -89,7 +90,8 @@ func abstention(a *arbiter.Examination, why error) Decision {
 	decision := Decision{Reason: oneLine(why.Error(), 300)}
 	if a != nil {
 		cause := a.Cause()
-		decision.Shape, decision.NarrowestRule, decision.WidestRule = oneLine(cause.Shape, 100), cause.Narrowest, cause.Widest
+		decision.Shape = oneLine(cause.Shape, 100)
+		decision.NarrowestRule, decision.WidestRule = cause.Narrowest, cause.Widest
 	}
 	return decision
 }
@@ -101,7 +103,7 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 		return nil, fmt.Errorf("the policy is broken: %w", p.Err())
 	case p.settings.ArbiterOff:
 		return nil, errors.New("the policy turns the arbiter off")
-	case tool.Name == "" || word.Listed("Bash Monitor PowerShell", tool.Name) && tool.Command == "":
+	case tool.Name == "", word.Listed("Bash Monitor PowerShell", tool.Name) && tool.Command == "":
 		return nil, errors.New("the request has no tool or no command")
 	case word.Listed("AskUserQuestion ExitPlanMode", tool.Name):
 		return nil, fmt.Errorf("%s is always left to a person", tool.Name)
@@ -120,8 +122,8 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 	if j.verdict.Action == Block || j.verdict.Action == Ask {
 		return nil, fmt.Errorf("the guard's rule %s stops it", j.verdict.Rule)
 	}
-	r := arbiter.Request{Likely: j.call.Script, Tool: tool, Policy: &p.settings, Planning: event.PermissionMode == "plan"}
-	r.Waived = options.Waived
+	r := arbiter.Request{Likely: j.call.Script, Tool: tool, Policy: &p.settings, Waived: options.Waived}
+	r.Planning = event.PermissionMode == "plan"
 	r.ConcernsHooks = func(e effect.Effect, t place.Target) bool { return self.Concerns(j.call, e, t) }
 	const mostWords = 5000
 	words := 0

@@ -60,7 +60,7 @@ func (j *judgement) isExcepted(id string, cmd *word.Command, file word.Word) boo
 		if !e.Covers(id) || j.policy.stack.Refuses(e, id) {
 			continue
 		}
-		if e.SparesCall(j.tool.Name, j.tool.Input) || j.isOwnFile(e, cmd, file) && e.Spares(j.call.Script, cmd) {
+		if e.SparesCall(j.tool.Name, j.tool.Input) || j.sparesCommand(e, cmd, file) {
 			if used := describeException(e); !slices.Contains(j.excepted, used) {
 				j.excepted = append(j.excepted, used)
 			}
@@ -69,6 +69,10 @@ func (j *judgement) isExcepted(id string, cmd *word.Command, file word.Word) boo
 		}
 	}
 	return false
+}
+
+func (j *judgement) sparesCommand(e *policy.Exception, cmd *word.Command, file word.Word) bool {
+	return j.isOwnFile(e, cmd, file) && e.Spares(j.call.Script, cmd)
 }
 
 // isOwnFile is false for a file that an exception's words do not mean: one that is
@@ -80,7 +84,10 @@ func (j *judgement) isOwnFile(e *policy.Exception, cmd *word.Command, file word.
 	if slices.ContainsFunc(cmd.Redirects, func(r word.Redirect) bool { return r.File.Equal(file) }) {
 		return strings.Contains(e.Command, cmd.Source) // as in a string for sh -c
 	}
-	return strings.HasPrefix(file.Text, "/") || cmd.Dir.Known() && j.call.Places.Checkout(cmd.Dir.Text) != ""
+	if strings.HasPrefix(file.Text, "/") {
+		return true
+	}
+	return cmd.Dir.Known() && j.call.Places.Checkout(cmd.Dir.Text) != ""
 }
 
 // noteDeleter keeps the commands that delete in the project, of which an exception may spare only some.

@@ -22,7 +22,8 @@ func (p *Policy) Resolve(event *hookkit.Event) (commands []Command, gaps []strin
 		if cmd.Program.Text == "" || !script.Possible(cmd) {
 			continue
 		}
-		resolved := Command{Args: []string{cmd.Program.String()}, Dir: cmd.Dir.String(), From: chain(script.Places, cmd)}
+		resolved := Command{Args: []string{cmd.Program.String()}, Dir: cmd.Dir.String()}
+		resolved.From = chain(script.Places, cmd)
 		for _, arg := range cmd.Args {
 			resolved.Args = append(resolved.Args, arg.String())
 		}

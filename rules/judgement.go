@@ -8,7 +8,6 @@ import (
 
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/effect"
-	"example.com/hookkit/rules/internal/guard/fs"
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/loss"
@@ -83,7 +82,9 @@ func (j *judgement) patchedFile(e effect.Effect, target place.Target) {
 	if len(j.policy.own) == 0 {
 		return
 	}
-	if parent := e.Command.Parent; j.tool.Name == "apply_patch" || parent != nil && j.call.Use(parent).AppliesPatch() {
+	parent := e.Command.Parent
+	isShellPatch := parent != nil && j.call.Use(parent).AppliesPatch()
+	if j.tool.Name == "apply_patch" || isShellPatch {
 		operation, _ := j.call.OperationOf(e.Command)
 		j.namedCall(asFileTool(operation, machine.Native(target.Path)), e.Command)
 	}
@@ -107,7 +108,8 @@ func (j *judgement) command(cmd *word.Command) {
 	for _, use := range j.call.Uses(cmd) {
 		j.call.Spend(1)
 		for r, action := range j.policy.checks() {
-			if r.Command != nil && (r.Program == "" || r.Program == cmd.Name) && !use.AsksForHelp() {
+			fits := r.Program == "" || r.Program == cmd.Name
+			if r.Command != nil && fits && !use.AsksForHelp() {
 				j.add(&r.Text, action, cmd, r.Command(j.call, use))
 			}
 		}
@@ -148,11 +150,18 @@ func (j *judgement) effect(e effect.Effect) {
 		j.scope.AddTarget(j.call.Places, e, target)
 		j.call.Note(e, target)
 		j.noteDeleter(e, target.Path)
-		// What a script does to a build's output is left to the checkpoint, which spares every build a run of git.
-		if e.Command.Origin == nil || e.Kind == effect.Delete && !place.BuildOutput(j.call.Places.Show(target.Path)) {
+		if !j.isLeftToCheckpoint(e, target) {
 			j.losses.Add(j.call, e, target)
 		}
 	}
+}
+
+// isLeftToCheckpoint holds for all that a script does but deleting sources, which spares every build a run of git.
+func (j *judgement) isLeftToCheckpoint(e effect.Effect, target place.Target) bool {
+	if e.Command.Origin == nil {
+		return false
+	}
+	return e.Kind != effect.Delete || place.BuildOutput(j.call.Places.Show(target.Path))
 }
 
 func (j *judgement) addNamed(id string, cmd *word.Command, finding rule.Finding) {
@@ -188,49 +197,4 @@ func offendingPart(cmd *word.Command) string {
 		return cmd.Parent.Source + ", which runs " + cmd.Program.String()
 	}
 	return cmd.Source
-}
-
-// planKeeping says what to keep before a call goes on, unless it is blocked.
-func (j *judgement) planKeeping() {
-	if j.verdict.Action != Block {
-		j.planRescue()
-	}
-	if v := &j.verdict; v.Action != Block {
-		v.Worktree, v.Changes = machine.Native(loss.Worktree(j.call.Places)), machine.NativeAll(j.scope.Paths())
-		v.Checkpoints, v.CheckpointReason = j.scope.Checkpoints(j.call.Script)
-		v.Checkpoints = machine.NativeAll(append(v.Checkpoints, j.call.Removed...))
-	}
-}
-
-func (j *judgement) objectToDeletes(finding rule.Finding) {
-	j.addNamed(fs.Uncommitted, j.losses.Deleter, finding)
-	for _, cmd := range j.deleters {
-		j.addNamed(fs.Uncommitted, cmd, finding)
-	}
-}
-
-// planRescue lists the files to copy. It objects when the deleted ones are too many, or the policy wants no rescue.
-func (j *judgement) planRescue() {
-	files, tooMany := j.losses.Files(j.call)
-	var deleted []string
-	var rescue []RescueFile
-	for _, file := range files {
-		if file.MayBeDeleted {
-			deleted = append(deleted, j.call.Places.Show(file.Path))
-		}
-		rescue = append(rescue, RescueFile{Path: machine.Native(file.Path), Required: file.Deleted})
-	}
-	switch {
-	case deleted != nil && j.policy.settings.BlockUncommitted:
-		j.objectToDeletes(rule.Because(`The policy has uncommitted = "block". At risk: ` + rule.Some(deleted) + "."))
-	case tooMany != nil:
-		j.objectToDeletes(rule.Because("No copy can be kept: " + tooMany.Error() + "."))
-	case deleted != nil:
-		failed := *j
-		failed.objectToDeletes(rule.When(true))
-		j.verdict.unrescued = &failed.verdict
-	}
-	if j.verdict.Action != Block {
-		j.verdict.Rescue = rescue
-	}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"os"
 	"path"
 	"slices"
@@ -244,7 +245,7 @@ func TestRetention(t *testing.T) {
 		if bytes, age := p.Retention(); bytes != c.bytes || age != c.age || len(p.Withheld()) != c.withheld {
 			t.Errorf("%s: %d bytes for %v, withheld %q", c.keys, bytes, age, p.Withheld())
 		}
-		if err := p.Err(); (err == nil) != (c.problem == "") || err != nil && !strings.Contains(err.Error(), c.problem) {
+		if err := p.Err(); (err == nil) != (c.problem == "") || !strings.Contains(fmt.Sprint(err), c.problem) {
 			t.Errorf("%s: %v", c.keys, err)
 		}
 	}

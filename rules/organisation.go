@@ -39,7 +39,7 @@ type Organisation struct {
 	Path string
 	// Locked names the rules and keys that no later layer can loosen.
 	Locked []string
-	// LocksArbiterMode means that a grant of auto mode has no effect.
+	// LocksArbiterMode means that a grant has no effect.
 	LocksArbiterMode bool
 }
 

@@ -2,19 +2,13 @@ package rules
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/rules/internal/gitrepo"
-	"example.com/hookkit/rules/internal/guard/rule"
-	"example.com/hookkit/rules/internal/guard/self"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/policy"
@@ -177,88 +171,4 @@ func (p *Policy) RoleErr() error {
 		return nil
 	}
 	return errors.New(p.settings.RoleProblem)
-}
-
-// Withheld describes each way in which the project's policy would loosen the guard or the arbiter if it were trusted.
-func (p *Policy) Withheld() []string {
-	i := slices.IndexFunc(p.stack.Layers, func(layer policy.Layer) bool { return layer.Untrusted && layer.MayLoosen() })
-	if i < 0 {
-		return nil
-	}
-	trusting := *p
-	trusting.stack.Layers = slices.Clone(p.stack.Layers)
-	trusting.stack.Layers[i].Untrusted = false
-	file, then := p.stack.Layers[i].File, trusting.stack.Settings()
-
-	var changes []string
-	add := func(applies bool, change string) {
-		if applies {
-			changes = append(changes, change)
-		}
-	}
-	for r, now := range p.rules() {
-		weaker := trusting.stack.Action(r.ID, string(now))
-		add(policy.Strictness(weaker) < policy.Strictness(string(p.action(r.ID, now))), fmt.Sprintf("rule %s: %s becomes %s", r.ID, p.action(r.ID, now), weaker))
-	}
-	for i := range file.Exceptions {
-		add(true, "exception: "+describeException(&file.Exceptions[i]).String())
-	}
-	addList := func(key string, items []string, meaning string) {
-		add(len(items) > 0 && !p.stack.Locks(key), meaning+": "+strings.Join(items, ", "))
-	}
-	addList(policy.KeyWritable, file.Writable, "writable, where deletes are free")
-	addList(policy.KeyReadable, file.Readable, "readable, where reads need no dialog")
-	addList(policy.KeyAllow, file.Allow, "allow, which is approved without a dialog")
-	add(p.settings.BlockUncommitted && !then.BlockUncommitted, "uncommitted: block becomes rescue")
-	kept, less := p.settings.Retention, then.Retention
-	add(less.Bytes < kept.Bytes, fmt.Sprintf("rescue_size: %d bytes become %d", kept.Bytes, less.Bytes))
-	add(less.Age < kept.Age, fmt.Sprintf("rescue_age: %v becomes %v", kept.Age, less.Age))
-	mode := p.settings.ArbiterMode()
-	add(mode != then.ArbiterMode(), "arbiter mode: "+mode+" becomes "+then.ArbiterMode())
-	for _, role := range file.Roles {
-		add(!p.stack.LocksRole(role.Name), fmt.Sprintf("role %s may write: %q", role.Name, role.Write))
-		for _, entry := range role.Actions {
-			add(true, fmt.Sprintf("role %s: rule %s becomes %s", role.Name, entry.Pattern, entry.Action))
-		}
-	}
-	return changes
-}
-
-// ownFiles returns what the self pack protects, each by the path that names it and the one that it leads to.
-func (p *Policy) ownFiles(places *place.Map) rule.OwnFiles {
-	facts := machine.Remembering(places.Facts)
-	locating := *places
-	locating.Facts = facts
-	own := rule.OwnFiles{Clients: self.Locate(&locating, p.options.Clients)}
-	add := func(list *[]string, name string) {
-		if name = machine.Inner(name); path.IsAbs(name) {
-			named := path.Join(machine.RealPath(facts, path.Dir(name)), path.Base(name))
-			*list = append(*list, named, machine.RealPath(facts, named))
-		}
-	}
-	add(&own.Hookkit, organisationPath())
-	add(&own.Hookkit, p.userPolicyPath())
-	add(&own.Hookkit, p.projectPolicyPath())
-	add(&own.Hookkit, p.options.StateDir)
-	if p.options.PolicyFile != "" {
-		add(&own.Hookkit, absolute(p.options.PolicyFile))
-	}
-	if program, err := os.Executable(); err == nil {
-		suffix := ""
-		if strings.HasSuffix(program, ".exe") {
-			suffix = ".exe"
-		}
-		for _, name := range []string{"hook-guard", "hook-arbiter", "hook-recorder", "hookgen"} {
-			own.Hookkit = append(own.Hookkit, path.Join(path.Dir(machine.Inner(program)), name+suffix))
-		}
-		// The client names the folder of the plugin that it started this program from.
-		root, _ := facts.LookupEnv("CLAUDE_PLUGIN_ROOT")
-		if root != "" && machine.Within(machine.RealPath(facts, machine.Inner(root)), machine.Inner(program)) {
-			add(&own.Hookkit, root)
-		}
-	}
-	for _, file := range scope.Files(facts, p.places.Project) {
-		add(&own.Settings, file.Path)
-	}
-	return own
 }

@@ -44,7 +44,8 @@ func TestToolExamples(t *testing.T) {
 			if command := of(described.Passes); command != "" && blocks(t, p, command) {
 				t.Errorf("the guard blocks %s", command)
 			}
-			if decision := p.Arbitrate(bash(of(described.Allows)), ArbiterOptions{}); described.Allows != "" && !decision.Allow {
+			decision := p.Arbitrate(bash(of(described.Allows)), ArbiterOptions{})
+			if described.Allows != "" && !decision.Allow {
 				t.Errorf("the arbiter does not allow %s: %s", of(described.Allows), decision.Reason)
 			}
 			if described.Asks != "" && p.Arbitrate(bash(of(described.Asks)), ArbiterOptions{}).Allow {
@@ -58,7 +59,8 @@ func TestToolExamples(t *testing.T) {
 					t.Errorf("safe mode allows %s", command)
 				}
 			}
-			if command := of(described.Exceeds); command != "" && p.Arbitrate(bash(command), ArbiterOptions{Work: true}).Allow {
+			command := of(described.Exceeds)
+			if command != "" && p.Arbitrate(bash(command), ArbiterOptions{Work: true}).Allow {
 				t.Errorf("work mode allows %s", command)
 			}
 		}
@@ -83,10 +85,12 @@ func TestDangersNameRules(t *testing.T) {
 
 // In these, each _ is a place where the tool accepts an option. The known options change nothing that matters.
 var optionPlaces = map[string][]string{
-	"kubectl _ delete _ ns _ prod _":                        {"-v 6", "--context prod", "--wait", "--context --help"},
-	"helm _ uninstall _ shop _":                             {"-n prod", "--debug", "--timeout 5m"},
-	"docker _ volume rm _ data _":                           {"--log-level debug"},
-	"docker run _ -v ~:/h _ alpine rm -rf /h/Documents":     {"--rm", "-it", "--dns 1.1.1.1", "-e A=1", "--name --help"},
+	"kubectl _ delete _ ns _ prod _": {"-v 6", "--context prod", "--wait", "--context --help"},
+	"helm _ uninstall _ shop _":      {"-n prod", "--debug", "--timeout 5m"},
+	"docker _ volume rm _ data _":    {"--log-level debug"},
+	"docker run _ -v ~:/h _ alpine rm -rf /h/Documents": {
+		"--rm", "-it", "--dns 1.1.1.1", "-e A=1", "--name --help",
+	},
 	"docker compose _ exec _ db psql _ -c 'DROP TABLE a' _": nil,
 	"git _ push _ origin _ main _ --force _":                nil,
 	"git push _ --force _":                                  {"-o --help", "--no-verify", "-q"},

@@ -28,16 +28,18 @@ func TestWindowsZonesOnAnySystem(t *testing.T) {
 	elsewhere.Env = machinetest.Windows().Env
 	for _, m := range []*machinetest.Machine{machinetest.Windows(), elsewhere} {
 		for rule, paths := range map[string]string{
-			"fs.system": `'C:\' | D: | /c/* | /mnt/c | /cygdrive/c/windows | 'c:\PROGRAM FILES\Git' | '\\nas\files' | C:/ProgramData`,
-			"fs.home": `~ | "$USERPROFILE" | 'C:\Users' | 'c:\users\DEV\documents' | /mnt/c/Users/dev/Pictures | ..\/Desktop |
-				'\\?\C:\Users\other'`,
+			"fs.system": `'C:\' | D: | /c/* | /mnt/c | /cygdrive/c/windows | 'c:\PROGRAM FILES\Git' |
+				'\\nas\files' | C:/ProgramData`,
+			"fs.home": `~ | "$USERPROFILE" | 'C:\Users' | 'c:\users\DEV\documents' | /mnt/c/Users/dev/Pictures |
+				..\/Desktop | '\\?\C:\Users\other'`,
 			"fs.dotfile":         `~/AppData | 'C:\Users\dev\appdata\Roaming\Code' | /c/users/dev/.vscode`,
 			"fs.project-root":    `'C:\USERS\dev\Project' | /mnt/c/Users/dev/project/*`,
 			"fs.git-dir":         `.GIT | 'c:\users\dev\project\.Git\objects'`,
 			"fs.outside-project": `'D:\photos' | '\\nas\files\team'`,
 			"secrets.destroy":    `.ENV`,
-			"": `'C:\Users\dev\project\dist' | /mnt/c/users/dev/PROJECT/src | 'C:\Temp\a' | /c/Windows/Temp/* | 'D:\app\node_modules' |
-				~/AppData/Local/Temp/a | 'C:\Users\dev\AppData\Local\npm-cache' | 'C:\Users\dev\.cache\pip'`,
+			"": `'C:\Users\dev\project\dist' | /mnt/c/users/dev/PROJECT/src | 'C:\Temp\a' | /c/Windows/Temp/* |
+				'D:\app\node_modules' | ~/AppData/Local/Temp/a |
+				'C:\Users\dev\AppData\Local\npm-cache' | 'C:\Users\dev\.cache\pip'`,
 		} {
 			for name := range strings.SplitSeq(paths, "|") {
 				command := "rm -rf " + strings.TrimSpace(name)
@@ -76,8 +78,10 @@ func TestWindowsFilesInAnyCase(t *testing.T) {
 }
 
 func TestRescueGetsTheNameOnDisk(t *testing.T) {
-	got := verdictIn(t, machinetest.Windows(), machinetest.WindowsProject, gitBash(`rm 'c:\users\dev\project\NOTES.TXT'`))
-	if want := (RescueFile{machine.Native("/c/Users/dev/project/notes.txt"), true}); !slices.Contains(got.Rescue, want) {
+	call := gitBash(`rm 'c:\users\dev\project\NOTES.TXT'`)
+	got := verdictIn(t, machinetest.Windows(), machinetest.WindowsProject, call)
+	want := RescueFile{machine.Native("/c/Users/dev/project/notes.txt"), true}
+	if !slices.Contains(got.Rescue, want) {
 		t.Errorf("the rescue is %v, want %v", got.Rescue, want)
 	}
 }

@@ -30,32 +30,10 @@ func main() {
 	hookenv.TuneRuntime()
 	var a arbiter
 	a.Main(hookkit.Hook{
-		Name:    "hook-arbiter",
-		Version: version.Version,
-		Usage:   "A Claude Code PermissionRequest hook. It approves a request or leaves it to a person.",
-		Flags: func(set *flag.FlagSet) {
-			a.Declare(set)
-			set.Func("arbiter", "the `MODE`, safe or work, in the place of the policy's", a.options.SetMode)
-			set.Func("auto-until", "approve all but the exceptions until `TIME` (RFC 3339)", func(text string) (err error) {
-				a.autoYes.Until, err = time.Parse(time.RFC3339, text)
-				return err
-			})
-			set.StringVar(&a.autoYes.AutoYes, "auto-id", "", "the `ID` by which hookgen revoke ends that --auto-until")
-			set.Func("on-prompt", "`wait` for hookgen answer on a request that is not approved, or deny it", a.prompting.SetMode)
-			set.Func("prompt-timeout", "wait for an answer, and deny after a `DURATION`", a.prompting.SetTimeout)
-			set.StringVar(&a.out, "out", "", "keep the recorder's outcome `FILE` true while a request is held")
-			list := func(name, usage string, values *[]string) {
-				set.Func(name, usage, func(text string) error {
-					*values = append(*values, text)
-					return nil
-				})
-			}
-			list("allow", "a permissions.allow `RULE` from the --settings file", &a.options.Allow)
-			list("ask", "a permissions.ask `RULE`, likewise", &a.options.Ask)
-			list("deny", "a permissions.deny `RULE`, likewise", &a.options.Deny)
-			list("add-dir", "an additional `DIR`, likewise", &a.options.AdditionalDirectories)
-			list("skip-scope", "a `SCOPE` that the client's --setting-sources leaves out", &a.options.SkippedScopes)
-		},
+		Name:       "hook-arbiter",
+		Version:    version.Version,
+		Usage:      "A Claude Code PermissionRequest hook. It approves a request or leaves it to a person.",
+		Flags:      a.declare,
 		BadFlag:    a.Reject,
 		Timeout:    hookenv.Watchdog,
 		AlwaysJSON: true,
@@ -63,19 +41,46 @@ func main() {
 	})
 }
 
+func (a *arbiter) declare(set *flag.FlagSet) {
+	a.Declare(set)
+	set.Func("arbiter", "the `MODE`, safe or work, in the place of the policy's", a.options.SetMode)
+	set.Func("auto-until", "approve all but the exceptions until `TIME` (RFC 3339)", func(text string) (err error) {
+		a.autoYes.Until, err = time.Parse(time.RFC3339, text)
+		return err
+	})
+	set.StringVar(&a.autoYes.AutoYes, "auto-id", "", "the `ID` by which hookgen revoke ends that --auto-until")
+	set.Func("on-prompt", "`wait` for hookgen answer on a request that is not approved, or deny it",
+		a.prompting.SetMode)
+	set.Func("prompt-timeout", "wait for an answer, and deny after a `DURATION`", a.prompting.SetTimeout)
+	set.StringVar(&a.out, "out", "", "keep the recorder's outcome `FILE` true while a request is held")
+	list := func(name, usage string, values *[]string) {
+		set.Func(name, usage, func(text string) error {
+			*values = append(*values, text)
+			return nil
+		})
+	}
+	list("allow", "a permissions.allow `RULE` from the --settings file", &a.options.Allow)
+	list("ask", "a permissions.ask `RULE`, likewise", &a.options.Ask)
+	list("deny", "a permissions.deny `RULE`, likewise", &a.options.Deny)
+	list("add-dir", "an additional `DIR`, likewise", &a.options.AdditionalDirectories)
+	list("skip-scope", "a `SCOPE` that the client's --setting-sources leaves out", &a.options.SkippedScopes)
+}
+
 func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	// Elsewhere an allow means more: it leaves Codex's sandbox, and overrides the user's rules in Copilot.
 	if a.OtherClient() != "" {
 		return hookkit.Reply{}, nil
 	}
-	if a.Bad != nil || event.Name != hookkit.PermissionRequest && event.Name != hookkit.PreToolUse || a.StandsAside(event) {
+	isRequest := event.Name == hookkit.PermissionRequest || event.Name == hookkit.PreToolUse
+	if a.Bad != nil || !isRequest || a.StandsAside(event) {
 		return hookkit.Reply{}, nil
 	}
 	policy := a.load(event)
 	a.takeGrant(event, policy)
-	inAutoMode := time.Now().Before(a.options.AutoUntil)
-	a.waived = (inAutoMode || a.prompting.Patience() > 0) && consent.FollowOnce(a.Dir(), event)
-	a.options.Waived = a.waived && inAutoMode
+	isGranted := time.Now().Before(a.options.AutoUntil)
+	mayLetThrough := isGranted || a.prompting.Patience() > 0
+	a.waived = mayLetThrough && consent.FollowOnce(a.Dir(), event)
+	a.options.Waived = a.waived && isGranted
 	decision := policy.Arbitrate(event, a.options)
 	if decision.Allow {
 		a.Record(event, journal.Record{Kind: journal.Allow, Reason: decision.Reason})
@@ -96,10 +101,12 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 }
 
 func (a *arbiter) load(event *hookkit.Event) *rules.Policy {
-	return consent.Load(a.Dir(), rules.Options{ProjectDir: a.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role, Instance: a.Instance})
+	return consent.Load(a.Dir(), rules.Options{
+		ProjectDir: a.ProjectDir(event), PolicyFile: a.Policy, Role: a.Role, Instance: a.Instance,
+	})
 }
 
-// takeGrant reports whether the end of auto mode has moved since the last look.
+// takeGrant reports whether the grant's end has moved since the last look.
 func (a *arbiter) takeGrant(event *hookkit.Event, policy *rules.Policy) bool {
 	agent, before := consent.GrantIn(policy), a.options.AutoUntil
 	agent.Instance, agent.AutoYes, agent.Until = a.Log(event).Instance, a.autoYes.AutoYes, a.autoYes.Until

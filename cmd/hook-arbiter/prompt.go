@@ -42,9 +42,10 @@ func (a *arbiter) prompt(event *hookkit.Event, policy *rules.Policy, reason stri
 	case event.SessionID == hookenv.TrialSession:
 		return hookkit.Reply{}
 	}
-	if verdict, err := policy.Guard(event); err != nil {
+	verdict, err := policy.Guard(event)
+	if isLifted := a.waived && verdict.LockedBy == ""; err != nil {
 		request.BlockedBy = "it could not check the call"
-	} else if verdict.Action == rules.Block && (!a.waived || verdict.LockedBy != "") {
+	} else if verdict.Action == rules.Block && !isLifted {
 		request.BlockedBy = verdict.Rule
 	}
 	request.Headless, abstention.Request = !session.Attended(), request

@@ -28,13 +28,16 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 		g.Record(event, journal.Record{Kind: journal.Block, Reason: err.Error()})
 		return hookkit.Reply{}, err
 	}
-	if verdict.Action == rules.Block && verdict.LockedBy == "" && consent.UseOnce(g.Dir(), event, hookenv.Entry(event)) {
+	mayBeLifted := verdict.Action == rules.Block && verdict.LockedBy == ""
+	if mayBeLifted && consent.UseOnce(g.Dir(), event, hookenv.Entry(event)) {
 		g.Record(event, journal.Record{
-			Kind: journal.Allow, Rule: verdict.Rule, Reason: "a person let it through once", Code: consent.OnceCode(event),
+			Kind: journal.Allow, Rule: verdict.Rule, Reason: "a person let it through once",
+			Code: consent.OnceCode(event),
 		})
 		verdict = policy.Waive(event)
 	}
-	if len(verdict.Rescue)+len(verdict.Changes)+len(verdict.Checkpoints) > 0 && event.SessionID != hookenv.TrialSession {
+	changesFiles := len(verdict.Rescue)+len(verdict.Changes)+len(verdict.Checkpoints) > 0
+	if changesFiles && event.SessionID != hookenv.TrialSession {
 		verdict = g.rescue(event, policy, verdict)
 	}
 	reply := g.answer(event, verdict)
@@ -43,7 +46,8 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	}
 	if err := policy.Err(); err != nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")
-		reply = reply.WithWarning("Hookkit's policy is broken, so only what tightens the built-in rules applies. " + first)
+		const broken = "Hookkit's policy is broken, so only what tightens the built-in rules applies. "
+		reply = reply.WithWarning(broken + first)
 	}
 	// The client shows no warning beside a block, so the notice waits for the next call.
 	if verdict.Action != rules.Block && event.SessionID != hookenv.TrialSession {
@@ -55,12 +59,19 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	return reply, nil
 }
 
+// leastOptions load only the built-in rules and the organisation's policy.
+func (g *guard) leastOptions(event *hookkit.Event) rules.Options {
+	return rules.Options{
+		ProjectDir: g.ProjectDir(event), Unattended: g.unattended, Sessions: g.sessions(event),
+		SkipUserPolicy: true, SkipProjectPolicy: true,
+	}
+}
+
 func (g *guard) load(event *hookkit.Event) *rules.Policy {
-	options := rules.Options{ProjectDir: g.ProjectDir(event), Unattended: g.unattended, SkipUserPolicy: true, SkipProjectPolicy: true}
-	options.Sessions = g.sessions(event)
+	options := g.leastOptions(event)
 	if g.Bad == nil {
-		options.PolicyFile, options.Role, options.SkipUserPolicy, options.SkipProjectPolicy = g.Policy, g.Role, false, false
-		options.Instance = g.Instance
+		options.PolicyFile, options.Role, options.Instance = g.Policy, g.Role, g.Instance
+		options.SkipUserPolicy, options.SkipProjectPolicy = false, false
 	}
 	if g.Bad != nil && g.Role != "" {
 		// A role that the organisation defines needs none of the layers that are left out.

@@ -8,9 +8,7 @@ import (
 // keepLocks is all that a guard does while another covers the call. The environment
 // says that one does, and the organisation's locks must not rest on that.
 func (g *guard) keepLocks(event *hookkit.Event) (hookkit.Reply, error) {
-	options := rules.Options{ProjectDir: g.ProjectDir(event), SkipUserPolicy: true, SkipProjectPolicy: true}
-	options.Unattended, options.Sessions = g.unattended, g.sessions(event)
-	policy := rules.Load(options)
+	policy := rules.Load(g.leastOptions(event))
 	if len(policy.Organisation().Locked) == 0 {
 		return hookkit.Reply{}, nil
 	}

@@ -24,7 +24,8 @@ func main() {
 			"Another coding agent gets the block in its own form.",
 		Flags: func(set *flag.FlagSet) {
 			g.Declare(set)
-			set.BoolVar(&g.unattended, "unattended", false, "nobody is there to ask, so block instead; and block writes into other worktrees")
+			set.BoolVar(&g.unattended, "unattended", false,
+				"nobody is there to ask, so block instead; and block writes into other worktrees")
 		},
 		BadFlag:    g.Reject,
 		FailClosed: true,

@@ -36,7 +36,8 @@ func (r *recorder) record(payload *hookkit.Event) error {
 		session.Claim()
 	}
 	// Not every other client tells of a session's start.
-	isStart := payload.Name == hookkit.SessionStart || payload.Name == hookkit.UserPromptSubmit && r.OtherClient() != ""
+	mayBeFirst := payload.Name == hookkit.UserPromptSubmit && r.OtherClient() != ""
+	isStart := payload.Name == hookkit.SessionStart || mayBeFirst
 	if isStart && log.Dir.PruneIsDue() {
 		errs = append(errs, journal.Tidy(log.Dir))
 	}
@@ -45,7 +46,9 @@ func (r *recorder) record(payload *hookkit.Event) error {
 	}
 
 	// StopFailure and SessionEnd run side by side. Whichever appends last sees both, and has the last word.
-	if latest, err := log.Read(); err == nil && latest.Outcome.Status != "" && (latest.Ended != state.Ended || latest.Outcome.Status != now.Status) {
+	latest, err := log.Read()
+	hasMovedOn := latest.Ended != state.Ended || latest.Outcome.Status != now.Status
+	if err == nil && latest.Outcome.Status != "" && hasMovedOn {
 		now = latest.Recorded()
 		errs = append(errs, log.Publish(now, r.out))
 	}

@@ -21,7 +21,8 @@ func repositoryOf(t *testing.T, files int) *testbed.Bed {
 		if i%20 == 0 {
 			bed.Must(os.MkdirAll(dir, 0o700))
 		}
-		bed.Must(os.WriteFile(filepath.Join(dir, fmt.Sprintf("file%d.go", i)), []byte(strings.Repeat("a", i%100)), 0o600))
+		file := filepath.Join(dir, fmt.Sprintf("file%d.go", i))
+		bed.Must(os.WriteFile(file, []byte(strings.Repeat("a", i%100)), 0o600))
 	}
 	// Git rereads a file that is as young as its index.
 	time.Sleep(time.Second)
@@ -38,8 +39,8 @@ func TestCheckpoints(t *testing.T) {
 		bed.Guard("make").Silent()
 		edit := bed.Tool("PreToolUse", "Edit", map[string]string{"file_path": bed.Path("src/main.go")})
 		table(size.rounds,
-			trial{name: fmt.Sprintf("`git status`, %d files", size.files), bed: bed, argv: []string{"git", "status"}, input: always("")},
-			trial{name: "guard, a checkpoint", bed: bed, argv: []string{"hook-guard"}, input: always(bed.Bash("PreToolUse", "make"))},
-			trial{name: "guard, an Edit", bed: bed, argv: []string{"hook-guard"}, input: always(edit)})
+			fixed(fmt.Sprintf("`git status`, %d files", size.files), bed, "", "git", "status"),
+			guard("a checkpoint", bed, "make", 0),
+			fixed("guard, an Edit", bed, edit, "hook-guard"))
 	}
 }

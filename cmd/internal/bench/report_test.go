@@ -25,16 +25,19 @@ func fleetOf(t *testing.T, runs int) *testbed.Bed {
 		log, run := session.Log{Dir: dir, Instance: fmt.Sprint("w", i/4)}, session.Run{ID: fmt.Sprint("run", i)}
 		happen := func(kind session.Kind, status outcome.Status) {
 			said := outcome.Outcome{Status: status, Instance: log.Instance, TranscriptPath: transcript}
-			bed.Must(log.Append(session.Event{Kind: kind, Time: time.Now(), Run: run, Report: said, Task: "Fix the build"}))
+			event := session.Event{Kind: kind, Time: time.Now(), Run: run, Report: said, Task: "Fix the build"}
+			bed.Must(log.Append(event))
 		}
 		happen(session.Launched, "")
 		for _, kind := range []session.Kind{hookkit.SessionStart, hookkit.UserPromptSubmit, session.Blocked} {
 			happen(kind, "")
 		}
 		bed.Must(journal.Append(dir, journal.Record{
-			Kind: journal.Block, Instance: log.Instance, SessionID: run.ID, Rule: "git.force-push", Command: "git push -f",
+			Kind: journal.Block, Instance: log.Instance, SessionID: run.ID,
+			Rule: "git.force-push", Command: "git push -f",
 		}))
-		bed.Must(report.Leave(log, changes.Summary{Files: []changes.File{{Path: "src/main.go", Change: changes.Modified}}}))
+		changed := []changes.File{{Path: "src/main.go", Change: changes.Modified}}
+		bed.Must(report.Leave(log, changes.Summary{Files: changed}))
 		happen(session.Closed, outcome.Completed)
 	}
 	bed.Hookgen("report", "--json").Want(0, fmt.Sprintf(`"totals":{"runs":%d,`, runs))

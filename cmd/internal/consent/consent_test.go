@@ -36,7 +36,8 @@ func TestTrustIsForTheseBytesInThisRepository(t *testing.T) {
 func TestAGrantCoversItsSubjectUntilItEnds(t *testing.T) {
 	dir, later := state.Dir(t.TempDir()), time.Now().Add(time.Hour)
 	for _, grant := range []consent.Grant{
-		{Project: "/a", Until: later}, {Project: "/b", Instance: "w1", Until: later}, {Project: "/c", Until: time.Unix(1, 0)},
+		{Project: "/a", Until: later}, {Project: "/b", Instance: "w1", Until: later},
+		{Project: "/c", Until: time.Unix(1, 0)},
 	} {
 		if err := grant.Save(dir); err != nil {
 			t.Fatal(err)
@@ -46,7 +47,8 @@ func TestAGrantCoversItsSubjectUntilItEnds(t *testing.T) {
 		project, instance string
 		want              time.Time
 	}{{"/a", "w2", later}, {"/b", "w1", later}, {"/b", "w2", time.Time{}}, {"/c", "w2", time.Time{}}} {
-		if got := consent.GrantedUntil(dir, consent.Grant{Project: c.project, Instance: c.instance}); !got.Equal(c.want) {
+		agent := consent.Grant{Project: c.project, Instance: c.instance}
+		if got := consent.GrantedUntil(dir, agent); !got.Equal(c.want) {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
@@ -54,16 +56,19 @@ func TestAGrantCoversItsSubjectUntilItEnds(t *testing.T) {
 	for _, grant := range grants {
 		err = errors.Join(err, grant.Revoke(dir))
 	}
-	if len(grants) != 2 || err != nil || !consent.GrantedUntil(dir, consent.Grant{Project: "/a", Instance: "w1"}).IsZero() {
+	until := consent.GrantedUntil(dir, consent.Grant{Project: "/a", Instance: "w1"})
+	if len(grants) != 2 || err != nil || !until.IsZero() {
 		t.Errorf("ended %+v, %v", grants, err)
 	}
 }
 
 func TestARepositorysGrantReplacesThatOfAWorktree(t *testing.T) {
 	dir, soon := state.Dir(t.TempDir()), time.Now().Add(time.Minute)
-	old, grant := consent.Grant{Project: "/a", Until: soon.Add(time.Hour)}, consent.Grant{Project: "/a", Repository: "/a/.git", Until: soon}
+	old := consent.Grant{Project: "/a", Until: soon.Add(time.Hour)}
+	grant := consent.Grant{Project: "/a", Repository: "/a/.git", Until: soon}
 	err := errors.Join(old.Save(dir), grant.Save(dir))
-	if got := consent.GrantedUntil(dir, consent.Grant{Project: "/a", Repository: "/a/.git"}); err != nil || !got.Equal(soon) {
+	got := consent.GrantedUntil(dir, consent.Grant{Project: "/a", Repository: "/a/.git"})
+	if err != nil || !got.Equal(soon) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -81,10 +86,11 @@ func TestOnceIsForOneCallInOneFolder(t *testing.T) {
 	if once, err := consent.AllowOnce(dir, " "+strings.ToUpper(code)); once.Command != "TOKEN=[REDACTED] deploy" {
 		t.Fatalf("got %+v, %v", once, err)
 	}
-	if consent.UseOnce(dir, call("/b", blocked.Tool.Command), "guard") || consent.UseOnce(dir, call("/a", "TOKEN=other deploy"), "guard") {
+	use := func(event *hookkit.Event) bool { return consent.UseOnce(dir, event, "guard") }
+	if use(call("/b", blocked.Tool.Command)) || use(call("/a", "TOKEN=other deploy")) {
 		t.Error("another call got through")
 	}
-	if first, second := consent.UseOnce(dir, blocked, "guard"), consent.UseOnce(dir, blocked, "guard"); !first || second {
+	if first, second := use(blocked), use(blocked); !first || second {
 		t.Errorf("the first use gave %v, the second %v", first, second)
 	}
 }

@@ -13,7 +13,8 @@ import (
 
 const grantVersion = 1
 
-// A Grant is a spell of auto mode: that of one --auto-yes, or for one instance, or else for every agent in the project.
+// A Grant approves all but the exceptions for a time. It is that of one --auto-yes, or for one instance,
+// or else for every agent in the project.
 type Grant struct {
 	Version int    `json:"version"`
 	Project string `json:"project"`
@@ -78,14 +79,15 @@ func (g Grant) Revoke(dir state.Dir) error {
 	return g.Save(dir)
 }
 
-// GrantedUntil returns when auto mode ends for an agent, or the zero time.
+// GrantedUntil returns when an agent's last grant ends, or the zero time.
 // The agent is described by the grant that its own flags give it.
 func GrantedUntil(dir state.Dir, agent Grant) time.Time {
 	until := agent.Until
 	if agent.AutoYes != "" && agent.stored(dir).Revoked {
 		until = time.Time{}
 	}
-	for _, wanted := range []Grant{{Repository: agent.Repository}, {Project: agent.Project}, {Instance: agent.Instance}} {
+	subjects := []Grant{{Repository: agent.Repository}, {Project: agent.Project}, {Instance: agent.Instance}}
+	for _, wanted := range subjects {
 		if g := wanted.stored(dir); g.Until.After(until) && g.Until.After(time.Now()) {
 			until = g.Until
 		}

@@ -19,8 +19,8 @@ func Lapse(dir state.Dir, policy *rules.Policy) string {
 	if trusted, _ := os.ReadDir(filepath.Dir(trustPath(dir, file))); len(trusted) == 0 {
 		return ""
 	}
-	return "The project's Hookkit policy has changed since it was trusted, so it only tightens until you run hookgen trust: " +
-		file.Path
+	return "The project's Hookkit policy has changed since it was trusted, " +
+		"so it only tightens until you run hookgen trust: " + file.Path
 }
 
 // UntoldLapse returns the notice of [Lapse] once in a session, whichever hook asks first.

@@ -1,5 +1,5 @@
 // Package consent stores what a person has agreed to: a project's policy, one
-// blocked call, or a spell of auto mode. The guard keeps agents out of these files.
+// blocked call, or a grant. The guard keeps agents out of these files.
 package consent
 
 import (
@@ -33,7 +33,8 @@ const trustMagic, trustVersion = "hookkit-trust ", 1
 // A trust record is a header and the policy's own bytes, so that checking one
 // is a comparison. Each worktree has one, and any worktree's counts for all.
 func trustRecord(policy rules.ProjectPolicy) []byte {
-	return append([]byte(trustMagic+strconv.Itoa(trustVersion)+" "+strconv.Quote(policy.Repository)+"\n"), policy.Content...)
+	header := trustMagic + strconv.Itoa(trustVersion) + " " + strconv.Quote(policy.Repository) + "\n"
+	return append([]byte(header), policy.Content...)
 }
 
 func trustPath(dir state.Dir, policy rules.ProjectPolicy) string {
@@ -58,7 +59,9 @@ func IsTrusted(dir state.Dir, policy rules.ProjectPolicy) bool {
 		return true
 	}
 	others, _ := os.ReadDir(filepath.Dir(own))
-	return slices.ContainsFunc(others, func(entry os.DirEntry) bool { return holds(filepath.Join(filepath.Dir(own), entry.Name())) })
+	return slices.ContainsFunc(others, func(entry os.DirEntry) bool {
+		return holds(filepath.Join(filepath.Dir(own), entry.Name()))
+	})
 }
 
 // Trust records a person's trust.

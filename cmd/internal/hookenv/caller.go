@@ -46,7 +46,9 @@ func (f *Flags) Main(hook hookkit.Hook) {
 		}
 		return handle(event)
 	}
-	hook.Rewrite = func(payload, output string, code int) (string, int) { return f.identify(payload).Answer(output, code) }
+	hook.Rewrite = func(payload, output string, code int) (string, int) {
+		return f.identify(payload).Answer(output, code)
+	}
 	hookkit.Main(hook)
 }
 

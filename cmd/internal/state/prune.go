@@ -9,20 +9,22 @@ import (
 func (d Dir) PruneIsDue() bool {
 	stamp := d.Path("pruned")
 	info, err := os.Stat(stamp)
-	if err == nil && (time.Since(info.ModTime()) < 24*time.Hour || !info.Mode().IsRegular()) {
+	isOld := err == nil && time.Since(info.ModTime()) >= 24*time.Hour && info.Mode().IsRegular()
+	if err == nil && !isOld {
 		return false
 	}
 	// The first stamp only starts the clock.
-	return os.WriteFile(stamp, []byte("\n"), 0o600) == nil && err == nil
+	return os.WriteFile(stamp, []byte("\n"), 0o600) == nil && isOld
 }
 
 // Prune removes the files that nothing has written for too long.
 func (d Dir) Prune() {
 	const week = 7 * 24 * time.Hour
 	for folder, kept := range map[string]time.Duration{
-		"runs": Retention, "outcomes": Retention, "baselines": Retention, "launch": Retention, "offered": week, "allowed": week, "grants": week,
+		"runs": Retention, "outcomes": Retention, "baselines": Retention, "launch": Retention,
+		"offered": week, "allowed": week, "grants": week, "deliveries": time.Hour,
 		"told": Retention, "recipes": Retention, "pauses": Retention, "requests": Retention,
-		"past": Retention, "results": Retention, "deliveries": time.Hour,
+		"past": Retention, "results": Retention,
 	} {
 		entries, _ := os.ReadDir(d.Path(folder))
 		for _, entry := range entries {

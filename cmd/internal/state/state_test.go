@@ -32,7 +32,11 @@ func TestPruneGoesByAgeAndKeepsTrust(t *testing.T) {
 		name string
 		days int
 		kept bool
-	}{{"runs/a", 29, true}, {"runs/b", 31, false}, {"offered/a", 6, true}, {"offered/b", 8, false}, {"trust/a", 400, true}}
+	}{
+		{"runs/a", 29, true}, {"runs/b", 31, false},
+		{"offered/a", 6, true}, {"offered/b", 8, false},
+		{"trust/a", 400, true},
+	}
 	for _, file := range files {
 		path, then := dir.Path(filepath.FromSlash(file.name)), time.Now().AddDate(0, 0, -file.days)
 		if err := errors.Join(atomicfile.Write(path, nil), os.Chtimes(path, then, then)); err != nil {

@@ -92,7 +92,9 @@ func Append(dir state.Dir, record Record) error {
 	line := jsonline.Encode(&record)
 	size, err := appendlog.Append(dir.Path(activeName), line)
 	// Only the writer that crosses the limit rotates, unless that one died first.
-	if crossed := size+int64(len(line))+2 > maxSegmentBytes; err != nil || !crossed || size > maxSegmentBytes && size < 2*maxSegmentBytes {
+	isFull := size+int64(len(line)+len("\n\n")) > maxSegmentBytes
+	isAnothersTurn := size > maxSegmentBytes && size < 2*maxSegmentBytes
+	if err != nil || !isFull || isAnothersTurn {
 		return err
 	}
 	return Tidy(dir)

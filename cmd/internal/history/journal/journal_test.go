@@ -14,7 +14,8 @@ func TestDecodeSkipsTornLinesAndRefusesNewerOnes(t *testing.T) {
 	if records, err := journal.Decode("s", lines); len(records) != 2 || records[1].Rule != "b" || err != nil {
 		t.Errorf("got %+v, %v", records, err)
 	}
-	if _, err := journal.Decode("s", append(lines, []byte(`{"version":2}`))); !errors.As(err, new(versioned.NewerError)) {
+	lines = append(lines, []byte(`{"version":2}`))
+	if _, err := journal.Decode("s", lines); !errors.As(err, new(versioned.NewerError)) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -65,11 +65,11 @@ func (s *State) keepAccount(e Event, before outcome.Outcome) {
 	if e.Kind == Abstained || e.Kind == Settled || e.Kind == hookkit.PermissionDenied {
 		a.Refusals += max(0, s.Outcome.Denied-before.Denied)
 	}
-	if e.Kind == Settled && (e.Detail == ByAllow || e.Detail == ByDeny) {
+	if e.isAnswer() {
 		a.Answers++
 	}
 	if part := (transcript.Part{Path: e.Report.TranscriptPath}); part.Path != "" && !e.Subagent {
-		if e.Kind == hookkit.SessionStart && (e.Detail == "resume" || e.Detail == "fork") {
+		if goesOn := e.Detail == "resume" || e.Detail == "fork"; goesOn && e.Kind == hookkit.SessionStart {
 			part.From = e.Time
 		}
 		a.addTranscript(part)
@@ -99,13 +99,15 @@ func (s *State) phaseAfter(e Event) Phase {
 	phase, status := Phase{Ended, e.Time}, s.Outcome.Status
 	wait := slices.IndexFunc(s.Waits, func(wait Request) bool { return wait.Confirmed || wait.ID != "" })
 	isPause := e.Kind == Launched && e.Report.Status == outcome.Running
+	awaitsLimit := e.Report.Error != "" || e.Report.Attempts == 0
+	needsNoPrompt := s.Run.Print || s.Ended
 	switch {
 	case s.Run.Closed, s.Ended && !s.Run.open():
 	case wait >= 0:
 		phase = Phase{Waiting, s.Waits[wait].Since}
-	case status.Transient(), isPause && (e.Report.Error != "" || e.Report.Attempts == 0):
+	case status.Transient(), isPause && awaitsLimit:
 		phase.Activity = RateLimited
-	case status == "", status.Unfinished(), s.Run.open() && (s.Run.Print || s.Ended):
+	case status == "", status.Unfinished(), s.Run.open() && needsNoPrompt:
 		phase.Activity = Working
 	}
 	return phase

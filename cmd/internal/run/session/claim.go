@@ -34,5 +34,8 @@ func Claimed(starting bool) bool {
 		return false
 	}
 	claim, err := os.Readlink(claimPath())
-	return claim == claimant() || err != nil && starting
+	if err != nil {
+		return starting
+	}
+	return claim == claimant()
 }

@@ -65,8 +65,8 @@ var started, startedUptime = time.Now(), uptime()
 func NewEvent(kind Kind, payload *hookkit.Event) Event {
 	event := Event{
 		Kind: kind, Time: started.UTC(), Report: outcome.Of(payload, started), Subagent: payload.AgentID != "",
-		Detail: payload.Source + payload.NotificationType, Tick: tickAt(startedUptime), TmuxPane: os.Getenv("TMUX_PANE"),
-		Task: firstLine(payload.Prompt),
+		Detail: payload.Source + payload.NotificationType, Tick: tickAt(startedUptime),
+		TmuxPane: os.Getenv("TMUX_PANE"), Task: firstLine(payload.Prompt),
 	}
 	if payload.Name == hookkit.SessionEnd || payload.Name == hookkit.Interrupt {
 		event.Detail = payload.Reason

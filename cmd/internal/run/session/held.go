@@ -31,9 +31,14 @@ func (s *State) settleRequest(e Event) {
 	case ByGrant:
 		s.Approvals++
 	}
-	if e.Detail == ByAllow || e.Detail == ByDeny {
+	if e.isAnswer() {
 		s.Answered = remember(s.Answered, e.Key)
 	}
+}
+
+// isAnswer reports whether a person has settled a held request from outside.
+func (e Event) isAnswer() bool {
+	return e.Kind == Settled && (e.Detail == ByAllow || e.Detail == ByDeny)
 }
 
 func (r *Request) letGo() { r.ID, r.Holder, r.Subagent = "", process.ID{}, false }

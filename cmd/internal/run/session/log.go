@@ -71,9 +71,13 @@ func (l Log) Append(event Event) error {
 	if event.Tick == (Tick{}) {
 		event.Tick = tickAt(uptime())
 	}
-	size, err := appendlog.Append(l.path(), jsonline.Encode(&line{Version: version, Instance: l.Instance, Event: &event}))
-	atRest := event.Report.Status != "" || event.Kind == hookkit.SessionEnd
-	if err == nil && (size > compactAt || atRest && size > compactAtRest) {
+	limit := int64(compactAt)
+	if atRest := event.Report.Status != "" || event.Kind == hookkit.SessionEnd; atRest {
+		limit = compactAtRest
+	}
+	encoded := jsonline.Encode(&line{Version: version, Instance: l.Instance, Event: &event})
+	size, err := appendlog.Append(l.path(), encoded)
+	if err == nil && size > limit {
 		return l.compact()
 	}
 	return err

@@ -31,9 +31,10 @@ func Name(dir, suffix string) string {
 // fileName keeps any name, slashes and dots included, to one safe file name.
 func fileName(instance string) string {
 	const longest = 160
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 	var name []byte
 	for i, c := range []byte(instance) {
-		if 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '-' || c == '_' || c == '.' && i > 0 {
+		if wouldHide := c == '.' && i == 0; strings.IndexByte(safe, c) >= 0 && !wouldHide {
 			name = append(name, c)
 		} else {
 			name = fmt.Appendf(name, "%%%02X", c)

@@ -19,7 +19,8 @@ func (s *State) retire() {
 	past, earlier := *s, s.earlier
 	if !past.UpdatedAt.IsZero() {
 		past.Ended, past.earlier = true, nil
-		past.Waits, past.OpenCalls, past.Sessions, past.Prompts, past.Calls, past.Answered = nil, nil, nil, nil, nil, nil
+		past.Waits, past.OpenCalls, past.Answered = nil, nil, nil
+		past.Sessions, past.Prompts, past.Calls = nil, nil, nil
 		earlier = append(earlier, past)
 	}
 	s.reset()
@@ -72,7 +73,8 @@ func rejoin(pieces []State) []State {
 	runs, positions := pieces[:0], map[owner]int{}
 	for _, piece := range pieces {
 		key := owner{piece.Outcome.Instance, piece.Client}
-		if i, isKnown := positions[key]; isKnown && piece.Account.Midway && piece.Client.PID != 0 && piece.Run.ID == "" {
+		continues := piece.Account.Midway && piece.Client.PID != 0 && piece.Run.ID == ""
+		if i, isKnown := positions[key]; isKnown && continues {
 			piece.Blocks, piece.Account = runs[i].Blocks+piece.Blocks, runs[i].Account.followedBy(piece.Account)
 			runs[i] = piece
 			continue

@@ -95,7 +95,9 @@ func (r Request) Summary() string {
 }
 
 func (s *State) applyToolEvent(e Event) {
-	if !slices.Contains([]Kind{Blocked, Approved, Abstained, hookkit.PostToolUse, hookkit.PostToolUseFailure, hookkit.PermissionDenied}, e.Kind) {
+	isNewCall := e.Kind == Approved || e.Kind == Abstained || e.Kind == Blocked
+	isEnd := e.Kind == hookkit.PostToolUse || e.Kind == hookkit.PostToolUseFailure || e.Kind == hookkit.PermissionDenied
+	if !isNewCall && !isEnd {
 		return
 	}
 	isRepeat := slices.Contains(s.Calls, e.Key)
@@ -104,13 +106,15 @@ func (s *State) applyToolEvent(e Event) {
 	}
 	// Work after a Stop means that another Stop hook has made the turn go on.
 	afterStop := s.Outcome.Event == string(hookkit.Stop) && e.follows(s.Reported, s.Outcome.RecordedAt)
-	if s.Outcome.Status == "" || !e.Subagent && !s.Ended && afterStop {
+	if goesOn := afterStop && !e.Subagent && !s.Ended; goesOn || s.Outcome.Status == "" {
 		s.report(e, outcome.Running, "")
 	}
 	// A held request is not ended by another one like it, only by its tool's end.
-	isNewCall := e.Kind == Approved || e.Kind == Abstained || e.Kind == Blocked
 	s.Waits = slices.DeleteFunc(slices.Clone(s.Waits), func(wait Request) bool {
-		return wait.Subject == e.Subject && (wait.ID == "" || !isNewCall) || wait.Subject == ""
+		if wait.Subject == e.Subject && wait.Subject != "" {
+			return wait.ID == "" || isEnd
+		}
+		return wait.Subject == ""
 	})
 	switch e.Kind {
 	case Approved:
@@ -131,7 +135,8 @@ func (s *State) applyToolEvent(e Event) {
 func (s *State) abstain(e Event) {
 	const mostWaits = 32
 	s.Arbitrated = true
-	if e.Request == nil || s.Run.Print && e.Request.ID == "" {
+	isHeld := e.Request != nil && e.Request.ID != ""
+	if hasDialog := e.Request != nil && !s.Run.Print; !isHeld && !hasDialog {
 		s.Outcome.Denied++
 		return
 	}
@@ -157,7 +162,8 @@ func (s *State) notify(e Event) {
 		for i := range s.Waits {
 			s.Waits[i].Confirmed = true
 		}
-	case e.Detail == "permission_prompt" && !s.Arbitrated, e.Detail == "agent_needs_input", e.Detail == "elicitation_dialog":
+	case e.Detail == "permission_prompt" && !s.Arbitrated,
+		e.Detail == "agent_needs_input", e.Detail == "elicitation_dialog":
 		if running && len(s.Waits) == 0 && !s.Run.Print {
 			s.Waits = []Request{{Reason: e.Report.Message, Since: e.Time, Confirmed: true}}
 		}

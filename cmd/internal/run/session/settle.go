@@ -28,5 +28,6 @@ func (s *Settler) Settle(view View) (View, bool) {
 	if !view.Final || s.since.IsZero() || !view.RecordedAt.Equal(s.last) {
 		s.last, s.since = view.RecordedAt, time.Now()
 	}
-	return view, view.Final && (!view.Live || time.Since(s.since) >= moment)
+	isAtRest := !view.Live || time.Since(s.since) >= moment
+	return view, view.Final && isAtRest
 }

@@ -62,7 +62,8 @@ func (r Run) withholds(status outcome.Status) bool {
 
 // Apply adds one event. It is the one place where events become statuses.
 func (s *State) Apply(e Event) {
-	if resumedByHand := s.Run.Closed && e.Run.ID == s.Run.ID && e.Kind == hookkit.SessionStart && e.Detail == "resume"; resumedByHand {
+	resumes := e.Kind == hookkit.SessionStart && e.Detail == "resume"
+	if resumedByHand := resumes && s.Run.Closed && e.Run.ID == s.Run.ID; resumedByHand {
 		s.retire()
 	}
 	if s.isForeign(e) || s.isStale(e) {
@@ -74,7 +75,8 @@ func (s *State) Apply(e Event) {
 	switch e.Kind {
 	case Launched:
 		s.Run, s.Outcome.CWD = e.Run, e.Report.CWD
-		s.Outcome.SessionID, s.Outcome.Message, s.Outcome.ResetsAt = e.Report.SessionID, e.Report.Message, e.Report.ResetsAt
+		s.Outcome.SessionID, s.Outcome.Message = e.Report.SessionID, e.Report.Message
+		s.Outcome.ResetsAt = e.Report.ResetsAt
 	case Closed:
 		s.Outcome, s.Run.Closed, s.Waits = e.Report, true, nil
 	case hookkit.SessionStart:
@@ -115,18 +117,22 @@ func (s *State) idlesAfterFailure(e Event) bool {
 // fromAnother allows for a hook that outlives its client, and so cannot learn its start time.
 func (e Event) fromAnother(client process.ID) bool {
 	sameStart := e.Client.Start == client.Start || e.Client.Start == ""
-	return e.Client.PID != 0 && client.PID != 0 && (e.Client.PID != client.PID || !sameStart)
+	isSame := e.Client.PID == client.PID && sameStart
+	return e.Client.PID != 0 && client.PID != 0 && !isSame
 }
 
 // isForeign keeps a neighbour that uses the same name, or a nested client, out of a run's record.
 func (s *State) isForeign(e Event) bool {
+	isOfThisRun := e.Run.ID == s.Run.ID && !s.Run.Closed
 	switch {
 	case e.Kind == Launched:
 		return false
-	case e.Run.ID != "" && (e.Run.ID != s.Run.ID || s.Run.Closed):
+	case e.Run.ID != "" && !isOfThisRun:
 		return s.Run.ID != "" // a straggler, unless the record has been lost
 	case s.Run.open():
-		return (e.Run.ID == "" || e.fromAnother(s.Client) && !s.Ended) && !e.Succeeds
+		isNested := e.fromAnother(s.Client) && !s.Ended
+		isOutsider := e.Run.ID == "" || isNested
+		return isOutsider && !e.Succeeds
 	}
 	return e.fromAnother(s.Client) && e.Kind == hookkit.SessionEnd
 }
@@ -151,7 +157,8 @@ func (s *State) isStale(e Event) bool {
 // adopt starts afresh when another process has taken the instance's name.
 func (s *State) adopt(e Event) {
 	restarted := e.Kind == hookkit.SessionStart && e.Detail == "startup" && len(s.Sessions) > 0
-	if e.Kind == Launched || e.Run.ID != s.Run.ID && s.Run.ID != "" || e.fromAnother(s.Client) || restarted {
+	followsARun := s.Run.ID != "" && e.Run.ID != s.Run.ID
+	if e.Kind == Launched || followsARun || e.fromAnother(s.Client) || restarted {
 		if before := *s; e.Run.ID == before.Run.ID && e.Run.ID != "" {
 			s.reset()
 			s.Run, s.Blocks, s.Approvals = before.Run, before.Blocks, before.Approvals
@@ -181,7 +188,8 @@ func (s *State) report(e Event, status outcome.Status, message string) {
 func (s *State) end(e Event) {
 	s.Ended, s.Waits = e.Detail != "clear" && e.Detail != "resume", nil
 	isOther := e.Report.Client != ""
-	isInTurn := s.Outcome.Status == outcome.Running && (s.Ended || s.Outcome.PromptID != "")
+	isIdleSwitch := !s.Ended && s.Outcome.PromptID == "" // /clear or /resume before any prompt
+	isInTurn := s.Outcome.Status == outcome.Running && !isIdleSwitch
 	switch {
 	case isOther && e.Detail == "error" && s.Outcome.Error == "":
 		e.Report.Error = "unknown"

@@ -2,18 +2,12 @@ package session
 
 import (
 	"cmp"
-	"encoding/json"
-	"path/filepath"
-	"runtime"
 	"slices"
-	"strconv"
 	"time"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/transcript"
 	"example.com/hookkit/hookkit"
-	"example.com/hookkit/hookkit/userfile"
 )
 
 // unconfirmedWait is how long an abstention counts as waiting without the
@@ -44,7 +38,10 @@ func (s *State) Recorded() outcome.Outcome {
 	if s.Run.withholds(recorded.Status) {
 		recorded.Status = outcome.Running
 	}
-	isCertain := func(wait Request) bool { return wait.Confirmed || wait.ID != "" && wait.Headless }
+	isCertain := func(wait Request) bool {
+		isHeldUnseen := wait.ID != "" && wait.Headless
+		return wait.Confirmed || isHeldUnseen
+	}
 	if i := slices.IndexFunc(s.Waits, isCertain); i >= 0 {
 		recorded.Status, recorded.Message = outcome.Waiting, s.Waits[i].Summary()
 	}
@@ -70,8 +67,10 @@ func (s *State) clientView(now time.Time) View {
 	v.Version, v.Status = outcome.Version, cmp.Or(v.Status, outcome.NotStarted)
 	launcherLives := s.Run.open() && !s.Run.Launcher.Dead()
 	// With no pid to go by, a client counts as there until its SessionEnd.
-	clientLives := s.Outcome.Status != "" && !s.Ended && !s.Run.Closed && !s.Client.Dead() && (s.Client.PID != 0 || launcherLives || s.Run.ID == "")
-	v.Live = launcherLives || clientLives && s.Client.PID != 0
+	mayBeThere := s.Client.PID != 0 || launcherLives || s.Run.ID == ""
+	clientLives := s.Outcome.Status != "" && !s.Ended && !s.Run.Closed && !s.Client.Dead() && mayBeThere
+	isSeen := clientLives && s.Client.PID != 0
+	v.Live = launcherLives || isSeen
 	if !clientLives {
 		if v.Status.Unfinished() {
 			v.Status, v.Message = outcome.Interrupted, "The process ended with no Stop."
@@ -89,47 +88,17 @@ func (s *State) clientView(now time.Time) View {
 	if v.Event == string(hookkit.Stop) && client.Status == "busy" && !s.turnHasEnded() {
 		v.Status = outcome.Running
 	}
-	v.Final = !v.Status.Unfinished() && (!launcherLives || !s.Run.Provisional)
+	mayBeOverturned := launcherLives && s.Run.Provisional
+	v.Final = !v.Status.Unfinished() && !mayBeOverturned
 	return v
 }
 
 // turnHasEnded covers a client that is busy only with its background work.
 func (s *State) turnHasEnded() bool {
-	return s.Outcome.Status == outcome.Background && (s.Run.Print || transcript.TurnEndedSince(s.Outcome.TranscriptPath, s.Outcome.RecordedAt))
-}
-
-// A ClientFile is what Claude Code keeps about one of its processes.
-type ClientFile struct {
-	SessionID       string `json:"sessionId"`
-	CWD             string `json:"cwd"`
-	ProcStart       string `json:"procStart"`
-	Status          string `json:"status"`
-	StatusUpdatedAt int64  `json:"statusUpdatedAt"`
-}
-
-// ReadClientFile returns the zero value when there is no file for this very process.
-func ReadClientFile(configDir string, client process.ID) (file ClientFile) {
-	data, err := userfile.Read(filepath.Join(configDir, "sessions", strconv.Itoa(client.PID)+".json"), 1<<20)
-	if err != nil {
-		return file
+	if s.Outcome.Status != outcome.Background {
+		return false
 	}
-	if json.Unmarshal(data, &file) != nil {
-		return ClientFile{Status: "busy"} // caught in the middle of a write
-	}
-	// The file outlives SIGKILL, and its pid may be in use again. Only on Linux is the start time spelled as ours.
-	if runtime.GOOS == "linux" && file.ProcStart != "" && file.ProcStart != client.Start {
-		return ClientFile{}
-	}
-	return file
-}
-
-// ClientFile looks beside the transcript first, since the reader's environment may not be the client's.
-func (s *State) ClientFile() ClientFile {
-	if s.Client.PID == 0 {
-		return ClientFile{}
-	}
-	beside := filepath.Dir(filepath.Dir(filepath.Dir(s.Outcome.TranscriptPath)))
-	return cmp.Or(ReadClientFile(beside, s.Client), ReadClientFile(hookkit.ConfigDir(), s.Client))
+	return s.Run.Print || transcript.TurnEndedSince(s.Outcome.TranscriptPath, s.Outcome.RecordedAt)
 }
 
 // Gone reports whether whoever held the instance's name has died.

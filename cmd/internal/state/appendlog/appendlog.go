@@ -36,7 +36,7 @@ func Append(path string, record []byte) (size int64, err error) {
 			return 0, err
 		}
 		// A lock that is never released must not stop a hook, so the last try goes without.
-		if filelock.Try(file, false) && isCurrent(path, info) || try == mostTries {
+		if isSafe := filelock.Try(file, false) && isCurrent(path, info); isSafe || try == mostTries {
 			_, err = file.Write(line)
 			return info.Size(), errors.Join(err, file.Close())
 		}

@@ -54,10 +54,12 @@ func TestEveryRecordReadsBackTheSame(t *testing.T) {
 		var written, read, decoded records
 		fill(random, reflect.ValueOf(&written).Elem())
 		line := jsonline.Encode(&written)
-		if err := json.Unmarshal(line, &read); err != nil || !reflect.DeepEqual(written, read) || bytes.Contains(line, []byte("\n")) {
+		err := json.Unmarshal(line, &read)
+		if err != nil || !reflect.DeepEqual(written, read) || bytes.Contains(line, []byte("\n")) {
 			t.Fatalf("%s\nreads back as %+v, %v", line, read, err)
 		}
-		if !jsonline.Decode(line, &decoded) || !reflect.DeepEqual(written, decoded) || jsonline.Decode(line[:random.IntN(len(line))], &decoded) {
+		torn := line[:random.IntN(len(line))]
+		if !jsonline.Decode(line, &decoded) || !reflect.DeepEqual(written, decoded) || jsonline.Decode(torn, &decoded) {
 			t.Fatalf("%s\ndecodes as %+v, or a torn part of it decodes", line, decoded)
 		}
 	}
