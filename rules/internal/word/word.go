@@ -65,12 +65,13 @@ func Digits(source string) Word { return Unknown(Hole{Kind: Number, Source: sour
 
 // Derived returns a hole whose value is computed from the inputs.
 func Derived(source string, inputs ...Word) Word {
+	const mostKept = 64
 	hole := Hole{Source: source}
 	for _, input := range inputs {
-		hole.From = append(hole.From, input.Producers()...)
+		for _, inner := range input.Holes {
+			hole.From = append(hole.From, inner.From[:min(len(inner.From), mostKept-len(hole.From))]...)
+		}
 	}
-	const mostKept = 64
-	hole.From = hole.From[:min(len(hole.From), mostKept)]
 	return Unknown(hole)
 }
 
@@ -138,14 +139,15 @@ func (w Word) Slice(from, to int) Word {
 		first := strings.Count(w.Text[:from], HoleMark)
 		holes = w.Holes[first : first+strings.Count(w.Text[from:to], HoleMark)]
 	}
-	part := FromMarked(w.Marked()[w.markedOffset(from):w.markedOffset(to)], holes)
+	part := FromMarked(w.Marked()[markedOffset(w.marked, from):markedOffset(w.marked, to)], holes)
 	part.Splits = w.Splits && len(holes) > 0
 	return part
 }
 
-func (w Word) markedOffset(offset int) int {
-	for i := 0; i < offset && i < len(w.marked); i++ {
-		if w.marked[i] == WildMark[0] {
+// markedOffset turns an offset in a word's text into one in its marked form.
+func markedOffset(marked string, offset int) int {
+	for i := 0; i < offset && i < len(marked); i++ {
+		if marked[i] == WildMark[0] {
 			offset++
 		}
 	}
@@ -187,10 +189,18 @@ func (w Word) Replace(old string, with Word) Word {
 		return w
 	}
 	var parts []Word
-	for i := strings.Index(w.Text, old); i >= 0; i = strings.Index(w.Text, old) {
-		parts, w = append(parts, w.Slice(0, i), with), w.Tail(i+len(old))
+	// Tail would read all of the rest again for each old.
+	marked, holes := w.Marked(), w.Holes
+	for text := range strings.SplitSeq(w.Text, old) {
+		if len(parts) > 0 {
+			parts, marked = append(parts, with), marked[markedOffset(marked, len(old)):]
+		}
+		end, n := markedOffset(marked, len(text)), strings.Count(text, HoleMark)
+		part := FromMarked(marked[:end], holes[:n])
+		part.Splits = w.Splits && n > 0
+		parts, marked, holes = append(parts, part), marked[end:], holes[n:]
 	}
-	return Join("", append(parts, w)...)
+	return Join("", parts...)
 }
 
 // TrimRight returns the word without the trailing bytes that are in cutset.

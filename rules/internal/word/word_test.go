@@ -36,6 +36,8 @@ func TestHolesAndWildcardsSurviveEditing(t *testing.T) {
 		{whole.Tail(3).Slice(0, 4).Marked(), ".[c]"},
 		{fmt.Sprint(whole.Fields("/")), "[$A *.[c] $B]"},
 		{whole.Replace(".[c]", b).String(), "$A/*$B/$B"},
+		{whole.Replace("/", word.Literal("-")).Slice(1, 8).Pattern(), `-*.\[c]-`},
+		{whole.Replace("/*", word.Word{}).String(), "$A.[c]/$B"},
 		{word.Under(dir, word.Literal("x")).String(), "/p/x"},
 		{word.Under(dir, word.Literal("/x")).String(), "/x"},
 		{word.Under(dir, a).String(), "$A"},

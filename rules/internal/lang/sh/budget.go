@@ -10,8 +10,12 @@ import (
 const (
 	maxSteps        = 1_000_000 // statements and words
 	bytesPerStep    = 64        // text that is copied counts too
+	bulkDiscount    = 8         // for text that is only searched, or appended to
 	stepsPerCommand = 6         // which the rules have to judge afterwards
 	stepsPerParse   = 12
+	stepsPerBracket = 3  // that is open at a syntax error
+	itemsPerStep    = 4  // a list's values, or a word's holes
+	codePerStep     = 4  // bytes of nested source, which may be parsed over and over
 	maxNesting      = 64 // scripts, wrappers and function calls inside one another
 	maxParserDepth  = 4000
 	maxParserBytes  = 128 << 20
@@ -41,6 +45,24 @@ func (b *budget) spend(steps int) {
 }
 
 func (b *budget) spendBytes(n int) { b.spend(1 + n/bytesPerStep) }
+
+// spendOn counts one pass over words, which a short script can make huge by doubling them.
+func (b *budget) spendOn(words ...Word) {
+	items, bytes := len(words), 0
+	for _, w := range words {
+		items, bytes = items+len(w.Holes), bytes+len(w.Text)
+	}
+	b.spend(items/itemsPerStep + bytes/bytesPerStep)
+}
+
+// spendOnCode counts code that is about to be read. Files have a smaller budget of their own, which long ones must fit.
+func (b *budget) spendOnCode(sc scope, code string) {
+	if sc.origin != nil {
+		b.spendBytes(len(code))
+		return
+	}
+	b.spend(1 + len(code)/codePerStep)
+}
 
 func (b *budget) enter() {
 	if b.nesting++; b.nesting > maxNesting {

@@ -213,6 +213,7 @@ func (a *analyzer) read(sc scope, st *state, cmd *Command) *state {
 	if args.Has("-u") {
 		sc.stdin = a.inputOn(sc, args.Text("-u"))
 	}
+	a.spendOn(sc.stdin)
 	input := sc.stdin.TrimRight("\n")
 	wholeLine := len(names) == 1 && !args.Has("-n -N") && (!args.Has("-d") || args.Text("-d") == "")
 	for _, name := range names {

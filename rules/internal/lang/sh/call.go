@@ -64,6 +64,7 @@ func (a *analyzer) unassign(after states, assignments []*syntax.Assign, outer *s
 
 func (a *analyzer) emit(sc scope, st *state, argv []Word) *Command {
 	a.spend(stepsPerCommand)
+	a.spendOn(st.dir)
 	cmd := &Command{
 		Dir: st.dir, FailedCDs: st.failedCDs, Succeeded: st.succeeded, Remote: sc.remote,
 		Stdin: sc.stdin, Captured: sc.captured, Parent: sc.parent, Environ: st, Origin: sc.origin, Line: sc.line,
@@ -72,8 +73,11 @@ func (a *analyzer) emit(sc scope, st *state, argv []Word) *Command {
 	if len(argv) > 0 {
 		cmd.Name, cmd.Program, cmd.Args = word.ProgramName(argv[0]), argv[0], argv[1:]
 	}
-	if hole := sc.stdin.TrimRight("\n").Only(); hole != nil {
-		for _, producer := range hole.From {
+	// Every command of a block gets the same input, so look only at its end.
+	input := strings.TrimRight(sc.stdin.Text, "\n")
+	a.spend((len(sc.stdin.Text) - len(input)) / bytesPerStep)
+	if input == word.HoleMark {
+		for _, producer := range sc.stdin.Holes[0].From {
 			producer.Readers = append(producer.Readers, cmd)
 		}
 	}

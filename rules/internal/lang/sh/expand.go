@@ -207,6 +207,8 @@ func (e *expander) insert(list *fieldList, value Word, context quoting, paramete
 	} else if ifs := e.state.get("IFS"); ifs != nil && len(ifs.values) > 0 && ifs.values[0].Known() {
 		separators = ifs.values[0].Text
 	}
+	// Each character is looked up among the separators.
+	e.spend((1 + len(value.Text)) * (len(separators) / bytesPerStep))
 	if strings.TrimLeft(value.Text, separators) != value.Text {
 		list.endField()
 	}

@@ -15,7 +15,8 @@ func (a *analyzer) store(cmd *Command, file, content Word, appending bool) {
 	}
 	key := keyOf(cmd, file)
 	if old, ok := a.written[key]; ok && appending {
-		a.spendBytes((len(old.Text) + len(content.Text)) / 8)
+		a.spendBytes((len(old.Text) + len(content.Text)) / bulkDiscount)
+		a.spend(len(old.Holes) / itemsPerStep / bulkDiscount)
 		content = word.Join("", old, content)
 	}
 	a.written[key] = content

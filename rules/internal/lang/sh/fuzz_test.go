@@ -8,6 +8,8 @@ import (
 )
 
 // FuzzAnalyze checks that no source panics, and that every word keeps its holes in step with its text.
+// Run it as `make fuzz` does: without -fuzzminimizetime, Go shrinks each new input for up to a minute, and counts no
+// executions meanwhile.
 func FuzzAnalyze(f *testing.F) {
 	for _, seed := range []string{
 		"cd a && x \"$(y | z)\" ${v:-~/*} {a,b}{1..3} > f 2>&1", "cat <<E <<-'F' | sh\n$(x) \\\nE\n\tF", "f() { local a=$1; shift; eval \"x '$a'\"; }; f $U b",
@@ -18,8 +20,9 @@ func FuzzAnalyze(f *testing.F) {
 	} {
 		f.Add(seed, false)
 	}
+	machine := newMachine(false) // made once: it costs as much as reading a short input
 	f.Fuzz(func(t *testing.T, source string, exact bool) {
-		script, err := analyze(source, reading{exact: exact})
+		script, err := analyzeOn(machine, source, exact)
 		if err != nil {
 			return
 		}

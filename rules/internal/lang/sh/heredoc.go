@@ -15,11 +15,13 @@ func (e *expander) heredoc(node *syntax.Redirect) Word {
 	var body Word
 	if _, quoted := heredocDelimiter(node.Word); quoted {
 		body = e.restore(node.Hdoc.Lit())
+		e.spendBytes(len(body.Text) / bulkDiscount)
 	} else {
 		body = e.join(node.Hdoc.Parts, inHeredoc)
 	}
 	if node.Op == syntax.DashHdoc {
 		lines := strings.SplitAfter(body.Marked(), "\n")
+		e.spend(len(lines) / itemsPerStep)
 		for i, line := range lines {
 			lines[i] = strings.TrimLeft(line, "\t")
 		}

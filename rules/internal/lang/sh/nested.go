@@ -32,7 +32,9 @@ func (a *analyzer) nested(sc scope, in states, code Word) flow {
 	if !code.Known() {
 		a.gap("code that is only known when it runs")
 	}
-	return a.source(sc, in, validUTF8(a.refer(code)))
+	text := validUTF8(a.refer(code))
+	a.spendOnCode(sc, text)
+	return a.source(sc, in, text)
 }
 
 // childShell runs code in a new shell. The parameters start with $0.
@@ -87,7 +89,8 @@ func (e *expander) document(text string) Word {
 	e.gap("an expansion inside quoted text")
 	e.enter()
 	defer e.leave()
-	e.spendBytes(len(text))
+	e.spend(stepsPerParse)
+	e.spendOnCode(e.scope, text)
 	inner := *e
 	inner.scope.text = text
 	body, err := syntax.NewParser().Document(metered(text))

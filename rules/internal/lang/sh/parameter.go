@@ -15,7 +15,7 @@ import (
 // an Unset hole when nothing is known of it.
 func (e *expander) lookup(name string) []Word {
 	if position, err := strconv.Atoi(name); err == nil && position > 0 {
-		return element(e.lookup("@"), position-1)
+		return e.element(e.lookup("@"), position-1)
 	}
 	if isArgv := e.scope.zsh && name == "argv"; isArgv || name == "*" {
 		name = "@"
@@ -30,8 +30,11 @@ func (e *expander) lookup(name string) []Word {
 	}
 	if origin := e.scope.origin; origin != nil && name == "BASH_SOURCE" {
 		return []Word{word.Literal(origin.File)}
-	} else if origin != nil && name == "#" && word.Join("", e.lookup("@")...).Exact() {
-		return []Word{word.Literal(strconv.Itoa(len(e.lookup("@"))))}
+	} else if origin != nil && name == "#" {
+		params := e.lookup("@")
+		if e.spendOn(params...); word.Join("", params...).Exact() {
+			return []Word{word.Literal(strconv.Itoa(len(params)))}
+		}
 	}
 	switch name {
 	case "PWD":
@@ -69,17 +72,21 @@ func (e *expander) inherited(name string) (string, bool) {
 	return e.withoutMarks(value), ok
 }
 
-func (e *expander) scalar(name string) Word { return word.Join("", element(e.lookup(name), 0)...) }
+func (e *expander) scalar(name string) Word { return word.Join("", e.element(e.lookup(name), 0)...) }
 
 // element returns item i of a list, or nothing.
-func element(list []Word, i int) []Word {
+func (e *expander) element(list []Word, i int) []Word {
 	for position, item := range list {
+		isUnset := item.Only() != nil && item.Only().Kind == word.Unset
 		// An item that stands for many may reach any later position.
-		if position == i || item.Splits || item.Wild() || item.Only() != nil && item.Only().Kind == word.Unset {
+		if position == i || item.Splits || item.Wild() || isUnset {
+			e.spend(position / itemsPerStep)
+			e.spendOn(item)
 			item.Splits = false
 			return []Word{item}
 		}
 	}
+	e.spend(len(list) / itemsPerStep)
 	return nil
 }
 
@@ -166,15 +173,16 @@ func (e *expander) selected(node *syntax.ParamExp, source string) (values []Word
 	// To zsh, the subscript of a lone value may pick a character.
 	mayBeText := e.scope.zsh && len(values) == 1
 	if err == nil && !mayBeText {
-		values = element(values, position)
+		values = e.element(values, position)
 	} else if index != "@" && index != "*" {
 		e.arithmetic(node.Index)
-		values = []Word{e.likely(word.Join("", element(values, 0)...), source)}
+		values = []Word{e.likely(word.Join("", e.element(values, 0)...), source)}
 	}
+	e.spendOn(values...)
 	if node.Excl {
 		e.gap("an indirect expansion")
 		if target := word.Join("", values...); target.Known() && node.Index == nil && syntax.ValidName(target.Text) {
-			return element(e.lookup(target.Text), 0), false
+			return e.element(e.lookup(target.Text), 0), false
 		}
 		return []Word{word.Derived(source)}, false
 	}
@@ -298,7 +306,11 @@ func (e *expander) trim(values []Word, op syntax.ParExpOperator, pattern Word, s
 		if !pattern.Known() || len(text) > longest || len(glob) > longest || strings.Contains(glob, "[:") {
 			return "", false
 		}
-		e.spendBytes(len(text) * len(text))
+		perCut := len(text) + len(glob)
+		if strings.Contains(glob, "*") {
+			perCut *= 1 + len(glob)/8 // what follows a star is tried at every offset
+		}
+		e.spendBytes(len(text) * perCut)
 		for step := range len(text) + 1 {
 			cut := step
 			if fromEnd {

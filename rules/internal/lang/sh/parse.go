@@ -109,7 +109,9 @@ func (a *analyzer) attempt(text string, language syntax.LangVariant) attempt {
 		// After an error the tree may have parts missing.
 		result.stmts, result.offset = nil, min(result.offset, len(text))
 		// On its way out, the parser words an error for each bracket that is open.
-		a.repairs += min(bracketDepth(text), maxParserDepth) / bracketsPerRepair
+		open := min(bracketDepth(text), maxParserDepth)
+		a.spend(open * stepsPerBracket)
+		a.repairs += open / bracketsPerRepair
 	}
 	return result
 }

@@ -117,7 +117,7 @@ func (p Process) Spend(steps int) { p.a.spend(steps) }
 
 // Encode returns a word as plain text in which its holes survive another language's reader.
 func (p Process) Encode(w Word) string {
-	p.a.spendBytes(len(w.Text))
+	p.a.spendOnCode(p.scope, w.Text)
 	return p.a.refer(w)
 }
 

@@ -66,13 +66,17 @@ func (p *plumbing) input(descriptor string, content Word) {
 // inputOn returns what a command reads from a descriptor.
 func (a *analyzer) inputOn(sc scope, descriptor string) Word {
 	if content, ok := sc.inputs[descriptor]; ok {
+		a.spendOn(content)
 		return a.likely(content, "input")
 	}
+	a.spendOn(sc.stdin)
 	return word.Derived("input", sc.stdin)
 }
 
 func (e *expander) redirectFile(p *plumbing, op syntax.RedirOperator, descriptor string, file Word) {
-	isCopy := (op == syntax.DplIn || op == syntax.DplOut) && strings.Trim(file.Text, "0123456789-") == ""
+	e.spendOn(e.state.dir)
+	mayCopy := op == syntax.DplIn || op == syntax.DplOut
+	isCopy := mayCopy && strings.Trim(file.Text, "0123456789-") == ""
 	switch stdout := descriptor == "" || descriptor == "1"; {
 	case isCopy && op == syntax.DplIn:
 		p.input(descriptor, e.inputOn(p.scope, file.Text))
@@ -90,7 +94,8 @@ func (e *expander) redirectFile(p *plumbing, op syntax.RedirOperator, descriptor
 		}
 		p.input(descriptor, content)
 	case op == syntax.RdrInOut:
-		p.redirects = append(p.redirects, word.Redirect{Access: word.Read, File: file}, word.Redirect{Access: word.Append, File: file})
+		p.redirects = append(p.redirects,
+			word.Redirect{Access: word.Read, File: file}, word.Redirect{Access: word.Append, File: file})
 		p.input(descriptor, word.Derived("<"+file.String()))
 	default:
 		access := word.Overwrite

@@ -16,11 +16,19 @@ type reading struct{ exact, zsh bool }
 
 // analyze interprets source in /p, with the real descriptions of programs such as bash and xargs.
 func analyze(source string, how reading) (*tool.Script, error) {
+	return analyzeOn(newMachine(how.zsh), source, how.exact)
+}
+
+func analyzeOn(m *machinetest.Machine, source string, exact bool) (*tool.Script, error) {
+	return tool.Analyze(tool.Call{Source: source, Dir: "/p"}, place.NewMap(m, "/p"), exact)
+}
+
+func newMachine(zsh bool) *machinetest.Machine {
 	m := machinetest.New()
-	if m.Env = map[string]string{"HOME": "/h"}; how.zsh {
+	if m.Env = map[string]string{"HOME": "/h"}; zsh {
 		m.Env["SHELL"] = "zsh"
 	}
-	return tool.Analyze(tool.Call{Source: source, Dir: "/p"}, place.NewMap(m, "/p"), how.exact)
+	return m
 }
 
 // runsOfX lists each run of the program x as its arguments, with ? for a hole and @ before a changed directory.
