@@ -113,7 +113,8 @@ func Under(dir, file Word) Word {
 	if IsWindowsPath(file.Text) {
 		return WindowsPath(file)
 	}
-	if strings.HasPrefix(file.Text, "/") || strings.HasPrefix(file.Text, HoleMark) && file.Holes[0].Kind != Number {
+	mayBeAbsolute := strings.HasPrefix(file.Text, HoleMark) && file.Holes[0].Kind != Number
+	if strings.HasPrefix(file.Text, "/") || mayBeAbsolute {
 		return file
 	}
 	return Join("/", dir, file)
@@ -156,7 +157,8 @@ func (c *Command) String() string {
 // ProgramName returns the [Command.Name] of a program.
 func ProgramName(program Word) string {
 	name := program.Text[strings.LastIndexAny(program.Text, `/\`)+1:]
-	if strings.Contains(name, HoleMark) || program.Wild() && name != "[" && strings.ContainsAny(name, "*?[") {
+	isGlob := program.Wild() && name != "[" && strings.ContainsAny(name, "*?[")
+	if strings.Contains(name, HoleMark) || isGlob {
 		return ""
 	}
 	// zsh reads =name as the program's path.

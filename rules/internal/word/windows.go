@@ -89,9 +89,10 @@ func (c *Command) Inner(file Word) Word {
 		return file
 	}
 	here, _ := SplitVolume(c.Dir.Text)
+	isCurrentDrive := func(drive string) bool { return here.Root == "" || strings.EqualFold(here.Name, drive) }
 	switch {
 	case IsWindowsPath(file.Text):
-	case startsWithDrive(file.Text) && (here.Root == "" || strings.EqualFold(here.Name, file.Text[:2])):
+	case startsWithDrive(file.Text) && isCurrentDrive(file.Text[:2]):
 		file = file.Tail(2) // C:name lies in the current folder
 	case strings.HasPrefix(file.Text, `\`) && !strings.Contains(here.Root, HoleMark):
 		file = Join("", Literal(here.Root), file)
@@ -118,7 +119,9 @@ func SplitVolume(name string) (volume Volume, rest string) {
 	if !isMounted {
 		rest = strings.TrimPrefix(name, "/cygdrive")
 	}
-	if len(rest) < 2 || rest[0] != '/' || !isLetter(rest[1]) || len(rest) > 2 && rest[2] != '/' {
+	startsWithLetter := len(rest) >= 2 && rest[0] == '/' && isLetter(rest[1])
+	nameGoesOn := len(rest) > 2 && rest[2] != '/'
+	if !startsWithLetter || nameGoesOn {
 		return Volume{}, name
 	}
 	return Volume{name[:len(name)-len(rest)+2], strings.ToUpper(rest[1:2]) + ":"}, rest[2:]

@@ -176,7 +176,8 @@ func Join(separator string, words ...Word) Word {
 func (w Word) Fields(separators string) []Word {
 	var fields []Word
 	holes := w.Holes
-	for text := range strings.FieldsFuncSeq(w.Marked(), func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+	separates := func(r rune) bool { return strings.ContainsRune(separators, r) }
+	for text := range strings.FieldsFuncSeq(w.Marked(), separates) {
 		n := strings.Count(text, HoleMark)
 		fields, holes = append(fields, FromMarked(text, holes[:n:n])), holes[n:]
 	}

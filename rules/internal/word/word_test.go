@@ -8,7 +8,9 @@ import (
 )
 
 func TestListed(t *testing.T) {
-	for name, want := range map[string]bool{"rm": true, "rmdir": true, "cp": true, "dir": false, "": false, "rmdir rm": false} {
+	for name, want := range map[string]bool{
+		"rm": true, "rmdir": true, "cp": true, "dir": false, "": false, "rmdir rm": false,
+	} {
 		if word.Listed("rmdir rm\n\tcp", name) != want {
 			t.Errorf("%q: want %v", name, want)
 		}
@@ -17,7 +19,8 @@ func TestListed(t *testing.T) {
 
 func TestMatchText(t *testing.T) {
 	for pattern, want := range map[string]bool{
-		"a/b.go": true, "*": true, "a*o": true, "*/*.go": true, "a/b.go*": true, "a": false, "?/b.go": false, "a/b*b.go": false,
+		"a/b.go": true, "*": true, "a*o": true, "*/*.go": true, "a/b.go*": true,
+		"a": false, "?/b.go": false, "a/b*b.go": false,
 	} {
 		if word.MatchText(pattern, "a/b.go") != want {
 			t.Errorf("%q: want %v", pattern, want)

@@ -20,23 +20,37 @@ var filler = strings.Repeat(": a line of a long body\n", 200)
 var (
 	// running places run their piece, or at least may.
 	running = []string{
-		"@", ": a; @", "true && {\n@\n}", "(\n@\n)", ": $(\n@\n)", ": \"a $(\n@\n) b\"", "v=$(\n@\n)", ": ${u:-$(\n@\n)}", ": $(( $(\n@\n) + 1 ))",
-		"if true; then\n@\nfi", "for i in 1; do\n@\ndone", "case a in a)\n@\n;; esac", ": <<E#\n'$(\n@\n)'\nE#", "f#() {\n@\n}; f#", "eval QUOTED", "bash -c QUOTED",
+		"@", ": a; @", "true && {\n@\n}", "(\n@\n)", ": $(\n@\n)", ": \"a $(\n@\n) b\"", "v=$(\n@\n)",
+		": ${u:-$(\n@\n)}", ": $(( $(\n@\n) + 1 ))",
+		"if true; then\n@\nfi", "for i in 1; do\n@\ndone", "case a in a)\n@\n;; esac", ": <<E#\n'$(\n@\n)'\nE#",
+		"f#() {\n@\n}; f#", "eval QUOTED", "bash -c QUOTED",
 		"bash <<'E#'\n@\nE#", "echo QUOTED | bash", "trap QUOTED EXIT", "((: a) ;\n@\n)", ": $((: a) |\n{ @\n})",
-		": # a \\\n@", ": a\\\\\n@", ": \\\r\n@", ": a\r# b; @", "(( 1 << 2 ))\n@", ": $((1 << 2))\n@", ": <<< a\n@", "# : <<E\n@", ": a#b '#' \"#\"; @", ": $'\\''; @",
-		": <<E#\na\nE#\n@", ": <<-E#\n\ta\n\tE#\n@", ": <<E#\na\\\nE#\nE#\n@", ": <<E#\nE\\\n#\n@\nE#", ": <<'E#'\na\\\nE#\n@", ": <<E#\r\nE#\r\n@", ": <<E#\n${a.b}\nE#\n@",
+		": # a \\\n@", ": a\\\\\n@", ": \\\r\n@", ": a\r# b; @", "(( 1 << 2 ))\n@", ": $((1 << 2))\n@", ": <<< a\n@",
+		"# : <<E\n@", ": a#b '#' \"#\"; @", ": $'\\''; @",
+		": <<E#\na\nE#\n@", ": <<-E#\n\ta\n\tE#\n@", ": <<E#\na\\\nE#\nE#\n@", ": <<E#\nE\\\n#\n@\nE#",
+		": <<'E#'\na\\\nE#\n@", ": <<E#\r\nE#\r\n@", ": <<E#\n${a.b}\nE#\n@",
 		": <<A# <<'B#'\nA#\n$(\nB#\n@", "v=$(: <<E#\na\nE#)\n@", ": \"$\\\n(\n@\n)\"", "@\nif then",
-		"bash <<'E#'\nFILLER@\nE#", ": <<E#\nFILLER$(\n@\n)\nE#", ": <<E#\nFILLERE#\n@\n: <<E#\nE#", "# <<'E#'\nFILLER@\nE#", ": <<-E#\nFILLER\tE#\n@\nE#",
+		"bash <<'E#'\nFILLER@\nE#", ": <<E#\nFILLER$(\n@\n)\nE#", ": <<E#\nFILLERE#\n@\n: <<E#\nE#",
+		"# <<'E#'\nFILLER@\nE#", ": <<-E#\nFILLER\tE#\n@\nE#",
 	}
 	runningInZsh = []string{
 		"if [[ -n a ]] {\n@\n}", "if (( 0 )) { : } else {\n@\n}", "for i (1 2) {\n@\n}", "repeat 1 {\n@\n}",
 		"{ : } always {\n@\n}", "() {\n@\n}", ": ${(f)\"$(\n@\n)\"}", "print -r -- QUOTED | bash", ": | {\n@\n}",
 	}
 	// Only the marker itself goes into these.
-	runningMarker = []string{": `@`", ": \"${u:-'$(@)'}\"", ": $(( '$(@)' ))", "!(@)", "time -- @", "ma\\\nrker", "m'ar'\"ker\"", "v=marker; $v", "$'\\x6darker'", "{marker,a}", "\\marker"}
-	dataMarker    = []string{": @", "# @", ": a # b; @", ": '$(@)'", ": \"\\$(@)\"", ": \"; @\"", ": \\; @", ": a \\\n@", ": <<E#\n@\n\\$(@)\nE#", ": <<\\E#\n`@`\nE#", ": $'\\'; @'", ": ${u:-@}"}
+	runningMarker = []string{
+		": `@`", ": \"${u:-'$(@)'}\"", ": $(( '$(@)' ))", "!(@)", "time -- @", "ma\\\nrker", "m'ar'\"ker\"",
+		"v=marker; $v", "$'\\x6darker'", "{marker,a}", "\\marker",
+	}
+	dataMarker = []string{
+		": @", "# @", ": a # b; @", ": '$(@)'", ": \"\\$(@)\"", ": \"; @\"", ": \\; @", ": a \\\n@",
+		": <<E#\n@\n\\$(@)\nE#", ": <<\\E#\n`@`\nE#", ": $'\\'; @'", ": ${u:-@}",
+	}
 	// data places keep any piece from running.
-	data = []string{": QUOTED", "v=QUOTED", ": <<'E#'\n@\nE#", ": <<\"E#\"\nE#\r\n E#\n@\nE#", ": <<< QUOTED", "bash -n -c QUOTED", ": <<'E#'\nFILLER@\nE#"}
+	data = []string{
+		": QUOTED", "v=QUOTED", ": <<'E#'\n@\nE#", ": <<\"E#\"\nE#\r\n E#\n@\nE#", ": <<< QUOTED", "bash -n -c QUOTED",
+		": <<'E#'\nFILLER@\nE#",
+	}
 )
 
 // generate returns a script, and whether the marker stands only in data.

@@ -11,19 +11,19 @@ import (
 )
 
 // braces returns the words that brace expansion makes of one.
-func (e *expander) braces(word *syntax.Word) [][]syntax.WordPart {
+func (e *expander) braces(w *syntax.Word) [][]syntax.WordPart {
 	opening := 0
-	for _, part := range word.Parts {
+	for _, part := range w.Parts {
 		if lit, ok := part.(*syntax.Lit); ok {
 			opening += strings.Count(lit.Value, "{")
 		}
 	}
 	if opening == 0 {
-		return [][]syntax.WordPart{word.Parts}
+		return [][]syntax.WordPart{w.Parts}
 	}
 	// SplitBraces is quadratic, and changes the word that it is given.
 	e.spend(opening * opening / 4)
-	split := &syntax.Word{Parts: slices.Clone(word.Parts)}
+	split := &syntax.Word{Parts: slices.Clone(w.Parts)}
 	syntax.SplitBraces(split)
 	words := e.alternatives(split.Parts)
 	for i, parts := range words {
@@ -71,11 +71,13 @@ func (e *expander) sequence(from, to string) []string {
 	first, err := strconv.ParseInt(from, 10, 32)
 	last, lastErr := strconv.ParseInt(to, 10, 32)
 	format := func(n int64) string { return strconv.FormatInt(n, 10) }
+	// A padded number, as in {01..10}, becomes a hole.
+	arePlain := err == nil && lastErr == nil && format(first) == from && format(last) == to
 	switch {
 	case err != nil && len(from) == 1 && len(to) == 1:
 		first, last = int64(from[0]), int64(to[0])
 		format = func(n int64) string { return `\` + string(rune(n)) }
-	case err != nil || lastErr != nil || max(first-last, last-first) >= mostNumbers || format(first) != from || format(last) != to:
+	case !arePlain || max(first-last, last-first) >= mostNumbers:
 		return []string{e.refer(word.Digits("{" + from + ".." + to + "}"))}
 	}
 	var items []string

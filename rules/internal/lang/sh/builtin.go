@@ -1,7 +1,6 @@
 package sh
 
 import (
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +28,8 @@ func (a *analyzer) builtin(sc scope, st *state, cmd *Command) (result flow, isBu
 		a.jump(sc, st, cmd.Name)
 		return flow{}, true
 	case "trap":
-		if args := word.ParseLeading("-l -p", cmd.Args); len(args.Operands) > 1 && len(args.Options) == 0 && args.Operand(0) != "-" {
+		args := word.ParseLeading("-l -p", cmd.Args)
+		if len(args.Operands) > 1 && len(args.Options) == 0 && args.Operand(0) != "-" {
 			*sc.traps = append(*sc.traps, trap{args.Operands[0], sc.position})
 		}
 	case "set":
@@ -85,68 +85,6 @@ func (a *analyzer) jump(sc scope, st *state, keyword string) {
 	case keyword != "exit":
 		a.gap(keyword + " outside its place")
 	}
-}
-
-func (a *analyzer) changeDirectory(sc scope, st *state, cmd *Command) flow {
-	e := a.expander(sc, st)
-	args := word.ParseLeading("-L -P -e -n", cmd.Args)
-	var stack []Word
-	if v := st.get("DIRSTACK"); v != nil {
-		stack = v.values
-	}
-	var target Word
-	switch {
-	case cmd.Name == "popd" && len(stack) > 0:
-		return flow{ok: states{st.in(stack[0]).set("DIRSTACK", stack[1:]...)}}
-	case cmd.Name == "popd" || cmd.Name == "pushd" && (len(args.Operands) == 0 || args.Has("-n")):
-		a.gap("an unusual use of the directory stack")
-		return either(states{st})
-	case len(args.Operands) == 0:
-		return flow{ok: states{st.in(e.scalar("HOME")).set("OLDPWD", st.dir)}}
-	case args.Operand(0) == "-":
-		sc.stdout.blur()
-		return flow{ok: states{st.in(e.scalar("OLDPWD").NonEmpty()).set("OLDPWD", st.dir)}}
-	default:
-		target = args.Operands[0]
-	}
-	if args.Has("-P") {
-		a.gap("cd -P")
-	}
-
-	dir := cleanDirectory(cmd.Path(target.NonEmpty()))
-	moved := st.in(dir).set("OLDPWD", st.dir)
-	if cmd.Name == "pushd" {
-		sc.stdout.blur()
-		a.spend(len(stack))
-		moved = moved.set("DIRSTACK", slices.Concat([]Word{st.dir}, stack)...)
-	}
-	a.spendBytes(len(dir.Text))
-	result := flow{ok: states{moved}}
-	if hole := target.Only(); hole != nil && !hole.NonEmpty {
-		// An empty argument stays put, and a missing one goes home.
-		result.ok = append(result.ok, st)
-		if target.Splits && hole.Kind == word.Unset {
-			result.ok = append(result.ok, st.in(e.scalar("HOME")))
-		}
-	}
-	switch made, touched := a.made[keyOf(cmd, target)]; {
-	case touched && !made:
-		result.failed = states{st}
-	case !touched:
-		stayed := *st
-		stayed.failedCDs = append(slices.Clip(st.failedCDs), dir.Text)
-		result.failed = states{&stayed}
-	}
-	return result
-}
-
-// cleanDirectory resolves dots by their spelling, as cd does.
-func cleanDirectory(dir Word) Word {
-	clean := path.Clean(dir.Marked())
-	if strings.Count(clean, word.HoleMark) != len(dir.Holes) {
-		return word.Derived(dir.String(), dir).NonEmpty()
-	}
-	return word.FromMarked(clean, dir.Holes)
 }
 
 func setOptions(st *state, args []Word) *state {
@@ -215,7 +153,9 @@ func (a *analyzer) read(sc scope, st *state, cmd *Command) *state {
 	}
 	a.spendOn(sc.stdin)
 	input := sc.stdin.TrimRight("\n")
-	wholeLine := len(names) == 1 && !args.Has("-n -N") && (!args.Has("-d") || args.Text("-d") == "")
+	stopsEarly := args.Has("-n -N") || args.Text("-d") != ""
+	wholeLine := len(names) == 1 && !stopsEarly
+	fillsArray := cmd.Name != "read" || args.Has("-a -A")
 	for _, name := range names {
 		if !syntax.ValidName(name.Text) {
 			a.gap("a computed variable name")
@@ -227,7 +167,7 @@ func (a *analyzer) read(sc scope, st *state, cmd *Command) *state {
 			line, _, _ := strings.Cut(input.Text, "\n")
 			value = a.likely(input.Slice(0, len(line)), "$"+name.Text)
 		}
-		value.Splits = (cmd.Name != "read" || args.Has("-a -A")) && !value.Known()
+		value.Splits = fillsArray && !value.Known()
 		st = a.assign(st, name.Text, value)
 	}
 	return st

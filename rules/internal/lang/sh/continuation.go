@@ -37,7 +37,8 @@ func patchContinuations(parsed attempt) (string, bool) {
 			break
 		}
 		offset += i
-		if rest := strings.TrimLeft(parsed.text[offset+1:], "\\\n"); strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "{") {
+		rest := strings.TrimLeft(parsed.text[offset+1:], "\\\n")
+		if strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "{") {
 			joins = append(joins, offset+1)
 		}
 	}
@@ -49,10 +50,11 @@ func patchContinuations(parsed attempt) (string, bool) {
 
 // blankCommentBackslashes makes each comment end at its newline, as it does for bash.
 func blankCommentBackslashes(text []byte, inWord []bool) {
+	startsWord := func(i int) bool { return i == 0 || strings.IndexByte(" \t\n;&|()`", text[i-1]) >= 0 }
 	inComment := false
 	for i, c := range text {
 		switch {
-		case c == '#' && !inWord[i] && (i == 0 || strings.IndexByte(" \t\n;&|()`", text[i-1]) >= 0):
+		case c == '#' && !inWord[i] && startsWord(i):
 			inComment = true
 		case c == '\n':
 			if inComment && text[i-1] == '\\' {
@@ -77,7 +79,10 @@ func continuationsInHeredoc(text string, node *syntax.Redirect) []int {
 	}
 	var joins, inComments []int
 	logical := ""
-	expands := slices.ContainsFunc(node.Hdoc.Parts, func(part syntax.WordPart) bool { _, isText := part.(*syntax.Lit); return !isText })
+	expands := slices.ContainsFunc(node.Hdoc.Parts, func(part syntax.WordPart) bool {
+		_, isText := part.(*syntax.Lit)
+		return !isText
+	})
 	for line := range strings.Lines(text[offset:]) {
 		offset += len(line)
 		content := strings.TrimSuffix(line, "\n")
@@ -88,7 +93,9 @@ func continuationsInHeredoc(text string, node *syntax.Redirect) []int {
 			logical = (logical + content[:len(content)-1])[:min(len(logical)+len(content)-1, len(delimiter)+64)]
 			continue
 		}
-		if logical += content; logical == delimiter || node.Op == syntax.DashHdoc && strings.TrimLeft(logical, "\t") == delimiter {
+		logical += content
+		endsIndented := node.Op == syntax.DashHdoc && strings.TrimLeft(logical, "\t") == delimiter
+		if logical == delimiter || endsIndented {
 			return append(joins, inComments...)
 		}
 		joins, logical = nil, ""

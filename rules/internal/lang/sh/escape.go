@@ -20,6 +20,7 @@ func unescape(text string, context quoting) string {
 	if context == inDoubleQuotes {
 		quotable += `"`
 	}
+	canQuote := func(c byte) bool { return context <= inAssignment || strings.IndexByte(quotable, c) >= 0 }
 	var plain strings.Builder
 	plain.Grow(len(text))
 	for i := 0; i < len(text); i++ {
@@ -27,7 +28,7 @@ func unescape(text string, context quoting) string {
 		case c == '\\' && i+1 < len(text) && text[i+1] == '\n':
 			i++
 			continue
-		case c == '\\' && i+1 < len(text) && (context <= inAssignment || strings.IndexByte(quotable, text[i+1]) >= 0):
+		case c == '\\' && i+1 < len(text) && canQuote(text[i+1]):
 			i++
 		case context == bare && isWildcard(text, i):
 			plain.WriteString(word.WildMark)

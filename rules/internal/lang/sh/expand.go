@@ -253,7 +253,9 @@ func (e *expander) processSubstitution(part *syntax.ProcSubst) Word {
 		inner.scope.stdin = word.Derived("input")
 	}
 	content := inner.capture(part.Stmts, source)
-	return word.Unknown(word.Hole{Kind: word.Pipe, Source: source, From: content.Producers(), NonEmpty: true, Content: content})
+	return word.Unknown(word.Hole{
+		Kind: word.Pipe, Source: source, From: content.Producers(), NonEmpty: true, Content: content,
+	})
 }
 
 // extendedGlob stands in a plain wildcard, which matches at least as much.
@@ -277,12 +279,15 @@ func (e *expander) tilde(list *fieldList, parts []syntax.WordPart) []syntax.Word
 	}
 	before, after, found := strings.Cut(lit.Value, "~")
 	// Bash also expands after the = of anything that looks like an assignment, as in dd of=~/x.
-	if name, assigns := strings.CutSuffix(before, "="); !found || before != "" && (!assigns || !syntax.ValidName(name)) {
+	name, assigns := strings.CutSuffix(before, "=")
+	startsValue := before == "" || assigns && syntax.ValidName(name)
+	if !found || !startsValue {
 		return parts
 	}
 	user, _, hasSlash := strings.Cut(after, "/")
 	dir, named := e.namedDirectory(user)
-	if !named || !hasSlash && len(parts) > 1 {
+	nameGoesOn := !hasSlash && len(parts) > 1
+	if !named || nameGoesOn {
 		return parts
 	}
 	list.add(word.Literal(before))

@@ -26,7 +26,8 @@ func (a *analyzer) define(sc scope, st *state, node *syntax.FuncDecl) flow {
 		return a.statement(sc, states{st}, node.Body)
 	}
 	for _, name := range names {
-		st = st.bind(functionKey(name.Value), &variable{body: node.Body, text: sc.text, at: sc.position, shell: st.shell})
+		function := &variable{body: node.Body, text: sc.text, at: sc.position, shell: st.shell}
+		st = st.bind(functionKey(name.Value), function)
 	}
 	return flow{ok: states{st}}
 }

@@ -76,9 +76,13 @@ func (a *analyzer) builtinOutput(sc scope, cmd *Command) bool {
 
 func line(text Word) Word { return word.Join("", text, word.Literal("\n")) }
 
+func isEchoOption(arg string) bool {
+	return len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "neE") == ""
+}
+
 func (a *analyzer) echo(args []Word) Word {
 	flags := ""
-	for len(args) > 0 && len(args[0].Text) > 1 && args[0].Text[0] == '-' && strings.Trim(args[0].Text[1:], "neE") == "" {
+	for len(args) > 0 && isEchoOption(args[0].Text) {
 		flags, args = flags+args[0].Text, args[1:]
 	}
 	text := word.Join(" ", args...)
@@ -102,8 +106,9 @@ func (a *analyzer) printf(args []Word) Word {
 	format, values := decodeEscapes(args[0].Text), args[1:]
 	exact := !strings.Contains(strings.ReplaceAll(args[0].Text, `\n`, ""), `\`)
 	var pieces []Word
-	for unused := len(values) + 1; len(pieces) == 0 || len(values) > 0 && len(values) < unused; {
-		unused = len(values)
+	// The format is used again for as long as it takes some of the values.
+	for again := true; again; {
+		unused := len(values)
 		a.spendBytes(len(format))
 		for rest := format; ; {
 			before, after, found := strings.Cut(rest, "%")
@@ -123,6 +128,7 @@ func (a *analyzer) printf(args []Word) Word {
 				pieces, values = append(pieces, value), values[1:]
 			}
 		}
+		again = len(values) > 0 && len(values) < unused
 	}
 	if !exact {
 		return a.likely(word.Join("", pieces...), "$(printf …)")

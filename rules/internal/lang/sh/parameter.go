@@ -123,12 +123,14 @@ func (e *expander) edited(node *syntax.ParamExp, values []Word, source string, c
 		return []Word{word.Digits(source)}
 	case node.Repl != nil:
 		old, with := e.pattern(node.Repl.Orig), e.text(node.Repl.With)
+		isAnchored := strings.HasPrefix(old.Text, "#") || strings.HasPrefix(old.Text, "%")
+		isLiteral := old.Exact() && with.Exact() && old.Text != "" && !isAnchored && !strings.Contains(with.Text, "&")
 		return e.mapValues(values, source, func(text string) (string, bool) {
 			count := 1
 			if node.Repl.All {
 				count = -1
 			}
-			if !old.Exact() || !with.Exact() || old.Text == "" || strings.ContainsAny(old.Text[:1], "#%") || strings.Contains(with.Text, "&") {
+			if !isLiteral {
 				return "", false
 			}
 			e.spendBytes(strings.Count(text, old.Text) * len(with.Text))
@@ -189,11 +191,11 @@ func (e *expander) selected(node *syntax.ParamExp, source string) (values []Word
 	return values, index == "@"
 }
 
-func (e *expander) pattern(word *syntax.Word) Word {
-	if word == nil {
+func (e *expander) pattern(w *syntax.Word) Word {
+	if w == nil {
 		return Word{}
 	}
-	return e.join(word.Parts, bare)
+	return e.join(w.Parts, bare)
 }
 
 func (e *expander) operate(node *syntax.ParamExp, values []Word, source string, context quoting) []Word {

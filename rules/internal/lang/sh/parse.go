@@ -51,7 +51,7 @@ func (a *analyzer) parse(source string, zsh bool) []unit {
 	var extra []unit
 	var closedAt []int
 	triedOther := false
-	for repairs := 0; repairs < leastRepairs || a.repairs < maxRepairs && repairs*len(source) < maxRepairBytes; repairs++ {
+	for repairs := 0; a.mayRepair(source, repairs); repairs++ {
 		if patched, changed := patchContinuations(current); changed {
 			a.misread("a line continuation that the parser misreads")
 			a.repairs++
@@ -84,9 +84,14 @@ func (a *analyzer) parse(source string, zsh bool) []unit {
 	units := append([]unit{current.unit}, extra...)
 	if current.failed {
 		a.misread("a syntax error")
-		units = append(units, a.scan(current)...)
+		units = append(units, a.scan(current.text)...)
 	}
 	return units
+}
+
+func (a *analyzer) mayRepair(source string, done int) bool {
+	withinLimits := a.repairs < maxRepairs && done*len(source) < maxRepairBytes
+	return done < leastRepairs || withinLimits
 }
 
 func (a *analyzer) attempt(text string, language syntax.LangVariant) attempt {
@@ -132,9 +137,9 @@ func bracketDepth(text string) (deepest int) {
 
 // scan is the last resort: each line is parsed alone, and one that fails is
 // cut down to plain words.
-func (a *analyzer) scan(failed attempt) []unit {
+func (a *analyzer) scan(text string) []unit {
 	var units []unit
-	for line := range strings.Lines(failed.text) {
+	for line := range strings.Lines(text) {
 		parsed := a.attempt(line, syntax.LangBash)
 		if parsed.failed {
 			parsed = a.attempt(scannable(line), syntax.LangBash)
@@ -162,7 +167,8 @@ func scannable(text string) string {
 	return lines.String()
 }
 
-const reservedWords = "! if then elif else fi while until for select in do done case esac function time coproc let declare local export readonly typeset nameref"
+const reservedWords = `! if then elif else fi while until for select in do done case esac function time coproc
+	let declare local export readonly typeset nameref`
 
 // walk visits every node. It keeps long chains on a list, where syntax.Walk would recurse.
 func walk(stmts []*syntax.Stmt, visit func(syntax.Node)) {

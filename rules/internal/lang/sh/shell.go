@@ -38,7 +38,8 @@ type Env struct {
 	Exact bool
 	// Zsh reads the source as zsh does. A shell that it starts reads in its own way.
 	Zsh bool
-	// Guest, if set, reads the source in another shell's language. Its process stands for that shell, and is not listed.
+	// Guest, if set, reads the source in another shell's language.
+	// Its process stands for that shell, and is not listed.
 	Guest func(Process, Word)
 }
 

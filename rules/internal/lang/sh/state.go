@@ -19,7 +19,8 @@ type state struct {
 	shell     int // rises with each child shell, which sees only exported variables
 	errexit   bool
 	allexport bool
-	// presumesSet means that an unknown variable is not empty: set -u is on, or a file that was not read may have set it.
+	// presumesSet means that an unknown variable is not empty:
+	// set -u is on, or a file that was not read may have set it.
 	presumesSet bool
 	globstar    bool
 }
@@ -122,7 +123,8 @@ func (s *state) bind(name string, v *variable) *state {
 
 func (s *state) set(name string, values ...Word) *state {
 	old := s.get(name)
-	return s.bind(name, &variable{values: values, shell: s.shell, exported: s.allexport || old != nil && old.exported})
+	wasExported := old != nil && old.exported
+	return s.bind(name, &variable{values: values, shell: s.shell, exported: s.allexport || wasExported})
 }
 
 func (s *state) export(name string, value Word) *state {
@@ -184,9 +186,12 @@ func (a *analyzer) union(x, y states) states {
 }
 
 func (a *analyzer) same(x, y *state) bool {
-	return x == y || x.dir.Equal(y.dir) && slices.Equal(x.failedCDs, y.failedCDs) &&
-		x.errexit == y.errexit && x.allexport == y.allexport && x.globstar == y.globstar &&
-		len(a.differences(x, y)) == 0
+	if x == y {
+		return true
+	}
+	samePlace := x.dir.Equal(y.dir) && slices.Equal(x.failedCDs, y.failedCDs)
+	sameOptions := x.errexit == y.errexit && x.allexport == y.allexport && x.globstar == y.globstar
+	return samePlace && sameOptions && len(a.differences(x, y)) == 0
 }
 
 func (a *analyzer) differences(x, y *state) []string {

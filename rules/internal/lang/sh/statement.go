@@ -17,7 +17,9 @@ func (a *analyzer) list(sc scope, in states, stmts []*syntax.Stmt) flow {
 			in = next
 		}
 		result = a.reach(sc, next, in, stmt)
-		if _, isList := stmt.Cmd.(*syntax.BinaryCmd); !sc.tested && !isList && !stmt.Negated && len(in) > 0 && in[0].errexit {
+		_, isList := stmt.Cmd.(*syntax.BinaryCmd)
+		mayFail := sc.tested || isList || stmt.Negated
+		if !mayFail && len(in) > 0 && in[0].errexit {
 			result = exitOnFailure(stmt, result)
 		}
 	}
@@ -25,8 +27,7 @@ func (a *analyzer) list(sc scope, in states, stmts []*syntax.Stmt) flow {
 }
 
 // reach runs stmt. In the call's own source, code that seems unreachable is still judged,
-// from the states
-// in fallback, but has no effect on what follows.
+// from the states in fallback, but has no effect on what follows.
 func (a *analyzer) reach(sc scope, in, fallback states, stmt *syntax.Stmt) flow {
 	if len(in) > 0 {
 		return a.statement(sc, in, stmt)
@@ -157,40 +158,6 @@ func (a *analyzer) evaluate(sc scope, st *state, node syntax.Command) flow {
 	return either(states{e.state})
 }
 
-// subshell runs code whose changes do not outlive it, and then its traps.
-func (a *analyzer) subshell(sc scope, run func(scope) flow) {
-	sc.loopExits = nil
-	if sc.function != nil {
-		sc.function = &frame{name: sc.function.name, caller: sc.function}
-	}
-	a.withTraps(sc, run)
-}
-
-// A trap is code that runs when its shell ends.
-type trap struct {
-	code Word
-	position
-}
-
-func (a *analyzer) withTraps(sc scope, run func(scope) flow) flow {
-	var traps []trap
-	sc.traps = &traps
-	result := run(sc)
-	if len(traps) == 0 {
-		return result
-	}
-	end := a.after(result)
-	if len(end) == 0 {
-		end = a.lastAlive
-	}
-	end = end.sureOnlyOf(nil)         // a trap runs however far the script got
-	for i := 0; i < len(traps); i++ { //nolint:intrange // a trap may set another
-		sc.position = traps[i].position
-		a.nested(sc, end, traps[i].code)
-	}
-	return result
-}
-
 func isPipe(node *syntax.BinaryCmd) bool { return node.Op == syntax.Pipe || node.Op == syntax.PipeAll }
 
 // chain flattens a left-leaning run of operators of one class, without recursion.
@@ -278,6 +245,7 @@ func (a *analyzer) caseClause(sc scope, in states, node *syntax.CaseClause) flow
 		return flow{ok: states{e.state}}
 	}).ok
 	var result flow
+	matchesAll := func(pattern *syntax.Word) bool { return pattern.Lit() == "*" }
 	entry, exhaustive := in, false
 	for _, item := range node.Items {
 		body := a.branch(sc, entry, in, item.Stmts)
@@ -285,7 +253,7 @@ func (a *analyzer) caseClause(sc scope, in states, node *syntax.CaseClause) flow
 		if item.Op != syntax.Break {
 			entry = a.union(in, a.after(body))
 		}
-		exhaustive = exhaustive || slices.ContainsFunc(item.Patterns, func(p *syntax.Word) bool { return p.Lit() == "*" })
+		exhaustive = exhaustive || slices.ContainsFunc(item.Patterns, matchesAll)
 	}
 	if exhaustive {
 		return result

@@ -80,7 +80,8 @@ func (e *expander) modify(values []Word, modifier, source string) []Word {
 		switch modifier {
 		case "h":
 			dir, _ := path.Split(strings.TrimRight(text, "/"))
-			return path.Dir(dir), dir == "" && !path.IsAbs(text) || path.Dir(dir)+"/" == dir || dir == "/"
+			isBareName := dir == "" && !path.IsAbs(text)
+			return path.Dir(dir), isBareName || path.Dir(dir)+"/" == dir || dir == "/"
 		case "t":
 			return path.Base(text), strings.Trim(text, "/") != ""
 		case "r":
