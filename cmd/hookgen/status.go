@@ -41,11 +41,20 @@ const endedRows = 20
 
 type statusRow struct {
 	session.View
-	Tokens int64 `json:"tokens"`
+	// Tokens is 0 unless TokensKnown, which needs a transcript of Claude Code's.
+	Tokens      int64 `json:"tokens"`
+	TokensKnown bool  `json:"tokens_known"`
 	// hidden means that a filter leaves it out.
 	hidden bool
 	// run is the id of its hookgen run, while there is one to stop.
 	run string
+}
+
+func (r statusRow) tokensText() string {
+	if !r.TokensKnown {
+		return "unknown"
+	}
+	return strconv.FormatInt(r.Tokens, 10)
 }
 
 func status(c *cli.Context) error {
@@ -111,7 +120,7 @@ func statusRows(c *cli.Context, unreadable func(error)) ([]statusRow, error) {
 		row.View = states[i].View(time.Now())
 		row.hidden = row.UpdatedAt.Before(since) ||
 			c.Bool("live") && !row.Active() || c.Bool("needs-me") && !row.NeedsPerson()
-		if !row.hidden {
+		if !row.hidden && row.Client == "" {
 			transcripts[i] = row.TranscriptPath
 		}
 		if launch.IsRunning(states[i]) {
@@ -120,7 +129,7 @@ func statusRows(c *cli.Context, unreadable func(error)) ([]statusRow, error) {
 	}
 	tokens := transcript.Tokens(stateDir(c).Path("tokens.json"), transcripts)
 	for i := range rows {
-		rows[i].Tokens = tokens[transcripts[i]]
+		rows[i].Tokens, rows[i].TokensKnown = tokens[transcripts[i]]
 	}
 	return rows, nil
 }
@@ -171,7 +180,7 @@ func printStatus(c *cli.Context, rows []statusRow, recorded int) error {
 		last := terminal.Clip(strings.Join(strings.Fields(terminal.Clip(row.Message, 400)), " "), 80)
 		table = append(table, []string{
 			row.Instance, string(row.Status), age, dir,
-			strconv.Itoa(row.Blocks), strconv.Itoa(row.Approvals), strconv.FormatInt(row.Tokens, 10), last,
+			strconv.Itoa(row.Blocks), strconv.Itoa(row.Approvals), row.tokensText(), last,
 		})
 	}
 	return terminal.Table(os.Stdout, table)

@@ -37,7 +37,7 @@ func (f deskFleet) Agents() ([]desk.Agent, error) {
 		if row.hidden {
 			continue
 		}
-		agent := desk.Agent{View: row.View, Tokens: row.Tokens, Run: row.run}
+		agent := desk.Agent{View: row.View, Tokens: row.tokensText(), Run: row.run}
 		if row.Active() && len(grants) > 0 {
 			agent.GrantedUntil = f.grantedUntil(row.View, grants)
 		}

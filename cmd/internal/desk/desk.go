@@ -28,7 +28,8 @@ type Agent struct {
 	Tool         string
 	ToolSince    time.Time
 	GrantedUntil time.Time
-	Tokens       int64
+	// Tokens is the count as it is shown, which may be "unknown".
+	Tokens string
 }
 
 // A Fleet is what the desk shows and acts on. Its methods may be slow, and are called side by side.

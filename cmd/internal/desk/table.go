@@ -26,7 +26,7 @@ func columns() []column {
 		{"FOR", 0, elapsed},
 		{"REFUSED", 60, func(a Agent, _ time.Time) string { return strconv.Itoa(max(a.Denied, a.Blocks)) }},
 		{"GRANT", 70, grantEnd},
-		{"TOKENS", 100, func(a Agent, _ time.Time) string { return strconv.FormatInt(a.Tokens, 10) }},
+		{"TOKENS", 100, func(a Agent, _ time.Time) string { return a.Tokens }},
 		{"NOW", 0, activity},
 	}
 }

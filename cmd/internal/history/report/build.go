@@ -191,7 +191,9 @@ func (t *Totals) Add(run *Run) {
 	if run.NeedsPerson {
 		t.NeedsPerson++
 	}
-	if run.Tokens != nil {
+	if run.Tokens == nil {
+		t.UnknownTokens++
+	} else {
 		t.Tokens += *run.Tokens
 	}
 	if run.CostUSD == nil {

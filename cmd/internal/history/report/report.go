@@ -110,7 +110,9 @@ type Totals struct {
 	NeedsPerson     int     `json:"needs_person"`
 	DurationSeconds float64 `json:"duration_seconds"`
 	WaitingSeconds  float64 `json:"waiting_seconds"`
-	Tokens          int64   `json:"tokens"`
+	// Tokens leaves out the UnknownTokens runs.
+	Tokens        int64 `json:"tokens"`
+	UnknownTokens int   `json:"unknown_tokens"`
 	// CostUSD leaves out the UnknownCosts runs, and is nil when that is all of them.
 	CostUSD      *float64 `json:"cost_usd"`
 	UnknownCosts int      `json:"unknown_costs"`

@@ -80,14 +80,20 @@ func (r *Run) row() []string {
 }
 
 func (t Totals) row() []string {
-	note := ""
+	tokens := strconv.FormatInt(t.Tokens, 10)
+	var notes []string
+	if t.UnknownTokens == t.Runs {
+		tokens = "unknown"
+	} else if t.UnknownTokens > 0 {
+		notes = append(notes, fmt.Sprintf("(the tokens of %d are unknown)", t.UnknownTokens))
+	}
 	if t.UnknownCosts > 0 && t.CostUSD != nil {
-		note = fmt.Sprintf("(the cost of %d is unknown)", t.UnknownCosts)
+		notes = append(notes, fmt.Sprintf("(the cost of %d is unknown)", t.UnknownCosts))
 	}
 	return []string{
 		fmt.Sprintf("Total of %d", t.Runs), "", "", "", length(t.DurationSeconds), length(t.WaitingSeconds),
-		strconv.FormatInt(t.Tokens, 10), Dollars(t.CostUSD), "", strconv.Itoa(t.Commits), strconv.Itoa(t.FilesChanged),
-		strconv.Itoa(t.Blocks), strconv.Itoa(t.Refusals), strconv.Itoa(t.Answers), note,
+		tokens, Dollars(t.CostUSD), "", strconv.Itoa(t.Commits), strconv.Itoa(t.FilesChanged),
+		strconv.Itoa(t.Blocks), strconv.Itoa(t.Refusals), strconv.Itoa(t.Answers), strings.Join(notes, " "),
 	}
 }
 
