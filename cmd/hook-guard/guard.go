@@ -92,10 +92,8 @@ func (g *guard) rescue(event *hookkit.Event, policy *rules.Policy, verdict rules
 	if g.IsEcho(event, "keep", fmt.Sprint(verdict.Rescue, verdict.Changes, verdict.Checkpoints)) {
 		return verdict
 	}
-	call := rescue.Record{Project: policy.Project(), Agent: g.agent(event), Command: event.Tool.Source()}
-	if call.Command == "" {
-		call.Command = strings.TrimSpace(event.Tool.Name + " " + event.Tool.Path)
-	}
+	command := rescue.Describe(event.Tool, verdict)
+	call := rescue.Record{Project: policy.Project(), Agent: g.agent(event), Command: command}
 	saved, err := rescue.ShelfOf(g.Dir(), policy).Before(verdict, call)
 	if err != nil {
 		return verdict.Unrescued(err)
