@@ -12,11 +12,15 @@ import (
 
 func allowOnceCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "allow-once",
-		Usage:       "let one blocked command through",
-		ArgsUsage:   "CODE",
-		Description: example("CODE is on the last line of the block. That exact command then passes once, in\nthat directory, within 15 minutes.", "hookgen allow-once 3f9a1c07"),
-		Flags:       []cli.Flag{stateDirFlag(), jsonFlag()},
+		Name:      "allow-once",
+		Usage:     "let one blocked command through",
+		ArgsUsage: "CODE",
+		Description: example(
+			"CODE is on the last line of the guard's message. That exact command then passes\n"+
+				"once, in the same directory, within 15 minutes.",
+			"hookgen allow-once 3f9a1c07",
+		),
+		Flags: []cli.Flag{stateDirFlag(), jsonFlag()},
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 1, 1); err != nil {
 				return err
@@ -28,7 +32,8 @@ func allowOnceCommand() *cli.Command {
 			if c.Bool("json") {
 				return printJSON(once)
 			}
-			say(fmt.Sprintf("This passes %s once, in %s, until %s:", once.Rule, once.CWD, once.Until.Local().Format(time.TimeOnly)))
+			until := once.Until.Local().Format(time.TimeOnly)
+			say(fmt.Sprintf("This passes %s once, in %s, until %s:", once.Rule, once.CWD, until))
 			fmt.Println(terminal.SafeLines(once.Command))
 			return nil
 		},

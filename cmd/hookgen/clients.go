@@ -18,7 +18,7 @@ import (
 const allClients = "all"
 
 func clientFlag() cli.Flag {
-	return &cli.StringFlag{Name: "client", Value: client.Claude.Name, Usage: "the agent's `NAME`: " + clientChoices()}
+	return flagWithDefault("client", client.Claude.Name, "the agent's `NAME`: "+clientChoices())
 }
 
 func clientChoices() string {

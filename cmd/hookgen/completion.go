@@ -9,10 +9,13 @@ import (
 
 func completionCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "completion",
-		Usage:       "print the completion script for bash, zsh or fish",
-		ArgsUsage:   "SHELL",
-		Description: example("make install puts these where the shells look for them.", "hookgen completion bash"),
+		Name:      "completion",
+		Usage:     "print the completion script for bash, zsh or fish",
+		ArgsUsage: "SHELL",
+		Description: example(
+			"make install puts these where the shells look for them.",
+			"hookgen completion bash",
+		),
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 1, 1); err != nil {
 				return err
@@ -63,5 +66,8 @@ esac
 [[ $CURRENT -gt 2 && $PREFIX != -* && $choices[1] == -* ]] && choices=()
 compadd -a choices || _files
 `, "%s) choices=(%s) ;;\n"},
-	"fish": {"complete -c hookgen -f -n __fish_use_subcommand -a '%s'\n%s", "complete -c hookgen -n '__fish_seen_subcommand_from %s' -a '%s'\n"},
+	"fish": {
+		"complete -c hookgen -f -n __fish_use_subcommand -a '%s'\n%s",
+		"complete -c hookgen -n '__fish_seen_subcommand_from %s' -a '%s'\n",
+	},
 }

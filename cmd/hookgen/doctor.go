@@ -7,17 +7,18 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/history/store"
 	"example.com/hookkit/cmd/internal/setup/doctor"
 )
 
 func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "doctor",
-		Usage: "prove that the hooks work",
-		Description: example("It starts each of Hookkit's registered hooks as the client would, and checks the\n"+
-			"settings, the policy, the state folder and the versions. It exits 1 on an error.",
-			"hookgen doctor"),
+		Usage: "check that the hooks are installed and work",
+		Description: example(
+			"It starts each of Hookkit's registered hooks as the client would, and checks the\n"+
+				"settings, the policy, the state folder and the versions. It exits 1 on an error.",
+			"hookgen doctor",
+		),
 		Flags: []cli.Flag{
 			clientFlag(), textFlag("settings", "also check a `FILE` for claude --settings"),
 			clientVersionFlag(), stateDirFlag(), jsonFlag(),
@@ -49,14 +50,4 @@ func doctorCommand() *cli.Command {
 			return code
 		},
 	}
-}
-
-func inspectStoreCommand() *cli.Command {
-	return &cli.Command{Name: store.InspectCommand, ArgsUsage: "FILE", Hidden: true, Action: func(c *cli.Context) error {
-		answer, err := store.Inspect(c.Args().First())
-		if err == nil {
-			fmt.Print(answer)
-		}
-		return err
-	}}
 }

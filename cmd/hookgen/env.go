@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -11,12 +10,12 @@ import (
 	"example.com/hookkit/cmd/internal/run/envcheck"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
-	"example.com/hookkit/cmd/internal/setup/compose"
 	"example.com/hookkit/cmd/internal/state/versioned"
 )
 
 func envCommand() *cli.Command {
-	const about = "It covers your TCP listeners, tmux sessions and the top level of home. The\nbaseline is FILE, or else is kept in the state folder."
+	const about = "It looks at your TCP listeners, tmux sessions and the top level of home. The\n" +
+		"baseline is kept in FILE, or else in the state folder."
 	flags := func() []cli.Flag {
 		return []cli.Flag{textFlag("instance", "keep the baseline under this `NAME`"), stateDirFlag(), jsonFlag()}
 	}
@@ -26,20 +25,21 @@ func envCommand() *cli.Command {
 			Description: example(about, "hookgen env snapshot"),
 		},
 		{
-			Name: "check", Usage: "exit 20 if anything has changed since, or cannot be told", ArgsUsage: "[FILE]", Flags: flags(), Action: checkBaseline,
+			Name: "check", Usage: "compare with the baseline; exit 20 on a change, or if it cannot tell",
+			ArgsUsage: "[FILE]", Flags: flags(), Action: checkBaseline,
 			Description: example(about, "hookgen env check"),
 		},
 	}
 	return &cli.Command{
-		Name: "env", Usage: "catch damage outside the repository", Subcommands: subcommands, Action: chooseCommand(subcommands),
+		Name: "env", Usage: "find what has changed outside the repository",
+		Subcommands: subcommands, Action: chooseCommand(subcommands),
 		Description: example(about, "hookgen env snapshot", "hookgen env check"),
 	}
 }
 
 func baselinePath(c *cli.Context) string {
 	if c.NArg() > 0 {
-		path, _ := filepath.Abs(compose.ExpandHome(c.Args().First()))
-		return path
+		return absolute(c.Args().First())
 	}
 	return session.Log{Dir: stateDir(c), Instance: cmp.Or(c.String("instance"), "default")}.BaselinePath()
 }
@@ -58,7 +58,8 @@ func takeBaseline(c *cli.Context) error {
 	if c.Bool("json") {
 		return printJSON(snapshot)
 	}
-	say(fmt.Sprintf("%d listeners, %d tmux sessions, %d entries in home", len(snapshot.Listeners.Items), len(snapshot.Tmux.Items), len(snapshot.Home.Items)))
+	say(fmt.Sprintf("%d listeners, %d tmux sessions, %d entries in home",
+		len(snapshot.Listeners.Items), len(snapshot.Tmux.Items), len(snapshot.Home.Items)))
 	return nil
 }
 
@@ -67,9 +68,12 @@ func checkBaseline(c *cli.Context) error {
 		return err
 	}
 	baseline, err := versioned.Read[envcheck.Snapshot](baselinePath(c), envcheck.Version)
-	report := envcheck.Report{Violations: []string{}, Unknown: []string{fmt.Sprintf("unknown: no baseline in %s: %v", baselinePath(c), err)}}
-	if err == nil {
-		report = envcheck.Check{Dir: stateDir(c), Instance: c.String("instance"), OwnFiles: []string{baselinePath(c)}}.Against(baseline)
+	report := envcheck.Report{Violations: []string{}}
+	if err != nil {
+		report.Unknown = []string{fmt.Sprintf("unknown: no baseline in %s: %v", baselinePath(c), err)}
+	} else {
+		check := envcheck.Check{Dir: stateDir(c), Instance: c.String("instance"), OwnFiles: []string{baselinePath(c)}}
+		report = check.Against(baseline)
 	}
 	code := exitCode(outcome.EnvDirty.ExitCode())
 	lines := slices.Concat(report.Violations, report.Unknown)

@@ -20,8 +20,10 @@ func eventsCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "events",
 		Usage: "stream status changes, requests, blocks and rescues",
-		Description: example("Each event comes once, in the order in which it was recorded.",
-			"hookgen events --since 12h --json"),
+		Description: example(
+			"Each event is printed once, in the order in which it was recorded.",
+			"hookgen events --since 12h --json",
+		),
 		Flags: []cli.Flag{
 			textFlag("since", "only events after `TIME`, or within a duration such as 12h or 7d"),
 			textFlag("after", "only events after the one with this `ID`"),
@@ -33,7 +35,7 @@ func eventsCommand() *cli.Command {
 }
 
 func notifyFlag() cli.Flag {
-	return textFlag("notify", "run `CMD` through sh, with the event's JSON on stdin, when an agent needs a person or ends")
+	return textFlag("notify", "run the shell `COMMAND` when an agent needs a person or ends; the event is on stdin")
 }
 
 func showEvents(c *cli.Context) error {

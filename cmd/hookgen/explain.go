@@ -19,8 +19,12 @@ func explainCommand() *cli.Command {
 		Name:      "explain",
 		Usage:     "show what the guard and the arbiter make of a command",
 		ArgsUsage: "COMMAND",
-		Description: example("The command is judged as if an agent ran it here. Nothing is run, rescued or\nrecorded. With - it is read from stdin.",
-			`hookgen explain 'cd src && sudo sh -c "rm -rf ~"'`, `hookgen explain --powershell 'ri -Recurse $HOME'`),
+		Description: example(
+			"The command is judged as if an agent ran it here. Nothing is run, rescued or\n"+
+				"recorded. A COMMAND of - is read from stdin.",
+			`hookgen explain 'cd src && sudo sh -c "rm -rf ~"'`,
+			`hookgen explain --powershell 'ri -Recurse $HOME'`,
+		),
 		Flags: []cli.Flag{
 			policyFlag(), roleFlag(), arbiterFlag(), switchFlag("unattended", "judge as the unattended guard would"),
 			switchFlag("powershell", "read the command as a call of the PowerShell tool"),
@@ -67,7 +71,9 @@ func explain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	event := &hookkit.Event{Name: hookkit.PreToolUse, PermissionMode: "default", Tool: hookkit.Tool{Name: "Bash", Command: command}}
+	event := &hookkit.Event{
+		Name: hookkit.PreToolUse, PermissionMode: "default", Tool: hookkit.Tool{Name: "Bash", Command: command},
+	}
 	if c.Bool("powershell") {
 		event.Tool.Name = "PowerShell"
 	}
@@ -78,7 +84,10 @@ func explain(c *cli.Context) error {
 	options := arbiterOptions(c)
 	options.AutoUntil = consent.GrantedUntil(stateDir(c), consent.GrantIn(policy))
 	decision := policy.Arbitrate(event, options)
-	e := explanation{Verdict: verdict.Action, Rule: verdict.Rule, Reason: verdict.Reason, Instead: verdict.Advice, Arbiter: "no-allow", ArbiterReason: decision.Reason}
+	e := explanation{
+		Verdict: verdict.Action, Rule: verdict.Rule, Reason: verdict.Reason, Instead: verdict.Advice,
+		Arbiter: "no-allow", ArbiterReason: decision.Reason,
+	}
 	if decision.Allow {
 		e.Arbiter = "allow"
 	}

@@ -17,9 +17,12 @@ func exportCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "export",
 		Usage: "send the history to an OpenTelemetry collector",
-		Description: example("Sends what the endpoint has not yet accepted, as OTLP logs over HTTP, and exits 1 when that fails.\n"+
-			"The standard OTEL_* variables configure it. Set at least OTEL_EXPORTER_OTLP_ENDPOINT.",
-			"hookgen export --follow"),
+		Description: example(
+			"It sends what the collector has not yet accepted, as OTLP logs over HTTP, and\n"+
+				"exits 1 when that fails. The standard OTEL_* variables configure it. Set at\n"+
+				"least OTEL_EXPORTER_OTLP_ENDPOINT.",
+			"hookgen export --follow",
+		),
 		Flags: []cli.Flag{
 			switchFlag("follow", "keep sending until interrupted, and wait out a collector's outage"),
 			stateDirFlag(), jsonFlag(),

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/setup/compose"
+	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/rules"
 )
@@ -17,6 +19,10 @@ func switchFlag(name, help string) cli.Flag {
 
 func textFlag(name, help string) cli.Flag { return &cli.StringFlag{Name: name, Usage: help} }
 
+func flagWithDefault(name, value, help string) cli.Flag {
+	return &cli.StringFlag{Name: name, Value: value, Usage: help}
+}
+
 func jsonFlag() cli.Flag { return switchFlag("json", "print JSON") }
 
 func stateDirFlag() cli.Flag {
@@ -26,14 +32,14 @@ func stateDirFlag() cli.Flag {
 func stateDir(c *cli.Context) state.Dir { return state.Find(pathFlag(c, "state-dir")) }
 
 func policyFlag() cli.Flag {
-	return textFlag("policy", "lay the policy `FILE` over the user's and the project's")
+	return textFlag("policy", "apply the policy `FILE` on top of the user's and the project's")
 }
 
-func roleFlag() cli.Flag { return textFlag("role", "keep the agent to the role `NAME`") }
+func roleFlag() cli.Flag { return textFlag("role", "limit the agent to the policy's role `NAME`") }
 
 func arbiterFlag() cli.Flag {
 	return &cli.StringFlag{
-		Name: "arbiter", Usage: "the arbiter's `MODE`, safe or work, in the place of the policy's",
+		Name: "arbiter", Usage: "the arbiter's `MODE`, safe or work, instead of the policy's",
 		Action: func(_ *cli.Context, mode string) error { return usage(new(rules.ArbiterOptions).SetMode(mode)) },
 	}
 }
@@ -79,4 +85,37 @@ func pathFlag(c *cli.Context, name string) string {
 func absolute(path string) string {
 	path, _ = filepath.Abs(compose.ExpandHome(path))
 	return path
+}
+
+func templateFlag() cli.Flag {
+	return flagWithDefault("template", "default",
+		"the hooks to register: `NAME` is default, unattended, guard-only or none")
+}
+
+func clientVersionFlag() cli.Flag {
+	return textFlag("client-version", "the `VERSION` of Claude Code to assume (default: ask the claude on PATH)")
+}
+
+// clientVersion returns a function, so that the client is started only when its version matters.
+func clientVersion(c *cli.Context, program string) (func() handlers.ClientVersion, error) {
+	if !c.IsSet("client-version") {
+		return func() handlers.ClientVersion { return handlers.AskClientVersion(program) }, nil
+	}
+	version, err := handlers.ParseClientVersion(c.String("client-version"))
+	if err != nil {
+		return nil, usage(fmt.Errorf("--client-version: %w", err))
+	}
+	return func() handlers.ClientVersion { return version }, nil
+}
+
+func backgroundFlag() cli.Flag {
+	return flagWithDefault("background", "wait", "what to do about background work: `ACTION` is wait or ignore")
+}
+
+// choiceFlag reports whether a flag with two values has the second.
+func choiceFlag(c *cli.Context, name, first, second string) (bool, error) {
+	if value := c.String(name); value != first && value != second {
+		return false, usage(fmt.Errorf("--%s is %s or %s, not %q", name, first, second, value))
+	}
+	return c.String(name) == second, nil
 }

@@ -22,12 +22,16 @@ import (
 func grantCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "grant",
-		Usage: "let the arbiter approve all but the exceptions, for a while",
-		Description: example("It takes effect in a running Claude Code at its next request. The guard, and\nyour ask and deny rules, still apply.",
-			"hookgen grant --for 30m"),
+		Usage: "let the arbiter approve most requests, for a while",
+		Description: example(
+			"The arbiter then approves most requests, not only those that it knows to be\n"+
+				"safe. The guard, and your ask and deny rules, still apply. A running Claude Code\n"+
+				"follows the grant from its next request.",
+			"hookgen grant --for 30m",
+		),
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "for", Value: "1h", Usage: "how long, as a `DURATION` of at most 24h"},
-			textFlag("instance", "for the instance `NAME`, instead of every agent in this project and its worktrees"),
+			flagWithDefault("for", "1h", "how long, as a `DURATION` of at most 24h"),
+			textFlag("instance", "only for the instance `NAME`, not for every agent in this project"),
 			switchFlag("list", "grant nothing, and list each grant and --auto-yes that is in force"),
 			stateDirFlag(), jsonFlag(),
 		},
@@ -53,7 +57,7 @@ func giveGrant(c *cli.Context) error {
 	grant := consent.GrantIn(policy)
 	grant.Instance, grant.Until = c.String("instance"), until
 	if grant.Project == "" && grant.Instance == "" {
-		return usage(errors.New("home and the root directory are no project; go to one, or pass --instance"))
+		return usage(fmt.Errorf("%w, or pass --instance", errNoProject))
 	}
 	if err := grant.Save(stateDir(c)); err != nil {
 		return err
@@ -61,7 +65,7 @@ func giveGrant(c *cli.Context) error {
 	if c.Bool("json") {
 		return printJSON(grant)
 	}
-	say(fmt.Sprintf("auto mode for %s until %s", grantee(grant), until.Format(time.DateTime)))
+	say(fmt.Sprintf("granted for %s until %s", grantee(grant), until.Format(time.DateTime)))
 	return nil
 }
 
@@ -71,7 +75,8 @@ func listGrants(c *cli.Context) error {
 	}
 	grants, err := consent.Grants(stateDir(c))
 	grants = slices.DeleteFunc(grants, func(g consent.Grant) bool {
-		return c.IsSet("instance") && g.Instance != c.String("instance") || runHasEnded(stateDir(c), g)
+		isAnothers := c.IsSet("instance") && g.Instance != c.String("instance")
+		return isAnothers || runHasEnded(stateDir(c), g)
 	})
 	slices.SortFunc(grants, func(a, b consent.Grant) int { return a.Until.Compare(b.Until) })
 	if c.Bool("json") {
@@ -82,7 +87,8 @@ func listGrants(c *cli.Context) error {
 	}
 	var rows [][]string
 	for _, g := range grants {
-		rows = append(rows, []string{grantee(g), "until " + g.Until.Local().Format(time.DateTime), "given in " + cmp.Or(g.Project, "no project")})
+		until := g.Until.Local().Format(time.DateTime)
+		rows = append(rows, []string{grantee(g), "until " + until, "given in " + cmp.Or(g.Project, "no project")})
 	}
 	return cmp.Or(err, terminal.Table(os.Stdout, rows))
 }

@@ -27,7 +27,7 @@ func initCommand() *cli.Command {
 func initPolicy(c *cli.Context) error {
 	policy := rules.Load(rules.Options{})
 	if policy.Project() == "" {
-		return usage(errors.New("home and the root directory are no project; go to one"))
+		return usage(errNoProject)
 	}
 	report := struct {
 		Path    string `json:"path"`

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -22,10 +21,14 @@ func installCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "install",
 		Usage: "add the hooks to a coding agent's own settings",
-		Description: example("It shows the difference and asks, and keeps a backup. For a read-only file it\n"+
-			"prints what to add. Run it again after the programs have moved or Claude Code\nhas been upgraded.",
-			"hookgen install --dry-run", "hookgen install --scope project --yes",
-			"hookgen install --client all --dry-run"),
+		Description: example(
+			"It shows the difference and asks, and keeps a backup. For a read-only file it\n"+
+				"prints what to add. Run it again after the programs have moved or Claude Code\n"+
+				"has been upgraded.",
+			"hookgen install --dry-run",
+			"hookgen install --scope project --yes",
+			"hookgen install --client all --dry-run",
+		),
 		Flags:  append(installFlags(), arbiterFlag(), onPromptFlag(), promptTimeoutFlag()),
 		Action: forEachClient(addHooks, addClientHooks),
 	}
@@ -34,8 +37,9 @@ func installCommand() *cli.Command {
 func installFlags() []cli.Flag {
 	return []cli.Flag{
 		clientFlag(),
-		&cli.StringFlag{Name: "scope", Value: "user", Usage: "whose settings: `SCOPE` is user, project (shared), local or managed"},
-		templateFlag(), clientVersionFlag(), switchFlag("dry-run", "only show the difference"), yesFlag(), stateDirFlag(), jsonFlag(),
+		flagWithDefault("scope", "user", "whose settings: `SCOPE` is user, project (shared), local or managed"),
+		templateFlag(), clientVersionFlag(), switchFlag("dry-run", "only show the difference"), yesFlag(),
+		stateDirFlag(), jsonFlag(),
 	}
 }
 
@@ -50,7 +54,7 @@ func scopeFile(c *cli.Context) (hookkit.SettingsFile, error) {
 			return file, nil
 		}
 	}
-	return hookkit.SettingsFile{}, errors.New("home and the root directory are no project; go to one, or use --scope user")
+	return hookkit.SettingsFile{}, fmt.Errorf("%w, or use --scope user", errNoProject)
 }
 
 func addHooks(c *cli.Context) error {

@@ -13,23 +13,25 @@ import (
 
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/history/store"
-	"example.com/hookkit/cmd/internal/history/suggest"
 	"example.com/hookkit/cmd/internal/terminal"
-	"example.com/hookkit/rules"
 )
 
 func logCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "log",
-		Usage:       "list blocks, arbiter decisions and outcomes",
-		Description: example("The newest record comes last. Calls that the guard passed are not recorded.", "hookgen log --since 12h --rule 'git.*'"),
+		Name:  "log",
+		Usage: "list blocks, arbiter decisions and outcomes",
+		Description: example(
+			"The newest record comes last. Calls that the guard passed are not recorded.",
+			"hookgen log --since 12h --rule 'git.*'",
+		),
 		Flags: []cli.Flag{
 			textFlag("since", "only records after `TIME`, or within a duration such as 12h or 7d"),
 			textFlag("instance", "only records of the instance `NAME`"),
 			textFlag("rule", "only records of the rule `ID`, which may end in *"),
-			textFlag("kind", "only one `KIND`: block, ask, warn, rescue, allow, abstain, answer, deny, outcome, status or request"),
+			textFlag("kind", "only one `KIND`: block, ask, warn, rescue, allow, abstain, answer, deny, "+
+				"outcome, status or request"),
 			&cli.IntFlag{Name: "limit", Value: 50, Usage: "at most the newest `N` records; 0 is all"},
-			switchFlag("stats", "count the dialogs saved, the noisiest rules and the commands most often left to a person"),
+			switchFlag("stats", "count the dialogs saved, the noisiest rules and what is most often left to a person"),
 			stateDirFlag(), jsonFlag(),
 		},
 		Action: showLog,
@@ -78,14 +80,16 @@ func logFilter(c *cli.Context) func(store.Label) bool {
 	kind, rule, instance := journal.Kind(c.String("kind")), c.String("rule"), c.String("instance")
 	byKind, byRule, byInstance := c.IsSet("kind"), c.IsSet("rule"), c.IsSet("instance")
 	return func(label store.Label) bool {
-		if byKind && label.Kind != kind || byInstance && label.Instance != instance {
+		isOtherKind, isOtherInstance := byKind && label.Kind != kind, byInstance && label.Instance != instance
+		if isOtherKind || isOtherInstance {
 			return false
 		}
 		if byRule {
 			matches, _ := path.Match(rule, label.Rule)
 			return matches && label.Rule != ""
 		}
-		return byKind || label.Kind != journal.Status && label.Kind != journal.Request
+		isForEvents := label.Kind == journal.Status || label.Kind == journal.Request
+		return byKind || !isForEvents
 	}
 }
 
@@ -112,59 +116,7 @@ func logRow(r journal.Record) []string {
 		why += " (allow-once " + r.Code + ")"
 	}
 	when := r.Time.Local().Format(time.DateTime)
-	return []string{when, r.Instance, kind, terminal.Clip(r.Tool, 40), terminal.Clip(subject, 70), terminal.Clip(why, 120)}
-}
-
-func showStats(c *cli.Context, records []journal.Record) error {
-	const shown = 10
-	kinds, byRule, left := map[journal.Kind]int{}, map[string]int{}, leftByShape(c, records)
-	for _, r := range records {
-		switch {
-		case r.Rule != "" && r.Kind == journal.Allow:
-			continue // an allow-once saves no dialog
-		case r.Rule != "":
-			byRule[r.Rule] += r.Count
-		}
-		kinds[r.Kind] += r.Count
+	return []string{
+		when, r.Instance, kind, terminal.Clip(r.Tool, 40), terminal.Clip(subject, 70), terminal.Clip(why, 120),
 	}
-	stats := struct {
-		DialogsSaved int     `json:"dialogs_saved"`
-		LeftToPerson int     `json:"left_to_person"`
-		Blocks       int     `json:"blocks"`
-		Rules        []tally `json:"rules"`
-		Commands     []tally `json:"commands"`
-	}{kinds[journal.Allow], kinds[journal.Abstain], kinds[journal.Block], mostFrequent(byRule, shown), mostFrequent(left, shown)}
-	if c.Bool("json") {
-		return printJSON(stats)
-	}
-	fmt.Printf("%d dialogs saved, %d left to a person, %d blocks\n", stats.DialogsSaved, stats.LeftToPerson, stats.Blocks)
-	return cmp.Or(printTallies("Noisiest rules", stats.Rules), printTallies("Most often left to a person", stats.Commands))
-}
-
-// leftByShape counts the dialogs by the shape of their cause. A shape with only one command goes by that command.
-func leftByShape(c *cli.Context, records []journal.Record) map[string]int {
-	j, _ := newJudge(c, rules.Options{}) // under a broken policy an older record stays by itself
-	byShape := map[string]map[string]int{}
-	for _, r := range records {
-		if r.Kind != journal.Abstain {
-			continue
-		}
-		if r.Shape == "" {
-			r.Shape = cmp.Or(j.policy(r.CWD).Arbitrate(suggest.Event(r), rules.ArbiterOptions{}).Shape, r.Command)
-		}
-		if byShape[r.Shape] == nil {
-			byShape[r.Shape] = map[string]int{}
-		}
-		byShape[r.Shape][r.Command] += r.Count
-	}
-	left := map[string]int{}
-	for name, commands := range byShape {
-		for command, count := range commands {
-			if len(commands) == 1 {
-				name = command
-			}
-			left[name] += count
-		}
-	}
-	return left
 }

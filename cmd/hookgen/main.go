@@ -11,8 +11,6 @@ import (
 
 	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/cmd/internal/terminal"
-	"example.com/hookkit/cmd/internal/version"
-	"example.com/hookkit/hookkit/userfile"
 )
 
 const (
@@ -20,6 +18,8 @@ const (
 	exitUsage       = 64
 	exitInternal    = 70
 )
+
+var errNoProject = errors.New("home and the root directory are no project; go to one")
 
 // An exitCode ends the program with nothing more to say.
 type exitCode int
@@ -59,70 +59,11 @@ func run(args []string) (code int) {
 		return int(exit)
 	}
 	warn(err.Error())
-	if errors.As(err, new(usageError)) || errors.As(err, new(versioned.NewerError)) || errors.As(err, new(cli.ExitCoder)) {
+	isBadCommandLine := errors.As(err, new(usageError)) || errors.As(err, new(cli.ExitCoder))
+	if isBadCommandLine || errors.As(err, new(versioned.NewerError)) {
 		return exitUsage
 	}
 	return exitInternal
 }
 
 func warn(message string) { fmt.Fprintln(os.Stderr, "hookgen:", terminal.SafeLines(message)) }
-
-func newApp() *cli.App {
-	cli.VersionPrinter = func(*cli.Context) { fmt.Println("hookgen", version.Version) }
-	app := &cli.App{
-		Name:                      "hookgen",
-		Usage:                     "set up Hookkit's hooks for Claude Code, and read what they record",
-		Version:                   version.Version,
-		DisableSliceFlagSeparator: true,
-		ExitErrHandler:            func(*cli.Context, error) {},
-	}
-	for _, group := range []struct {
-		name     string
-		commands []*cli.Command
-	}{
-		{"Set up", []*cli.Command{mergeCommand(), installCommand(), uninstallCommand(), doctorCommand(), pluginCommand(), completionCommand(), inspectStoreCommand()}},
-		{"Policy", []*cli.Command{initCommand(), explainCommand(), rulesCommand(), testCommand(), replayCommand(), trustCommand(), allowOnceCommand(), grantCommand(), revokeCommand()}},
-		{"Runs", []*cli.Command{runCommand(), resumeCommand(), outcomeCommand(), statusCommand(), waitCommand(), answerCommand(), stopCommand(), whoamiCommand(), envCommand()}},
-		{"History", []*cli.Command{reportCommand(), logCommand(), eventsCommand(), suggestCommand(), undoCommand(), exportCommand()}},
-	} {
-		for _, command := range group.commands {
-			command.Category = group.name
-			app.Commands = append(app.Commands, command)
-		}
-	}
-	app.Action, app.OnUsageError = chooseCommand(app.Commands), flagError
-	prepare(app.Commands)
-	return app
-}
-
-func prepare(commands []*cli.Command) {
-	for _, command := range commands {
-		command.OnUsageError, command.HideHelpCommand = flagError, true
-		if command.ArgsUsage == "" && command.Subcommands == nil {
-			command.Before = func(c *cli.Context) error { return wantArgs(c, 0, 0) }
-		}
-		prepare(command.Subcommands)
-	}
-}
-
-// chooseCommand is the action when no subcommand matched.
-func chooseCommand(commands []*cli.Command) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		var names []string
-		for _, command := range commands {
-			if !command.Hidden {
-				names = append(names, command.Name)
-			}
-		}
-		if c.NArg() == 0 {
-			c.App.Writer = os.Stderr
-			return errors.Join(cli.ShowSubcommandHelp(c), exitCode(exitUsage))
-		}
-		name := c.Args().First()
-		return usage(fmt.Errorf("there is no command %q. Did you mean %q?", name, userfile.Nearest(name, names)))
-	}
-}
-
-func flagError(c *cli.Context, err error, _ bool) error {
-	return usage(fmt.Errorf("%w; see %s --help", err, c.Command.HelpName))
-}

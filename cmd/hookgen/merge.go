@@ -11,7 +11,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/setup/compose"
-	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
 )
@@ -21,9 +20,13 @@ func mergeCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "merge",
 		Usage: "merge your settings and the hooks into one file for claude --settings",
-		Description: example("Sources apply in the order given, and the later wins. Whatever would make\nClaude Code drop the file is refused.",
-			"hookgen merge --inline '{\"model\": \"opus\"}' --outcome outcome.json -o settings.json"),
-		Flags: append(mergeFlags(&sources), &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE` instead of stdout"}),
+		Description: example(
+			"Sources apply in the order given, and the later wins. It refuses settings that\n"+
+				"would make Claude Code ignore the file.",
+			"hookgen merge --inline '{\"model\": \"opus\"}' --outcome outcome.json -o settings.json",
+		),
+		Flags: append(mergeFlags(&sources),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE` instead of stdout"}),
 		Action: func(c *cli.Context) error {
 			request, err := mergeRequest(c, sources, "claude")
 			if err != nil {
@@ -71,42 +74,22 @@ func mergeFlags(sources *sourceList) []cli.Flag {
 		source("command", "a shell `COMMAND` that prints settings"),
 		source("config", "a TOML `FILE` whose claude_settings lists sources"),
 		textFlag("agent", "also use the [[agents]] entry of this `NAME` in --config"),
-		&cli.StringFlag{Name: "command-timeout", Value: "10s", Usage: "how long a source's command may run, as a `DURATION`"},
+		flagWithDefault("command-timeout", "10s", "how long a source's command may run, as a `DURATION`"),
 		templateFlag(),
 		clientVersionFlag(),
-		textFlag("outcome", "have the outcome written to `FILE`, and remove the old one"),
+		textFlag("outcome", "write how the run ends to `FILE`; an old one is removed first"),
 		textFlag("instance", "record the run under this `NAME`"),
-		textFlag("auto-yes", "approve all but the exceptions for a `DURATION` of at most 24h"),
+		textFlag("auto-yes", "approve most requests, as hookgen grant does, for a `DURATION` of at most 24h"),
 		onPromptFlag(), promptTimeoutFlag(),
 		policyFlag(), roleFlag(), arbiterFlag(), stateDirFlag(),
 	}
 }
 
-func templateFlag() cli.Flag {
-	return &cli.StringFlag{Name: "template", Value: "default", Usage: "the hooks to register: `NAME` is default, unattended, guard-only or none"}
-}
-
-func clientVersionFlag() cli.Flag {
-	return textFlag("client-version", "the Claude Code `VERSION` to write for (default: ask the claude on PATH)")
-}
-
-// clientVersion returns a function, so that the client is started only when its version matters.
-func clientVersion(c *cli.Context, program string) (func() handlers.ClientVersion, error) {
-	if !c.IsSet("client-version") {
-		return func() handlers.ClientVersion { return handlers.AskClientVersion(program) }, nil
-	}
-	version, err := handlers.ParseClientVersion(c.String("client-version"))
-	if err != nil {
-		return nil, usage(fmt.Errorf("--client-version: %w", err))
-	}
-	return func() handlers.ClientVersion { return version }, nil
-}
-
 func mergeRequest(c *cli.Context, sources sourceList, client string) (compose.Request, error) {
 	request := compose.Request{
-		Template: c.String("template"), Instance: c.String("instance"), Policy: pathFlag(c, "policy"), Role: c.String("role"),
-		ArbiterMode: c.String("arbiter"),
-		Outcome:     pathFlag(c, "outcome"), StateDir: pathFlag(c, "state-dir"),
+		Template: c.String("template"), Instance: c.String("instance"), ArbiterMode: c.String("arbiter"),
+		Policy: pathFlag(c, "policy"), Role: c.String("role"),
+		Outcome: pathFlag(c, "outcome"), StateDir: pathFlag(c, "state-dir"),
 	}
 	var grantErr, clientErr, promptErr error
 	request.Prompting, promptErr = promptFlags(c)
@@ -130,7 +113,8 @@ func mergeRequest(c *cli.Context, sources sourceList, client string) (compose.Re
 			inlines++
 			loader = compose.Inline(fmt.Sprintf("--inline #%d", inlines), source.value)
 		case "command":
-			loader = compose.Command(fmt.Sprintf("--command %q", source.value), "", limit, shell.Local().Argv(source.value)...)
+			argv := shell.Local().Argv(source.value)
+			loader = compose.Command(fmt.Sprintf("--command %q", source.value), "", limit, argv...)
 		case "config":
 			loader = compose.Config(source.value, c.String("agent"), limit)
 		}

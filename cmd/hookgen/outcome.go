@@ -15,8 +15,10 @@ func outcomeCommand() *cli.Command {
 		Name:      "outcome",
 		Usage:     "print how a run ended, and exit with its code",
 		ArgsUsage: "FILE",
-		Description: example("FILE is an outcome file, a raw Stop or StopFailure payload, or - for stdin.\n\n"+exitCodeHelp,
-			"hookgen outcome outcome.json"),
+		Description: example(
+			"FILE is an outcome file, a raw Stop or StopFailure payload, or - for stdin.\n\n"+exitCodeHelp,
+			"hookgen outcome outcome.json",
+		),
 		Flags: []cli.Flag{jsonFlag()},
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 1, 1); err != nil {

@@ -15,8 +15,11 @@ func pluginCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "plugin",
 		Usage: "write a Claude Code plugin that holds the hooks and their programs",
-		Description: example("The folder becomes a marketplace named hookkit. It must be new or empty, or one\n"+
-			"that this command has written.", "hookgen plugin -o ~/hookkit-marketplace"),
+		Description: example(
+			"The folder becomes a marketplace named hookkit. It must be new or empty, or one\n"+
+				"that this command has written.",
+			"hookgen plugin -o ~/hookkit-marketplace",
+		),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the marketplace into `DIR`"},
 			&cli.StringSliceFlag{

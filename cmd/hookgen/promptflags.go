@@ -9,7 +9,7 @@ import (
 )
 
 func onPromptFlag() cli.Flag {
-	return textFlag("on-prompt", "when the arbiter does not approve a request, `wait` for hookgen answer, or deny it")
+	return textFlag("on-prompt", "for a request that is not approved: `ACTION` is wait (for hookgen answer) or deny")
 }
 
 func promptTimeoutFlag() cli.Flag {

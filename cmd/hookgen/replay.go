@@ -1,19 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"hash/crc32"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/hookenv"
-	"example.com/hookkit/cmd/internal/run/transcript"
-	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules"
@@ -24,36 +18,19 @@ func replayCommand() *cli.Command {
 		Name:      "replay",
 		Usage:     "judge the tool calls in past transcripts, to try a policy out",
 		ArgsUsage: "[TRANSCRIPT...]",
-		Description: example("With no TRANSCRIPT it reads all of Claude Code's. Nothing is run, rescued or\nrecorded. Calls are judged against the files as they are now.",
-			"hookgen replay --policy .claude/hookkit.toml"),
+		Description: example(
+			"With no TRANSCRIPT it reads all of Claude Code's. Nothing is run, rescued or\n"+
+				"recorded. Calls are judged against the files as they are now. OLD stands in for\n"+
+				"--policy, or else for the project's policy.",
+			"hookgen replay --policy .claude/hookkit.toml",
+		),
 		Flags: []cli.Flag{
 			policyFlag(), roleFlag(), arbiterFlag(),
-			textFlag("against", "list only the verdicts that differ from those under the policy `OLD`, which stands in for --policy, or else for the project's"),
+			textFlag("against", "list only the verdicts that differ from those under the policy `OLD`"),
 			stateDirFlag(), jsonFlag(),
 		},
 		Action: replay,
 	}
-}
-
-// A judge gives verdicts under one set of options, for any project.
-type judge struct {
-	dir      state.Dir
-	options  rules.Options
-	arbiter  rules.ArbiterOptions
-	policies map[string]*rules.Policy
-}
-
-func newJudge(c *cli.Context, options rules.Options) (*judge, error) {
-	j := &judge{stateDir(c), options, arbiterOptions(c), map[string]*rules.Policy{}}
-	return j, usage(j.policy("").Err())
-}
-
-func (j *judge) policy(project string) *rules.Policy {
-	if j.policies[project] == nil {
-		j.options.ProjectDir = project
-		j.policies[project] = consent.Load(j.dir, j.options)
-	}
-	return j.policies[project]
 }
 
 // replayed is what the guard and the arbiter make of one call.
@@ -77,7 +54,8 @@ func (j *judge) replayed(project string, event *hookkit.Event) replayed {
 		return replayed{Verdict: rules.Block, Rule: "over the limits"}
 	}
 	// Only shell commands count as dialogs: the client asks about few other reads.
-	return replayed{verdict.Action, verdict.Rule, event.Tool.Source() != "" && policy.Arbitrate(event, j.arbiter).Allow}
+	approved := event.Tool.Source() != "" && policy.Arbitrate(event, j.arbiter).Allow
+	return replayed{verdict.Action, verdict.Rule, approved}
 }
 
 type replaySummary struct {
@@ -111,7 +89,11 @@ func replay(c *cli.Context) error {
 	summary.Transcripts, err = eachPastCall(c.Args().Slice(), func(file, project string, event *hookkit.Event) {
 		now := current.replayed(project, event)
 		summary.add(now)
-		if old != nil && printChange(c, replayChange{file, redact.Text(hookenv.Subject(event.Tool), 2000), old.replayed(project, event), now}) {
+		if old == nil {
+			return
+		}
+		command := redact.Text(hookenv.Subject(event.Tool), 2000)
+		if printChange(c, replayChange{file, command, old.replayed(project, event), now}) {
 			changes++
 		}
 	})
@@ -126,37 +108,6 @@ func replay(c *cli.Context) error {
 		return printJSON(summary)
 	}
 	return summary.print()
-}
-
-// eachPastCall visits each tool call once, in the transcripts under paths or else in all of Claude Code's.
-func eachPastCall(paths []string, visit func(file, project string, event *hookkit.Event)) (transcripts int, err error) {
-	if len(paths) == 0 {
-		paths = []string{transcript.Root()}
-	}
-	files, err := transcript.Find(paths...)
-	if err != nil {
-		return 0, usage(err)
-	}
-	seen, calls, lastReport := map[string]bool{}, 0, time.Now()
-	for i, file := range files {
-		project := "" // where the session started
-		err := transcript.ToolCalls(file, func(event *hookkit.Event) {
-			// A resumed session repeats its earlier calls.
-			if id := event.Tool.UseID + "\x00" + fmt.Sprint(crc32.ChecksumIEEE([]byte(event.Tool.Input))); event.Tool.UseID == "" || !seen[id] {
-				seen[id], project = true, cmp.Or(project, event.CWD)
-				calls++
-				visit(file, project, event)
-			}
-			if time.Since(lastReport) > time.Second {
-				lastReport = time.Now()
-				warn(fmt.Sprintf("transcript %d of %d, %d calls so far", i+1, len(files), calls))
-			}
-		})
-		if err != nil {
-			return 0, usage(err)
-		}
-	}
-	return len(files), nil
 }
 
 func printChange(c *cli.Context, change replayChange) (changed bool) {
@@ -185,6 +136,7 @@ func (s *replaySummary) add(a replayed) {
 }
 
 func (s *replaySummary) print() error {
-	fmt.Printf("%d tool calls in %d transcripts: %d blocked, up to %d dialogs saved\n", s.Calls, s.Transcripts, s.Blocked, s.DialogsSaved)
+	fmt.Printf("%d tool calls in %d transcripts: %d blocked, up to %d dialogs saved\n",
+		s.Calls, s.Transcripts, s.Blocked, s.DialogsSaved)
 	return printTallies("By rule", mostFrequent(s.Rules, len(s.Rules)))
 }

@@ -20,10 +20,12 @@ func reportCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "report",
 		Usage: "show what each run cost, how long it took and what it changed",
-		Description: example("What needs a person comes first. With --json, the runs are oldest first.",
-			"hookgen report --since 12h"),
+		Description: example(
+			"What needs a person comes first. With --json, the runs are oldest first.",
+			"hookgen report --since 12h",
+		),
 		Flags: []cli.Flag{
-			textFlag("since", "only the runs that went on after `TIME`, such as 12h or 2026-01-02T03:04:05Z"),
+			textFlag("since", "only runs active after `TIME`, or within a duration such as 12h or 7d"),
 			textFlag("html", "write a self-contained page to `FILE` instead of the text"),
 			stateDirFlag(), jsonFlag(),
 		},
@@ -33,7 +35,7 @@ func reportCommand() *cli.Command {
 
 func showReport(c *cli.Context) error {
 	since, err := sinceFlag(c)
-	if err = cmp.Or(wantArgs(c, 0, 0), err); err != nil {
+	if err != nil {
 		return err
 	}
 	if c.IsSet("html") && c.String("html") == "" {

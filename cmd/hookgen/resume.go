@@ -16,19 +16,25 @@ import (
 
 func resumeCommand() *cli.Command {
 	var sources sourceList
+	namesTheRun := func(flag cli.Flag) bool { return flag.Names()[0] == "instance" }
 	return &cli.Command{
 		Name:      "resume",
 		Usage:     "continue a finished run's session, in its folder and with its settings",
 		ArgsUsage: "NAME [-- PROMPT or ARGS...]",
-		Description: example("The flags of the run and of its client hold again, and those given here win.\n\n"+exitCodeHelp,
-			"hookgen resume w1 -- 'Now add a test'"),
-		Flags:  slices.DeleteFunc(runFlags(&sources), func(flag cli.Flag) bool { return flag.Names()[0] == "instance" }),
+		Description: example(
+			"It reuses the flags that the run and Claude Code were started with. Those given\n"+
+				"here win.\n\n"+exitCodeHelp,
+			"hookgen resume w1 -- 'Now add a test'",
+		),
+		Flags:  slices.DeleteFunc(runFlags(&sources), namesTheRun),
 		Action: func(c *cli.Context) error { return resume(c, sources) },
 	}
 }
 
-// The first are in the merged file by the time of a resume, and the others are about one call.
-var unrepeatedFlags = []string{"file", "inline", "command", "config", "agent", "auto-yes", "instance", "state-dir", "dry-run", "json"}
+// A resume does not repeat these: the sources are in the merged file by then, and the others are about one call.
+var unrepeatedFlags = []string{
+	"file", "inline", "command", "config", "agent", "auto-yes", "instance", "state-dir", "dry-run", "json",
+}
 
 func repeatedFlags(c *cli.Context) map[string]string {
 	flags := map[string]string{}
@@ -56,10 +62,11 @@ func resume(c *cli.Context, sources sourceList) error {
 	if err != nil {
 		return usage(err)
 	}
-	// What follows the run's own arguments is more, less its --settings.
+	// Parsing has taken any --settings out of the new arguments, which follow the run's own.
 	own := len(recipe.Client) - 1
 	line.Args, more = line.Args[:own], line.Args[own:]
-	if isUnattended := line.Print || c.Bool("exit-on-stop") || c.IsSet("verify"); isUnattended && !launch.HasPrompt(more) {
+	isUnattended := line.Print || c.Bool("exit-on-stop") || c.IsSet("verify")
+	if isUnattended && !launch.HasPrompt(more) {
 		more = append([]string{launch.ContinuePrompt}, more...)
 	}
 	line = line.Resume(sessionID, more...)
@@ -69,7 +76,8 @@ func resume(c *cli.Context, sources sourceList) error {
 	}
 	request.Instance = name
 	if !c.IsSet("auto-yes") && !recipe.AutoUntil.IsZero() {
-		if consent.GrantedUntil(stateDir(c), consent.Grant{AutoYes: recipe.AutoID, Until: recipe.AutoUntil}).After(time.Now()) {
+		grant := consent.Grant{AutoYes: recipe.AutoID, Until: recipe.AutoUntil}
+		if consent.GrantedUntil(stateDir(c), grant).After(time.Now()) {
 			request.AutoUntil, request.AutoID = recipe.AutoUntil, recipe.AutoID
 		} else {
 			warn("warning: the run's --auto-yes has ended; give it again to renew it")

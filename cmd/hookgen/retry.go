@@ -13,9 +13,11 @@ import (
 
 func retryFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.UintFlag{Name: "retries", Usage: "resume the session up to `N` times after a server error or a rate limit"},
-		&cli.StringFlag{Name: "retry-delay", Value: "30s", Usage: "the `DURATION` of the first pause, which then doubles"},
-		&cli.StringFlag{Name: "max-wait", Value: "6h", Usage: "the longest pause, as a `DURATION`; a limit that resets later ends the run"},
+		&cli.UintFlag{
+			Name: "retries", Usage: "resume the session up to `N` times after a server error or a rate limit",
+		},
+		flagWithDefault("retry-delay", "30s", "the `DURATION` of the first pause, which then doubles"),
+		flagWithDefault("max-wait", "6h", "the longest pause, as a `DURATION`; a limit that resets later ends the run"),
 		textFlag("verify", "after a completed turn, run the shell `COMMAND`, and exit 22 if it fails"),
 		&cli.UintFlag{Name: "verify-retries", Usage: "first hand the failure back to the agent, up to `N` times"},
 	}

@@ -13,12 +13,15 @@ import (
 func revokeCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "revoke",
-		Usage: "end auto mode, whether grant or --auto-yes gave it",
-		Description: example("By default it ends all that was given in this project, in any of its worktrees.",
-			"hookgen revoke"),
+		Usage: "end the grants that hookgen grant or --auto-yes gave",
+		Description: example(
+			"By default it ends those that were given in this project, in any of its\n"+
+				"worktrees.",
+			"hookgen revoke",
+		),
 		Flags: []cli.Flag{
-			textFlag("instance", "end what was given to the instance `NAME`"),
-			switchFlag("all", "end every grant and every --auto-yes"),
+			textFlag("instance", "end the grants of the instance `NAME`"),
+			switchFlag("all", "end every grant, in every project"),
 			stateDirFlag(), jsonFlag(),
 		},
 		Action: revoke,
@@ -52,7 +55,7 @@ func revoke(c *cli.Context) error {
 		return cmp.Or(err, printJSON(ended...))
 	}
 	for _, grant := range ended {
-		say("ended auto mode for " + grantee(grant))
+		say("ended the grant for " + grantee(grant))
 	}
 	if len(ended) == 0 && err == nil {
 		warn("no grant was in force")

@@ -16,12 +16,17 @@ import (
 
 func rulesCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "rules",
-		Usage:       "list the guard's rules, or show one",
-		ArgsUsage:   "[ID]",
-		Description: example("ID is a rule, a pack, or a pattern such as 'git.*'.", "hookgen rules git.force-push"),
-		Flags:       []cli.Flag{switchFlag("markdown", "print the rule reference"), policyFlag(), roleFlag(), stateDirFlag(), jsonFlag()},
-		Action:      showRules,
+		Name:      "rules",
+		Usage:     "list the guard's rules, or show one",
+		ArgsUsage: "[ID]",
+		Description: example(
+			"ID is a rule, a pack, or a pattern such as 'git.*'.",
+			"hookgen rules git.force-push",
+		),
+		Flags: []cli.Flag{
+			switchFlag("markdown", "print the rule reference"), policyFlag(), roleFlag(), stateDirFlag(), jsonFlag(),
+		},
+		Action: showRules,
 	}
 }
 
@@ -79,7 +84,9 @@ func alternative(r rules.Rule, quote string) string {
 }
 
 func details(r rules.Rule) [][]string {
-	rows := [][]string{{"rule:", r.ID}, {"action:", shownAction(r)}, {"why:", r.Reason}, {"instead:", alternative(r, "")}}
+	rows := [][]string{
+		{"rule:", r.ID}, {"action:", shownAction(r)}, {"why:", r.Reason}, {"instead:", alternative(r, "")},
+	}
 	for _, command := range r.Block {
 		rows = append(rows, []string{"stops:", command})
 	}
@@ -90,32 +97,4 @@ func details(r rules.Rule) [][]string {
 		rows = append(rows, []string{"except:", exception.String() + "   (from " + exception.Source + ")"})
 	}
 	return rows
-}
-
-func reference(list []rules.Rule) string {
-	var page strings.Builder
-	page.WriteString(`# Rules
-
-<!-- Generated from the rules by make docs. -->
-
-Each rule blocks unless it says otherwise, and a [policy](policy.md) can change that. The examples are run as tests, on the
-[fixtures' machine](../fixtures/cases/README.md). [The guard](guard.md) explains how commands and paths are resolved.
-`)
-	previous := ""
-	for _, r := range list {
-		if pack, _, _ := strings.Cut(r.ID, "."); pack != previous {
-			fmt.Fprintf(&page, "\n## %s\n", pack)
-			previous = pack
-		}
-		fmt.Fprintf(&page, "\n### %s\n\n%s", r.ID, r.Reason)
-		if r.Action != rules.Block {
-			fmt.Fprintf(&page, " Its action is `%s`.", r.Action)
-		}
-		fmt.Fprintf(&page, "\n\n%s\n\n```text\n", alternative(r, "`"))
-		for _, row := range details(r)[4:] {
-			fmt.Fprintf(&page, "%-8s%s\n", row[0], row[1])
-		}
-		page.WriteString("```\n")
-	}
-	return page.String()
 }

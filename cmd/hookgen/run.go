@@ -26,10 +26,13 @@ func runCommand() *cli.Command {
 	var sources sourceList
 	return &cli.Command{
 		Name:      "run",
-		Usage:     "run Claude Code under the hooks, and exit with how the run ended",
+		Usage:     "run Claude Code under the hooks; the exit code says how it ended",
 		ArgsUsage: "-- claude [ARGS...]",
-		Description: example("It merges a private settings file, folding in any --settings of the client's\ncommand line. The program may be a wrapper of your own.\n\n"+exitCodeHelp,
-			"hookgen run --dry-run --template unattended --timeout 30m -- claude -p 'Fix the build'"),
+		Description: example(
+			"It merges your settings and the hooks into a private file, with any --settings\n"+
+				"that follows claude. In the place of claude you may name a wrapper of your own.\n\n"+exitCodeHelp,
+			"hookgen run --dry-run --template unattended --timeout 30m -- claude -p 'Fix the build'",
+		),
 		Flags: runFlags(&sources),
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 1, -1); err != nil {
@@ -48,7 +51,8 @@ func runCommand() *cli.Command {
 func runFlags(sources *sourceList) []cli.Flag {
 	return append(append(mergeFlags(sources), retryFlags()...),
 		textFlag("timeout", "end the client after a `DURATION`"),
-		textFlag("start-timeout", "end the client if no hook fires within a `DURATION` (default: 60s with -p or --exit-on-stop, else none)"),
+		textFlag("start-timeout", "end the client if no hook fires within a `DURATION` "+
+			"(default: 60s with -p or --exit-on-stop, else none)"),
 		textFlag("stall-timeout", "end the client once nothing has happened for a `DURATION`"),
 		switchFlag("reap", "end the processes that the run leaves behind"),
 		switchFlag("exit-on-stop", "close an interactive client once its outcome is final"),
@@ -58,18 +62,6 @@ func runFlags(sources *sourceList) []cli.Flag {
 		switchFlag("dry-run", "print the command line and the settings, and run nothing"),
 		switchFlag("json", "with --dry-run, print JSON"),
 	)
-}
-
-func backgroundFlag() cli.Flag {
-	return &cli.StringFlag{Name: "background", Value: "wait", Usage: "`wait` for background work to end, or ignore it"}
-}
-
-// choiceFlag reports whether a flag with two values has the second.
-func choiceFlag(c *cli.Context, name, first, second string) (bool, error) {
-	if value := c.String(name); value != first && value != second {
-		return false, usage(fmt.Errorf("--%s is %s or %s, not %q", name, first, second, value))
-	}
-	return c.String(name) == second, nil
 }
 
 func runLimits(c *cli.Context, line launch.CommandLine) (launch.Limits, error) {
@@ -117,7 +109,8 @@ func runClient(c *cli.Context, line launch.CommandLine, request compose.Request)
 	if c.Bool("dry-run") {
 		return showRun(c, request, line.With(record.SettingsPath()))
 	}
-	job.Record, job.Recipe = record, launch.Recipe{Flags: repeatedFlags(c), AutoUntil: request.AutoUntil, AutoID: request.AutoID}
+	job.Record = record
+	job.Recipe = launch.Recipe{Flags: repeatedFlags(c), AutoUntil: request.AutoUntil, AutoID: request.AutoID}
 	job.Settings = func() ([]byte, error) { return runSettings(line.Program, request) }
 	watch := worktreeWatch{log: record.Log, outcomeFile: request.Outcome}
 	job.Begin, job.End = watch.begin, watch.leaveResult
@@ -128,9 +121,9 @@ func runClient(c *cli.Context, line launch.CommandLine, request compose.Request)
 		job.Audit = envCheck(record, request.Outcome)
 	}
 	if c.String("notify") != "" {
-		watch := events.RunWatch{Dir: record.Log.Dir, Run: record.Run.ID, Command: c.String("notify"), Warn: warn}
-		watch.EachTurn = job.StaysOpen()
-		job.Watch = watch.Start
+		notices := events.RunWatch{Dir: record.Log.Dir, Run: record.Run.ID, Command: c.String("notify"), Warn: warn}
+		notices.EachTurn = job.StaysOpen()
+		job.Watch = notices.Start
 	}
 	final, err := job.Run()
 	return cmp.Or[error](usage(err), exitCode(final.Status.ExitCode()))

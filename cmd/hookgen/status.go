@@ -20,10 +20,15 @@ import (
 func statusCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "status",
-		Usage:     "show how each instance stands",
+		Usage:     "show what each agent is doing, or how it ended",
 		ArgsUsage: "[NAME...]",
-		Description: example("Those that need a person come first, and then the newest. With one NAME it exits\n"+
-			"with that instance's code.\n\n"+exitCodeHelp, "hookgen status", "hookgen status --needs-me"),
+		Description: example(
+			"An instance is an agent that the hooks have seen, under its name. Those that\n"+
+				"need a person come first, and then the newest. With one NAME it exits with that\n"+
+				"instance's code.\n\n"+exitCodeHelp,
+			"hookgen status",
+			"hookgen status --needs-me",
+		),
 		Flags: []cli.Flag{
 			switchFlag("watch", "keep showing it; on a terminal, with keys to answer, stop and read the log"),
 			textFlag("since", "only those with an event after `TIME`, or within a duration such as 12h"),
@@ -118,8 +123,8 @@ func statusRows(c *cli.Context, unreadable func(error)) ([]statusRow, error) {
 	for i := range states {
 		row := &rows[i]
 		row.View = states[i].View(time.Now())
-		row.hidden = row.UpdatedAt.Before(since) ||
-			c.Bool("live") && !row.Active() || c.Bool("needs-me") && !row.NeedsPerson()
+		failsLive, failsNeedsMe := c.Bool("live") && !row.Active(), c.Bool("needs-me") && !row.NeedsPerson()
+		row.hidden = row.UpdatedAt.Before(since) || failsLive || failsNeedsMe
 		if !row.hidden && row.Client == "" {
 			transcripts[i] = row.TranscriptPath
 		}

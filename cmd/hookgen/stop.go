@@ -16,10 +16,13 @@ import (
 func stopCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "stop",
-		Usage:     "end runs of hookgen run, which then exit 4",
+		Usage:     "end runs that hookgen run started",
 		ArgsUsage: "NAME...",
-		Description: example("It returns once they have ended, and exits 1 if a name had no live run.",
-			"hookgen stop --all"),
+		Description: example(
+			"Each of them exits 4. It returns once they have ended, and exits 1 if a name\n"+
+				"had no live run.",
+			"hookgen stop --all",
+		),
 		Flags:  []cli.Flag{switchFlag("all", "end every live run"), stateDirFlag(), jsonFlag()},
 		Action: stopRuns,
 	}

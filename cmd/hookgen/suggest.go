@@ -22,11 +22,15 @@ import (
 func suggestCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "suggest",
-		Usage:     "turn the dialogs that recur into policy",
+		Usage:     "suggest rules for the permission dialogs that recur",
 		ArgsUsage: "[TRANSCRIPT...] [FILE.toml]",
-		Description: example("It lists the narrowest rules that would have saved the most dialogs. --write adds\n"+
-			"those that you choose to FILE.toml, to --policy, or else to the project's policy.",
-			"hookgen suggest --since 7d", "hookgen suggest --replay --write"),
+		Description: example(
+			"It lists the narrowest rules that would have saved the most dialogs. --write\n"+
+				"adds those that you choose to FILE.toml, to --policy, or else to the project's\n"+
+				"policy.",
+			"hookgen suggest --since 7d",
+			"hookgen suggest --replay --write",
+		),
 		Flags: []cli.Flag{
 			textFlag("since", "only history after `TIME`, or within a duration such as 12h or 7d"),
 			switchFlag("replay", "also read each TRANSCRIPT, or with none all of Claude Code's"),
@@ -53,7 +57,8 @@ func runSuggest(c *cli.Context) error {
 		return err
 	}
 	if only := c.StringSlice("only"); len(only) > 0 {
-		suggestions = slices.DeleteFunc(suggestions, func(s suggest.Suggestion) bool { return !slices.Contains(only, s.Rule) })
+		isLeftOut := func(s suggest.Suggestion) bool { return !slices.Contains(only, s.Rule) }
+		suggestions = slices.DeleteFunc(suggestions, isLeftOut)
 		if len(suggestions) == 0 {
 			return usage(errors.New("--only names no rule that is suggested"))
 		}
@@ -65,10 +70,12 @@ func runSuggest(c *cli.Context) error {
 }
 
 // pastCalls counts equal calls, so that each is judged once.
-type pastCalls map[[3]string]suggest.Call
+type pastCalls map[pastCallKey]suggest.Call
+
+type pastCallKey struct{ dir, tool, subject string }
 
 func (p pastCalls) add(call suggest.Call) {
-	key := [...]string{call.Event.CWD, call.Event.Tool.Name, hookenv.Subject(call.Event.Tool)}
+	key := pastCallKey{call.Event.CWD, call.Event.Tool.Name, hookenv.Subject(call.Event.Tool)}
 	call.Count += p[key].Count
 	p[key] = call
 }

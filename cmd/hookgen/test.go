@@ -17,8 +17,13 @@ func testCommand() *cli.Command {
 		Name:      "test",
 		Usage:     "check the hooks against fixtures",
 		ArgsUsage: "[PATH...]",
-		Description: example("Each fixture is piped to the hook's stdin in a throwaway home. No command in\nit is run. It exits 1 on a mismatch, or when it finds no fixture. With --policy it\nalso checks that policy's examples, and that its alternatives pass.",
-			"hookgen test --policy .claude/hookkit.toml"),
+		Description: example(
+			"Each fixture is piped to the hook's stdin in a throwaway home. No command in it\n"+
+				"is run. It exits 1 on a mismatch, or when it finds no fixture. With --policy it\n"+
+				"also checks that policy's examples, and that the commands which its rules\n"+
+				"suggest instead are not blocked.",
+			"hookgen test --policy .claude/hookkit.toml",
+		),
 		Flags:  []cli.Flag{policyFlag(), roleFlag(), roleInstanceFlag(), arbiterFlag(), jsonFlag()},
 		Action: runTests,
 	}
@@ -54,7 +59,8 @@ func runTests(c *cli.Context) error {
 			return usage(err)
 		}
 		warnAbout(policy)
-		flags, cases = append(flags, "--policy", pathFlag(c, "policy")), append(cases, fixture.Examples(policy.Rules())...)
+		flags = append(flags, "--policy", pathFlag(c, "policy"))
+		cases = append(cases, fixture.Examples(policy.Rules())...)
 	}
 	if c.IsSet("arbiter") {
 		fixture.SetArbiterMode(cases, c.String("arbiter"))

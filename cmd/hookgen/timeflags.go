@@ -23,7 +23,8 @@ func durationFlag(c *cli.Context, name string) (time.Duration, error) {
 }
 
 func parseDuration(text string) (time.Duration, error) {
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+	number, inDays := strings.CutSuffix(text, "d")
+	if days, err := strconv.ParseUint(number, 10, 16); err == nil && inDays {
 		return time.Duration(days) * 24 * time.Hour, nil
 	}
 	duration, err := time.ParseDuration(text)
@@ -33,14 +34,15 @@ func parseDuration(text string) (time.Duration, error) {
 	return duration, err
 }
 
-// grantFlag returns when a grant of auto mode for a flag's duration ends, or the zero time.
+// grantFlag returns when a grant for a flag's duration ends, or the zero time.
 func grantFlag(c *cli.Context, name string) (time.Time, error) {
 	duration, err := durationFlag(c, name)
 	switch {
 	case err != nil || c.String(name) == "":
 		return time.Time{}, err
 	case duration == 0 || duration > 24*time.Hour:
-		return time.Time{}, usage(fmt.Errorf("--%s: a grant lasts more than 0s and at most 24h, not %s", name, c.String(name)))
+		return time.Time{}, usage(fmt.Errorf("--%s: a grant lasts more than 0s and at most 24h, not %s",
+			name, c.String(name)))
 	}
 	return time.Now().Add(duration), nil
 }
@@ -61,7 +63,8 @@ func parseTime(flag, text string) (time.Time, error) {
 	if seconds, err := strconv.ParseInt(strings.TrimPrefix(text, "@"), 10, 64); err == nil && seconds > 1e9 {
 		return time.Unix(seconds, 0), nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", time.DateOnly} {
+	layouts := []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", time.DateOnly}
+	for _, layout := range layouts {
 		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
 			return at, nil
 		}

@@ -13,8 +13,11 @@ func trustCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "trust",
 		Usage: "let this project's policy loosen the guard",
-		Description: example("It shows what .claude/hookkit.toml loosens, and asks. Trust is bound to the\nfile's bytes, and holds in the repository's other worktrees.",
-			"hookgen trust --yes"),
+		Description: example(
+			"It shows what .claude/hookkit.toml loosens, and asks. The trust lasts until the\n"+
+				"file changes, and holds in the repository's other worktrees too.",
+			"hookgen trust --yes",
+		),
 		Flags:  []cli.Flag{yesFlag(), switchFlag("revoke", "withdraw the trust"), stateDirFlag(), jsonFlag()},
 		Action: trust,
 	}

@@ -32,10 +32,8 @@ func (u undoing) list() error {
 	}
 	rows := [][]string{{"ID", "AGE", "AGENT", "CALL", "FILES"}}
 	for _, l := range listings {
-		rows = append(
-			rows,
-			[]string{l.ID, terminal.Age(time.Since(l.Time)), l.Instance, terminal.Clip(l.Command, 60), someFiles(l)},
-		)
+		age := terminal.Age(time.Since(l.Time))
+		rows = append(rows, []string{l.ID, age, l.Instance, terminal.Clip(l.Command, 60), someFiles(l)})
 	}
 	return terminal.Table(os.Stdout, rows)
 }
@@ -85,7 +83,8 @@ func printRestored(report undo.Report, isPreview bool) {
 	if len(report.Removed) > 0 {
 		summary += fmt.Sprintf(", %d removed", len(report.Removed))
 	}
-	if say(summary); report.SavedAs != "" {
+	say(summary)
+	if report.SavedAs != "" {
 		say("what was there is kept; to go back: hookgen undo --to " + report.SavedAs)
 	}
 }

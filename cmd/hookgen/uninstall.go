@@ -11,8 +11,11 @@ func uninstallCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "uninstall",
 		Usage: "take the hooks out of a coding agent's own settings",
-		Description: example("It removes only what install added, whatever the template. A file that nothing\nelse has changed gets its original bytes back.",
-			"hookgen uninstall --dry-run"),
+		Description: example(
+			"It removes only what install added, whatever the template. A file that nothing\n"+
+				"else has changed is put back exactly as it was.",
+			"hookgen uninstall --dry-run",
+		),
 		Flags:  installFlags(),
 		Action: forEachClient(removeHooks, removeClientHooks),
 	}

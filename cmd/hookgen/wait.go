@@ -16,16 +16,19 @@ import (
 func waitCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "wait",
-		Usage:     "wait until instances have a final status, and exit with the worst",
+		Usage:     "wait until instances have finished, and exit with the worst code",
 		ArgsUsage: "NAME...",
-		Description: example("From worst to best: env_dirty, failed, not_started, timeout, interrupted,\nunverified, no_work, waiting, rate_limited, retryable, completed.\n\n"+exitCodeHelp,
-			"hookgen wait w1 w2 --timeout 2h"),
+		Description: example(
+			"From worst to best: env_dirty, failed, not_started, timeout, interrupted,\n"+
+				"unverified, no_work, waiting, rate_limited, retryable, completed.\n\n"+exitCodeHelp,
+			"hookgen wait w1 w2 --timeout 2h",
+		),
 		Flags: []cli.Flag{
-			textFlag("timeout", "give up after a `DURATION`, with 124"),
-			&cli.StringFlag{Name: "on-prompt", Value: "exit", Usage: "when a person is needed, `exit` with 10, or wait"},
+			textFlag("timeout", "give up after a `DURATION`, and exit 124"),
+			flagWithDefault("on-prompt", "exit", "when a person is needed: `ACTION` is exit (with 10) or wait"),
 			backgroundFlag(),
 			textFlag("since", "count only an outcome after `TIME`"),
-			&cli.StringFlag{Name: "grace", Value: "2s", Usage: "without --since, how long a new run has to start, as a `DURATION`"},
+			flagWithDefault("grace", "2s", "without --since, how long a new run has to start, as a `DURATION`"),
 			stateDirFlag(), jsonFlag(),
 		},
 		Action: wait,
@@ -55,6 +58,8 @@ func (w *waiter) look(since time.Time, onlyNew bool) error {
 	return err
 }
 
+func (w *waiter) needsPerson() bool { return w.view.Status == outcome.Waiting }
+
 func wait(c *cli.Context) error {
 	timeout, timeoutErr := durationFlag(c, "timeout")
 	grace, graceErr := durationFlag(c, "grace")
@@ -66,7 +71,8 @@ func wait(c *cli.Context) error {
 	}
 	var waiters []*waiter
 	for _, name := range c.Args().Slice() {
-		waiters = append(waiters, &waiter{log: session.Log{Dir: stateDir(c), Instance: name}, settler: session.Settler{IgnoreBackground: ignoreBackground}})
+		log := session.Log{Dir: stateDir(c), Instance: name}
+		waiters = append(waiters, &waiter{log: log, settler: session.Settler{IgnoreBackground: ignoreBackground}})
 	}
 	for start := time.Now(); ; time.Sleep(session.PollInterval) {
 		expired := timeout > 0 && time.Since(start) >= timeout
@@ -77,7 +83,7 @@ func wait(c *cli.Context) error {
 				return err
 			}
 		}
-		needsPerson := !waitsForPerson && slices.ContainsFunc(waiters, func(w *waiter) bool { return w.view.Status == outcome.Waiting })
+		needsPerson := !waitsForPerson && slices.ContainsFunc(waiters, (*waiter).needsPerson)
 		if needsPerson || expired || !slices.ContainsFunc(waiters, func(w *waiter) bool { return !w.done }) {
 			return reportWait(c, waiters, !needsPerson)
 		}
@@ -90,7 +96,7 @@ func reportWait(c *cli.Context, waiters []*waiter, timedOut bool) (err error) {
 		if !w.done && timedOut {
 			w.view.Status = outcome.Timeout
 		}
-		if w.done || timedOut || w.view.Status == outcome.Waiting {
+		if w.done || timedOut || w.needsPerson() {
 			worst = outcome.Worst(worst, w.view.Status)
 		}
 		if c.Bool("json") {

@@ -18,8 +18,12 @@ func whoamiCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "whoami",
 		Usage: "name the Claude Code session that calls it, and count its tokens",
-		Description: example("Call it from a tool, a hook or an MCP server. Tokens are input, output and cache\ncreation; cache reads stand apart. It exits 21 when it finds no session.",
-			"hookgen whoami --warn-tokens 150000"),
+		Description: example(
+			"Call it from a tool, a hook or an MCP server. Tokens are input, output and cache\n"+
+				"creation; cache reads are counted separately. It exits 21 when it finds no\n"+
+				"session.",
+			"hookgen whoami --warn-tokens 150000",
+		),
 		Flags: []cli.Flag{
 			&cli.Int64Flag{Name: "warn-tokens", Usage: "exit 1 past `N` tokens", DefaultText: "no limit"},
 			stateDirFlag(), jsonFlag(),
@@ -46,8 +50,12 @@ func showCaller(c *cli.Context) error {
 		}{caller, used})
 	} else {
 		err = terminal.Table(os.Stdout, [][]string{
-			{"session_id:", caller.SessionID}, {"transcript:", caller.Transcript}, {"resolution:", caller.Resolution}, {"turns:", fmt.Sprint(used.Turns)},
-			{"tokens:", fmt.Sprintf("%d (input %d, output %d, cache creation %d)", used.Tokens, used.Input, used.Output, used.CacheCreation)},
+			{"session_id:", caller.SessionID},
+			{"transcript:", caller.Transcript},
+			{"resolution:", caller.Resolution},
+			{"turns:", fmt.Sprint(used.Turns)},
+			{"tokens:", fmt.Sprintf("%d (input %d, output %d, cache creation %d)",
+				used.Tokens, used.Input, used.Output, used.CacheCreation)},
 			{"cache reads:", fmt.Sprint(used.CacheRead)},
 		})
 	}

@@ -26,7 +26,7 @@ func TestRevokeEndsARunsAutoYes(t *testing.T) {
 	}
 	for _, flags := range []string{"", "--instance w", "--all"} {
 		run("hookgen revoke --instance other; ask before; hookgen grant --list; hookgen revoke "+flags+"; ask after").
-			Want(0, "before yes", "given in "+bed.Project, "ended auto mode for w (run --auto-yes)", "after no")
+			Want(0, "before yes", "given in "+bed.Project, "ended the grant for w (run --auto-yes)", "after no")
 	}
 	run("ask later; hookgen grant --list --json").Want(0, "later yes", `"instance":"w"`, `"auto_yes":`)
 	bed.Hookgen("grant", "--list").Want(0, "no grant is in force")

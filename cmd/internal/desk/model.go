@@ -168,7 +168,9 @@ func (m *model) confirmStop(confirmed bool) tea.Cmd {
 	if m.stopping = nil; !confirmed {
 		return nil
 	}
-	return m.act(agent.Instance, "stopping…", "stopped", func() error { return m.fleet.Stop(agent.Instance, agent.Run) })
+	return m.act(agent.Instance, "stopping…", "stopped", func() error {
+		return m.fleet.Stop(agent.Instance, agent.Run)
+	})
 }
 
 // act does something slow while the screen goes on.

@@ -11,8 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-var whichDatabase = use("AskUserQuestion", `{"questions": [{"question": "Which database?", "header": "Database", "multiSelect": false,
-		"options": [{"label": "SQLite", "description": "Embedded"}, {"label": "Postgres", "description": "Server"}]}]}`)
+var whichDatabase = use("AskUserQuestion", `{"questions": [{"question": "Which database?", "header": "Database",
+	"multiSelect": false,
+	"options": [{"label": "SQLite", "description": "Embedded"}, {"label": "Postgres", "description": "Server"}]}]}`)
 
 // awaitHeld waits until the instance w holds a request that mentions a text.
 func (s *scene) awaitHeld(text string) {
@@ -87,7 +88,8 @@ func TestAnswerPlan(t *testing.T) {
 	// The first call fails and names the plan's file, which is written while the question waits.
 	s := newScene(t, use("ExitPlanMode", `{"plan": "None yet"}`), whichDatabase, plan, plan, say("Done."))
 	s.Bed = s.With("ENABLE_TOOL_SEARCH=false")
-	p := s.open("hookgen", "run", "--instance", "w", "--on-prompt", "wait", "--", "claude", "--permission-mode", "plan", "Plan it.")
+	p := s.open("hookgen", "run", "--instance", "w", "--on-prompt", "wait", "--",
+		"claude", "--permission-mode", "plan", "Plan it.")
 	s.awaitHeld("Which database?")
 	s.Write(regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(s.api.told()), "# Add a cache\n")
 	s.Hookgen("answer", "w", "--text", "Flat files").Want(0)
@@ -102,7 +104,8 @@ func TestAnswerPlan(t *testing.T) {
 }
 
 func TestAnswerHidesNoSubagentsDialog(t *testing.T) {
-	s := newScene(t, use("Agent", `{"description": "Subtask", "prompt": "Do it.", "run_in_background": true}`), say("Started."))
+	s := newScene(t, use("Agent", `{"description": "Subtask", "prompt": "Do it.", "run_in_background": true}`),
+		say("Started."))
 	s.api.subagent = []step{bash("touch .git/a"), bash("touch .git/b"), say("Subtask finished.")}
 	p := s.openRun("--on-prompt", "wait")
 	s.awaitHeld("touch .git/a")

@@ -99,7 +99,9 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case next.hangs:
 		<-r.Context().Done()
 	case next.status != 0:
-		kind := map[int]string{401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}[next.status]
+		kind := map[int]string{
+			401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error",
+		}[next.status]
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(next.status)
 		_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":"Scripted error"}}`, kind)

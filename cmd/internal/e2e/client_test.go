@@ -65,7 +65,8 @@ func (s *scene) claude() string { return s.onPath("claude") }
 func (s *scene) print(mergeFlags ...string) {
 	s.T.Helper()
 	settings := s.Path("~/merged.json")
-	s.Hookgen(append([]string{"merge", "--outcome", s.Path("~/outcome.json"), "-o", settings}, mergeFlags...)...).Want(0)
+	merge := []string{"merge", "--outcome", s.Path("~/outcome.json"), "-o", settings}
+	s.Hookgen(append(merge, mergeFlags...)...).Want(0)
 	s.Run("", s.claude(), "--settings", settings, "-p", "Do the task.").Without("Invalid settings")
 }
 

@@ -33,8 +33,9 @@ func TestRevokeDuringARun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, bash("hookgen revoke > said"), bash("touch after"), say("Done."))
 			start(s)
-			if _, err := os.Stat(s.Path("after")); err == nil || !strings.Contains(s.Read("said"), "ended auto mode for w") {
-				t.Errorf("auto mode went on after %q: %s", s.Read("said"), s.api.told())
+			_, err := os.Stat(s.Path("after"))
+			if err == nil || !strings.Contains(s.Read("said"), "ended the grant for w") {
+				t.Errorf("the grant went on after %q: %s", s.Read("said"), s.api.told())
 			}
 		})
 	}

@@ -103,14 +103,16 @@ func TestWorkThatAScriptDestroyedComesBack(t *testing.T) {
 	if s.Hookgen("undo", "--force").Want(0, "1 restored"); s.Read("src/main.go") != edited {
 		t.Error("undo did not bring the edit back")
 	}
-	if s.Hookgen("undo", "--to", "start").Want(0, "1 removed"); s.Read("new.md") != "" || s.Read("src/main.go") != edited {
+	s.Hookgen("undo", "--to", "start").Want(0, "1 removed")
+	if s.Read("new.md") != "" || s.Read("src/main.go") != edited {
 		t.Error("the worktree is not as it was at the start")
 	}
 }
 
 func TestFencedWorkerIsRefusedByWriteAndBash(t *testing.T) {
 	s := newScene(t,
-		use("Write", `{"file_path": "docs/by-write.md", "content": "x"}`), bash("echo x > docs/by-bash.md"), bash("echo x > src/allowed.go"), say("Done."))
+		use("Write", `{"file_path": "docs/by-write.md", "content": "x"}`),
+		bash("echo x > docs/by-bash.md"), bash("echo x > src/allowed.go"), say("Done."))
 	s.print("--policy", testbed.Root("docs", "policies", "multi-agent.toml"), "--role", "worker", "--auto-yes", "5m")
 	if s.Read("docs/by-write.md")+s.Read("docs/by-bash.md") != "" || s.Read("src/allowed.go") == "" {
 		t.Errorf("the fence did not hold: %s", s.api.told())

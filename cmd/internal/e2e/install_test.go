@@ -54,7 +54,8 @@ func (s *scene) make(dir string, args ...string) {
 	cache, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
 	program, err := exec.LookPath("make")
 	s.Must(err)
-	s.With("PATH="+os.Getenv("PATH"), "GOCACHE="+cache, "GOMODCACHE="+modules, "GOFLAGS=-buildvcs=false", "GOTELEMETRY=off").
+	s.With("PATH="+os.Getenv("PATH"), "GOCACHE="+cache, "GOMODCACHE="+modules,
+		"GOFLAGS=-buildvcs=false", "GOTELEMETRY=off").
 		Run("", program, append([]string{"-C", dir}, args...)...).Want(0)
 }
 
@@ -81,7 +82,8 @@ func TestInstallFromTheArchive(t *testing.T) {
 	s.make(source, "dist", "VERSION=1.2.3", "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "DIST="+downloads)
 	s.Must(os.RemoveAll(source))
 	name := filepath.Join(downloads, "hookkit_1.2.3_"+runtime.GOOS+"_"+runtime.GOARCH)
-	if sum := fmt.Sprintf("%x", sha256.Sum256([]byte(s.Read(name+".tar.gz")))); !strings.HasPrefix(s.Read(downloads+"/SHA256SUMS"), sum) {
+	sum := fmt.Sprintf("%x", sha256.Sum256([]byte(s.Read(name+".tar.gz"))))
+	if !strings.HasPrefix(s.Read(downloads+"/SHA256SUMS"), sum) {
 		t.Error("the checksum is not the archive's")
 	}
 	s.Run("", "tar", "-C", downloads, "-xzf", name+".tar.gz").Want(0)
@@ -95,7 +97,8 @@ func TestWindowsArchive(t *testing.T) {
 	s.make(s.clone(), "dist", "VERSION=1.2.3", "PLATFORMS=windows/amd64", "DIST="+downloads)
 	const name = "hookkit_1.2.3_windows_amd64"
 	data := []byte(s.Read(filepath.Join(downloads, name+".zip")))
-	if sums := s.Read(downloads + "/SHA256SUMS"); !strings.HasPrefix(sums, fmt.Sprintf("%x  %s.zip\n", sha256.Sum256(data), name)) {
+	sums := s.Read(downloads + "/SHA256SUMS")
+	if !strings.HasPrefix(sums, fmt.Sprintf("%x  %s.zip\n", sha256.Sum256(data), name)) {
 		t.Errorf("the checksums are %q", sums)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
@@ -130,7 +133,8 @@ func TestInstalledHooksAndRunRecordOnce(t *testing.T) {
 			s.Hookgen("install", "--yes").Want(0)
 			s.Hookgen(append(s.runArgs(), "-p", "Do the task.")...).Want(0)
 			log := s.Hookgen("log", "--json").Want(0, `"kind":"block"`, `"kind":"outcome"`).Without(`"count":2`).Stdout
-			if instances := s.Hookgen("status", "--json").Stdout; strings.Count(log, "\n") != 2 || strings.Count(instances, "\n") != 1 {
+			instances := s.Hookgen("status", "--json").Stdout
+			if strings.Count(log, "\n") != 2 || strings.Count(instances, "\n") != 1 {
 				t.Errorf("the history:\n%sthe instances:\n%s", log, instances)
 			}
 		})
@@ -141,7 +145,8 @@ func TestProjectScopeInTheClient(t *testing.T) {
 	s := newScene(t, bash("touch marker"), say("Done."))
 	s.Hookgen("install", "--scope", "project", "--yes").Want(0)
 	teammate := s.With("PATH=" + filepath.Join(testbed.Bin, "tools"))
-	teammate.Run("", s.claude(), "--settings", allowBash, "--output-format", "stream-json", "--verbose", "-p", "Do the task.").Want(0, "not guarded")
+	teammate.Run("", s.claude(), "--settings", allowBash, "--output-format", "stream-json",
+		"--verbose", "-p", "Do the task.").Want(0, "not guarded")
 	if _, err := os.Stat(s.Path("marker")); err != nil {
 		t.Errorf("a teammate without Hookkit was blocked: %s", s.api.told())
 	}

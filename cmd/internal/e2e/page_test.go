@@ -33,7 +33,10 @@ func sampleRun(name, task string, status outcome.Status, start int, story string
 		Worktree: "/home/sam/shop-" + name, Branch: "agent/" + name, ChangesKnown: true,
 		Commits: []changes.Commit{{ID: "4be1c07a9d", Subject: task}},
 		Diff: []changes.File{
-			{Path: "src/" + name + "/index.ts", Change: changes.Modified, Lines: &changes.Lines{Added: 84, Removed: 31}},
+			{
+				Path: "src/" + name + "/index.ts", Change: changes.Modified,
+				Lines: &changes.Lines{Added: 84, Removed: 31},
+			},
 			{Path: "test/" + name + ".test.ts", Change: changes.Added, Lines: &changes.Lines{Added: 112}},
 		},
 		Undo: "hookgen undo --to 7f3a9c21",

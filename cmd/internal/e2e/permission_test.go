@@ -62,7 +62,8 @@ func trials() []trial {
 				"~/.claude/settings.json": `{"model": 5, ` + allowing("Bash")[1:]},
 		},
 		{
-			name: "skipped rules", files: user(allowing("Bash(user)", "*", "Wri*", "Edit", "Read", "Bash()", "Bash(other:*")),
+			name:  "skipped rules",
+			files: user(allowing("Bash(user)", "*", "Wri*", "Edit", "Read", "Bash()", "Bash(other:*")),
 			calls: append(commands("user", "other", "cat ~/Desktop/todo.txt"), write("a")),
 		},
 		{
@@ -80,11 +81,13 @@ func trials() []trial {
 		},
 		{
 			name: "paths outside", files: user(allowing("Bash(cp:*)", "Bash(cat:*)", "Bash(sed:*)", "Bash(mkdir:*)")),
-			calls: commands("cp go.mod a", "cp go.mod ~/Documents/a", "cp ~/Desktop/todo.txt b", "cat ~/Desktop/todo.txt",
+			calls: commands("cp go.mod a", "cp go.mod ~/Documents/a",
+				"cp ~/Desktop/todo.txt b", "cat ~/Desktop/todo.txt",
 				"sed -n 1p ~/Desktop/todo.txt", "sed -i s/a/b/ ~/Desktop/todo.txt", "mkdir ~/new", "cp -r docs c"),
 		},
 		{
-			name: "beyond a prefix", files: user(allowing("Bash(user)", "Bash(find:*)", "Bash(flock:*)", "Bash(setsid:*)")),
+			name:  "beyond a prefix",
+			files: user(allowing("Bash(user)", "Bash(find:*)", "Bash(flock:*)", "Bash(setsid:*)")),
 			calls: commands("user", "find build -name none -delete", "find docs -exec other {} +",
 				"flock lock other", "setsid other"),
 		},
@@ -102,7 +105,8 @@ func (tr trial) run(t *testing.T, s *scene) {
 		s.Write(name, content)
 	}
 	if tr.trusted != "" {
-		s.Write("~/.claude.json", `{"projects": {`+testbed.JSON(s.Path(tr.trusted))+`: {"hasTrustDialogAccepted": true}}}`)
+		s.Write("~/.claude.json",
+			`{"projects": {`+testbed.JSON(s.Path(tr.trusted))+`: {"hasTrustDialogAccepted": true}}}`)
 	}
 	if tr.tracked != "" {
 		s.Git("add", tr.tracked)

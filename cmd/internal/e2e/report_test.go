@@ -25,7 +25,8 @@ func TestReportCountsSubagents(t *testing.T) {
 	}
 	for i, answers := range []int64{4, 1} {
 		cost := billed / 4 * float64(answers)
-		if runs[i].Get("tokens").Int() != answers*tokensPerAnswer || math.Abs(runs[i].Get("cost_usd").Float()-cost) > 1e-9 {
+		if runs[i].Get("tokens").Int() != answers*tokensPerAnswer ||
+			math.Abs(runs[i].Get("cost_usd").Float()-cost) > 1e-9 {
 			t.Errorf("want %d answers for $%v, got %s", answers, cost, runs[i])
 		}
 	}

@@ -10,7 +10,8 @@ import (
 
 func (s *scene) wantOneSessionWithOnePrompt() {
 	s.T.Helper()
-	prompts := s.Run("", "sh", "-c", `cat ~/.claude/projects/*/*.jsonl | grep -c '"role":"user","content":"Do the task'`).Stdout
+	prompts := s.Run("", "sh", "-c",
+		`cat ~/.claude/projects/*/*.jsonl | grep -c '"role":"user","content":"Do the task'`).Stdout
 	sessions := s.Run("", "sh", "-c", "ls ~/.claude/projects/*/*.jsonl").Stdout
 	if prompts != "1\n" || strings.Count(sessions, "\n") != 1 {
 		s.T.Errorf("the prompt was sent %s times, in:\n%s", prompts, sessions)
@@ -24,7 +25,8 @@ func TestRetriesResumeTheSession(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, fail(529), fail(429), bash("touch a"), say("Done."))
-			s.Run("Do the task.", "hookgen", append(s.runArgs("--retries", "3", "--retry-delay", "10ms"), extra...)...).Want(0, "Done.")
+			s.Run("Do the task.", "hookgen", append(s.runArgs("--retries", "3", "--retry-delay", "10ms"), extra...)...).
+				Want(0, "Done.")
 			s.outcome().Want(0, `"attempts":3`)
 			s.wantOneSessionWithOnePrompt()
 		})

@@ -18,7 +18,8 @@ import (
 var (
 	hang = step{hangs: true}
 	// A Stop hook that takes its time, and makes the turn go on once.
-	blocksOnce = `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sleep 1; test -e went-on || { touch went-on; echo More. >&2; exit 2; }"}]}]}}`
+	blocksOnce = `{"hooks": {"Stop": [{"hooks": [{"type": "command",
+		"command": "sleep 1; test -e went-on || { touch went-on; echo More. >&2; exit 2; }"}]}]}}`
 )
 
 func inBackground(command string) step {
@@ -27,7 +28,8 @@ func inBackground(command string) step {
 
 // runArgs returns the arguments of hookgen run for the instance w. The client's follow.
 func (s *scene) runArgs(flags ...string) []string {
-	return append(append([]string{"run", "--instance", "w", "--outcome", s.Path("~/outcome.json"), "--auto-yes", "5m"}, flags...), "--", "claude")
+	run := []string{"run", "--instance", "w", "--outcome", s.Path("~/outcome.json"), "--auto-yes", "5m"}
+	return append(append(run, flags...), "--", "claude")
 }
 
 func TestPrintRuns(t *testing.T) {
@@ -37,15 +39,22 @@ func TestPrintRuns(t *testing.T) {
 		code         int
 		holds        string
 	}{
-		"normal end":         {steps: []step{bash("touch a"), say("Done.")}, holds: `"message":"Done."`},
-		"429":                {steps: []step{fail(429)}, code: 2, holds: `"error":"rate_limit"`},
-		"529":                {steps: []step{fail(529)}, code: 3, holds: "retryable"},
-		"401":                {steps: []step{fail(401)}, code: 1, holds: "authentication_failed"},
-		"max turns":          {steps: []step{bash("touch a")}, extra: []string{"--max-turns", "2"}, code: 4, holds: "interrupted"},
-		"timeout":            {steps: []step{hang}, flags: []string{"--timeout", "4s"}, code: 124, holds: "timeout"},
-		"blocking Stop hook": {steps: []step{say("First."), fail(529)}, flags: []string{"--inline", blocksOnce}, code: 3, holds: "retryable"},
-		"background work":    {steps: []step{inBackground("sleep 2"), say("Waiting."), say("All done.")}, holds: "All done."},
-		"refused request":    {steps: []step{bash("touch .git/a"), say("Done.")}, holds: `"denied":1`},
+		"normal end": {steps: []step{bash("touch a"), say("Done.")}, holds: `"message":"Done."`},
+		"429":        {steps: []step{fail(429)}, code: 2, holds: `"error":"rate_limit"`},
+		"529":        {steps: []step{fail(529)}, code: 3, holds: "retryable"},
+		"401":        {steps: []step{fail(401)}, code: 1, holds: "authentication_failed"},
+		"max turns": {
+			steps: []step{bash("touch a")}, extra: []string{"--max-turns", "2"}, code: 4, holds: "interrupted",
+		},
+		"timeout": {steps: []step{hang}, flags: []string{"--timeout", "4s"}, code: 124, holds: "timeout"},
+		"blocking Stop hook": {
+			steps: []step{say("First."), fail(529)}, flags: []string{"--inline", blocksOnce}, code: 3,
+			holds: "retryable",
+		},
+		"background work": {
+			steps: []step{inBackground("sleep 2"), say("Waiting."), say("All done.")}, holds: "All done.",
+		},
+		"refused request": {steps: []step{bash("touch .git/a"), say("Done.")}, holds: `"denied":1`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, test.steps...)
@@ -57,7 +66,8 @@ func TestPrintRuns(t *testing.T) {
 }
 
 func TestSubagentsErrorIsNotTheRuns(t *testing.T) {
-	s := newScene(t, use("Agent", `{"description": "Subtask", "prompt": "Do it.", "run_in_background": false}`), say("Done."))
+	s := newScene(t, use("Agent", `{"description": "Subtask", "prompt": "Do it.", "run_in_background": false}`),
+		say("Done."))
 	s.api.subagent = []step{fail(429)}
 	s.Hookgen(append(s.runArgs(), "-p", "Do the task.")...).Want(0, "Done.")
 	s.wantTold("429")
@@ -73,7 +83,8 @@ func TestSignals(t *testing.T) {
 				t.Error("the client never asked the model")
 			}
 			target := run.Process.Pid
-			if state, _ := (session.Log{Dir: state.Dir(s.State("")), Instance: "w"}).Read(); signal == syscall.SIGKILL && state.Client.PID > 0 {
+			state, _ := (session.Log{Dir: state.Dir(s.State("")), Instance: "w"}).Read()
+			if signal == syscall.SIGKILL && state.Client.PID > 0 {
 				target = state.Client.PID
 			}
 			s.Must(syscall.Kill(target, signal))
@@ -101,7 +112,9 @@ func TestExitOnStop(t *testing.T) {
 	}{
 		"blocking Stop hook": {[]step{say("First."), say("Second.")}, []string{"--inline", blocksOnce}, "Second."},
 		"background work":    {[]step{inBackground("sleep 2"), say("Waiting."), say("All done.")}, nil, "All done."},
-		"dev server":         {[]step{inBackground("sleep 60"), say("Serving.")}, []string{"--background", "ignore"}, "Serving."},
+		"dev server": {
+			[]step{inBackground("sleep 60"), say("Serving.")}, []string{"--background", "ignore"}, "Serving.",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, test.steps...)
@@ -128,12 +141,14 @@ func TestDialogIsWaiting(t *testing.T) {
 }
 
 func TestQuestionIsWaitingUntilEscape(t *testing.T) {
-	s := newScene(t, use("AskUserQuestion", `{"questions": [{"question": "Which database?", "header": "Database", "multiSelect": false,
-		"options": [{"label": "SQLite", "description": "Embedded"}, {"label": "Postgres", "description": "Server"}]}]}`), say("Done."))
+	s := newScene(t, whichDatabase, say("Done."))
 	p := s.openRun()
 	s.wait().Want(10, "Which database?", "SQLite: Embedded")
 	p.awaitText("Embedded")
-	p.await("the question to close", func() bool { p.tmux("send-keys", "Escape"); return s.Hookgen("status", "w").Code != 10 })
+	p.await("the question to close", func() bool {
+		p.tmux("send-keys", "Escape")
+		return s.Hookgen("status", "w").Code != 10
+	})
 	s.wait("--on-prompt", "wait").Want(4)
 }
 

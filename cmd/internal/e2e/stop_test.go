@@ -20,8 +20,10 @@ func TestReasons(t *testing.T) {
 		code         int
 		holds        string
 	}{
-		"max turns":     {[]step{bash("true")}, nil, []string{"--max-turns=2", "--max-budget-usd=5"}, 4, "max_turns"},
-		"budget":        {[]step{bash("true")}, nil, []string{"--max-turns=9", "--max-budget-usd=0.0001"}, 4, "max_budget"},
+		"max turns": {[]step{bash("true")}, nil, []string{"--max-turns=2", "--max-budget-usd=5"}, 4, "max_turns"},
+		"budget": {
+			[]step{bash("true")}, nil, []string{"--max-turns=9", "--max-budget-usd=0.0001"}, 4, "max_budget",
+		},
 		"refused call":  {[]step{bash("touch a"), hang}, []string{watch, "--inline", denyTouch}, nil, 124, "stalled"},
 		"hung subagent": {[]step{subtask}, []string{watch}, nil, 124, "stalled"},
 		"long call":     {[]step{bash("sleep 9"), say("Done.")}, []string{watch}, nil, 0, "Done."},
@@ -70,7 +72,8 @@ func TestStopAtADialog(t *testing.T) {
 }
 
 func TestADialogIsNoStall(t *testing.T) {
-	newScene(t, bash("touch .git/a")).openRun("--stall-timeout=6s", "--timeout=20s").wantEnd(124, "deadline", "touch .git/a")
+	newScene(t, bash("touch .git/a")).
+		openRun("--stall-timeout=6s", "--timeout=20s").wantEnd(124, "deadline", "touch .git/a")
 }
 
 func TestStallInATerminal(t *testing.T) {

@@ -21,13 +21,15 @@ type pane struct {
 // open starts a command in a terminal, on a home where the client has nothing left to ask.
 func (s *scene) open(argv ...string) *pane {
 	s.T.Helper()
-	s.Write("~/.claude.json", `{"hasCompletedOnboarding": true, "projects": {`+testbed.JSON(s.Project)+`: {"hasTrustDialogAccepted": true}},
+	s.Write("~/.claude.json", `{"hasCompletedOnboarding": true,
+		"projects": {`+testbed.JSON(s.Project)+`: {"hasTrustDialogAccepted": true}},
 		"customApiKeyResponses": {"approved": [`+testbed.JSON(apiKey[len(apiKey)-20:])+`]}}`)
 	// A socket's path must be short.
 	dir, err := os.MkdirTemp("", "tmux")
 	s.Must(err)
 	p := &pane{s, filepath.Join(dir, "socket")}
-	p.tmux("new-session", "-d", "-x", "160", "-y", "50", terminal.Quote(argv...)+"; echo $? > "+terminal.Quote(s.Path("~/exit-code"))+"; exec cat").Want(0)
+	p.tmux("new-session", "-d", "-x", "160", "-y", "50",
+		terminal.Quote(argv...)+"; echo $? > "+terminal.Quote(s.Path("~/exit-code"))+"; exec cat").Want(0)
 	s.T.Cleanup(func() {
 		p.tmux("kill-server")
 		s.awaitQuiet()

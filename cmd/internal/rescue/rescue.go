@@ -143,7 +143,8 @@ func (s Shelf) Save(ctx context.Context, call Record, request snapshot.Request) 
 	const longestCommand = 500
 	r := call
 	r.Version, r.Time, r.Worktree = Version, time.Now().UTC(), request.Root
-	r.ID, r.Command = fmt.Sprintf("%s-%06x", r.Time.Format(idTime), rand.N(1<<24)), redact.Text(call.Command, longestCommand)
+	r.ID = fmt.Sprintf("%s-%06x", r.Time.Format(idTime), rand.N(1<<24))
+	r.Command = redact.Text(call.Command, longestCommand)
 	done, err := s.announceWriter()
 	if err != nil {
 		return r, err

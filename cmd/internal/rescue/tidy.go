@@ -123,7 +123,8 @@ func (s Shelf) choose(records []Record, spared string, use *usage) map[string]bo
 		// Between two equal trees of one turn, a third tells nothing.
 		isIdle := i > 0 && i+1 < len(records) && r.Whole && !r.Foreseen && r.Agent == records[i-1].Agent &&
 			r.Tree == records[i-1].Tree && r.Tree == records[i+1].Tree
-		if dropped[r.ID] = r.ID != spared && (isIdle || time.Since(r.Time) > s.Age); !dropped[r.ID] {
+		dropped[r.ID] = r.ID != spared && (isIdle || time.Since(r.Time) > s.Age)
+		if !dropped[r.ID] {
 			kept = append(kept, r)
 			use.hold(r.Tree, 1)
 		}

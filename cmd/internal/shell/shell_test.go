@@ -30,7 +30,9 @@ func TestArgv(t *testing.T) {
 		wsl, own  = `C:\Windows\System32\bash.exe`, `D:\my tools\bash.exe`
 		pwsh      = `C:\Program Files\PowerShell\7\pwsh.exe`
 	)
-	powerShell := func(program string) []string { return []string{program, "-NoProfile", "-NonInteractive", "-Command"} }
+	powerShell := func(program string) []string {
+		return []string{program, "-NoProfile", "-NonInteractive", "-Command"}
+	}
 	for name, test := range map[string]struct {
 		system System
 		want   []string

@@ -18,8 +18,9 @@ var Bin string
 const OrganisationPolicy = ".organisation/policy.toml"
 
 // tools are all that a test's PATH holds beside Bin, so no claude of this machine is on it.
-const tools = `awk base64 basename bash cat chmod cmp cp cut date diff dirname du echo env file find git grep gzip head id jq kill ln ls mkdir mkfifo
-	mktemp mv nl od printf ps pwd readlink realpath rg rm sed seq sh sleep sort stat tac tail tar tee test tmux touch tr true uname uniq wc which xargs`
+const tools = `awk base64 basename bash cat chmod cmp cp cut date diff dirname du echo env file find git grep
+		gzip head id jq kill ln ls mkdir mkfifo mktemp mv nl od printf ps pwd readlink realpath rg rm sed seq sh
+		sleep sort stat tac tail tar tee test tmux touch tr true uname uniq wc which xargs`
 
 // checkout is found by its go.mod, since a build with -trimpath does not know where its source lies.
 var checkout = func() string {
@@ -59,7 +60,8 @@ func Main(m *testing.M) {
 
 func build() error {
 	const linking = "-s -w -X example.com/hookkit/rules.linkedOrganisationPath=" + OrganisationPolicy
-	compile := exec.Command("go", "build", "-trimpath", "-tags", "urfave_cli_no_docs", "-ldflags", linking, "-o", Bin+"/")
+	compile := exec.Command("go", "build", "-trimpath", "-tags", "urfave_cli_no_docs",
+		"-ldflags", linking, "-o", Bin+"/")
 	compile.Dir, compile.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
 	if os.Getenv("HOOKKIT_TEST_RACE") != "" {
 		compile.Args, compile.Env = append(compile.Args, "-race"), os.Environ()

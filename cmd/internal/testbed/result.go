@@ -41,7 +41,8 @@ func (r Result) Without(texts ...string) Result {
 func (r Result) Silent() {
 	r.t.Helper()
 	if r.Code != 0 || r.Stdout+r.Stderr != "" {
-		r.t.Errorf("exit code %d with output, want a silent 0\nstdout: %.2000s\nstderr: %.2000s", r.Code, r.Stdout, r.Stderr)
+		r.t.Errorf("exit code %d with output, want a silent 0\nstdout: %.2000s\nstderr: %.2000s",
+			r.Code, r.Stdout, r.Stderr)
 	}
 }
 

@@ -32,7 +32,8 @@ func In(t testing.TB, world *fixture.World) *Bed {
 	if err != nil {
 		t.Fatal(err)
 	}
-	machine.Env = append(machine.Env, "PATH="+Path(), "GORACE=atexit_sleep_ms=0", "GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.invalid",
+	machine.Env = append(machine.Env, "PATH="+Path(), "GORACE=atexit_sleep_ms=0",
+		"GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.invalid",
 		"GIT_COMMITTER_NAME=Dev", "GIT_COMMITTER_EMAIL=dev@example.invalid")
 	return &Bed{machine, t}
 }
@@ -147,7 +148,10 @@ func (b *Bed) Tool(event, tool string, input map[string]string) string {
 
 // Event returns a payload with more members, which replace the usual ones.
 func (b *Bed) Event(name string, members ...string) string {
-	usual := []string{`"session_id":"s1"`, `"prompt_id":"p1"`, `"permission_mode":"default"`, `"cwd":` + JSON(b.Project), `"hook_event_name":` + JSON(name)}
+	usual := []string{
+		`"session_id":"s1"`, `"prompt_id":"p1"`, `"permission_mode":"default"`, `"cwd":` + JSON(b.Project),
+		`"hook_event_name":` + JSON(name),
+	}
 	return "{" + strings.Join(append(usual, members...), ",") + "}\n"
 }
 

@@ -44,9 +44,12 @@ func findEndpoint() (string, error) {
 		return "", errors.New(name + " is not an http or https URL such as http://localhost:4318")
 	}
 	if given.User != nil || given.RawQuery != "" {
-		return "", errors.New(name + " has a user or a query, which would not be sent: use " + generalPrefix + "HEADERS")
+		const advice = "use " + generalPrefix + "HEADERS"
+		return "", errors.New(name + " has a user or a query, which would not be sent: " + advice)
 	}
-	endpoint := &url.URL{Scheme: given.Scheme, Host: strings.ToLower(given.Host), Path: given.Path, RawPath: given.RawPath}
+	endpoint := &url.URL{
+		Scheme: given.Scheme, Host: strings.ToLower(given.Host), Path: given.Path, RawPath: given.RawPath,
+	}
 	if !strings.HasPrefix(name, logsPrefix) {
 		return strings.TrimSuffix(endpoint.String(), "/") + "/v1/logs", nil
 	}

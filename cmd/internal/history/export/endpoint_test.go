@@ -20,7 +20,9 @@ func TestFindEndpoint(t *testing.T) {
 		t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", c.general)
 		t.Setenv("OTEL_EXPORTER_OTLP_LOGS_ENDPOINT", c.logs)
 		got, err := findEndpoint()
-		if got != c.want || err != nil && (!strings.Contains(err.Error(), c.refusal) || strings.Contains(err.Error(), "hunter2")) {
+		isBadRefusal := err != nil &&
+			(!strings.Contains(err.Error(), c.refusal) || strings.Contains(err.Error(), "hunter2"))
+		if got != c.want || isBadRefusal {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}
 	}

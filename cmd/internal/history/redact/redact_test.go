@@ -84,7 +84,8 @@ func TestAQuotedSecretIsHidden(t *testing.T) {
 }
 
 func TestAnyMixOfSyntaxKeepsToTheLimit(t *testing.T) {
-	pieces := strings.Split(`mysql ,curl ,sudo -S ,echo ,-p,-u,|,;,<<,<<<,',",\,$, ,https://,@,:,=,token,BY,a`+",\n", ",")
+	const list = `mysql ,curl ,sudo -S ,echo ,-p,-u,|,;,<<,<<<,',",\,$, ,https://,@,:,=,token,BY,a` + ",\n"
+	pieces := strings.Split(list, ",")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {
 		var text strings.Builder
@@ -98,7 +99,9 @@ func TestAnyMixOfSyntaxKeepsToTheLimit(t *testing.T) {
 }
 
 func BenchmarkRepeats(b *testing.B) {
-	for _, piece := range []string{"a ", `\`, "a://b,", "echo a|sudo -S ", "token=", "sk-=", "mysql -p'", "password ("} {
+	for _, piece := range []string{
+		"a ", `\`, "a://b,", "echo a|sudo -S ", "token=", "sk-=", "mysql -p'", "password (",
+	} {
 		for _, size := range []int{1 << 14, 1 << 18} {
 			text := strings.Repeat(piece, size/len(piece))
 			b.Run(fmt.Sprint(piece, size), func(b *testing.B) {

@@ -7,8 +7,8 @@ import (
 )
 
 // Providers start their tokens with these.
-const tokenPrefixes = `sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- xoxa- xapp-
-	AKIA ASIA AIza ya29. npm_ pypi- hf_ hvs. dop_v1_ SG. eyJ`
+const tokenPrefixes = `sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp-
+	xoxa- xapp- AKIA ASIA AIza ya29. npm_ pypi- hf_ hvs. dop_v1_ SG. eyJ`
 
 func (s *scanner) keyBlocks() {
 	const mark = "PRIVATE KEY-----"

@@ -93,9 +93,10 @@ func (b *builder) addRun(state *session.State) {
 	run := Run{
 		Instance: view.Instance, SessionID: view.SessionID, Launched: state.Run.ID != "", Task: clean(account.Task),
 		Status: view.Status, Reason: view.Reason, Message: clean(view.Message), Live: view.Live, Client: view.Client,
-		NeedsPerson: view.Status == outcome.Waiting || view.Status != outcome.Completed && !view.Status.Unfinished(),
+		NeedsPerson: needsPerson(view.Status),
 		Attempts:    max(1, account.Attempts, view.Attempts), StartedAt: state.Began(), EndedAt: state.UpdatedAt,
-		Blocks: view.Blocks, Refusals: account.Refusals, Answers: account.Answers, Blocked: []Block{}, Rescues: []Rescue{},
+		Blocks: view.Blocks, Refusals: account.Refusals, Answers: account.Answers,
+		Blocked: []Block{}, Rescues: []Rescue{},
 	}
 	if atWork {
 		run.NeedsPerson, run.EndedAt = view.Status == outcome.Waiting, b.Until
@@ -180,7 +181,8 @@ func (b *builder) addBlocks() {
 	b.warnOf(err)
 	for _, r := range records {
 		if i, found := b.holder(r.Instance, r.Time); found && r.Kind == journal.Block {
-			b.Runs[i].Blocked = append(b.Runs[i].Blocked, Block{r.Time, r.Rule, r.Tool, clean(r.Command), clean(r.Reason)})
+			block := Block{r.Time, r.Rule, r.Tool, clean(r.Command), clean(r.Reason)}
+			b.Runs[i].Blocked = append(b.Runs[i].Blocked, block)
 		}
 	}
 }
@@ -210,4 +212,9 @@ func (t *Totals) Add(run *Run) {
 	t.Refusals += run.Refusals
 	t.Answers += run.Answers
 	t.Rescues += len(run.Rescues)
+}
+
+func needsPerson(status outcome.Status) bool {
+	endedBadly := status != outcome.Completed && !status.Unfinished()
+	return status == outcome.Waiting || endedBadly
 }

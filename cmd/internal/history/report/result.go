@@ -26,7 +26,8 @@ func Leave(log session.Log, changed changes.Summary) error {
 		return err
 	}
 	spend := transcript.NewMeter("").Spend(run.Account.Transcripts...)
-	return versioned.Write(resultPath(log.Dir, run.Run.ID), resultVersion, result{resultVersion, redacted(changed), spend})
+	return versioned.Write(resultPath(log.Dir, run.Run.ID), resultVersion,
+		result{resultVersion, redacted(changed), spend})
 }
 
 func redacted(changed changes.Summary) changes.Summary {

@@ -74,7 +74,8 @@ func (r *Run) row() []string {
 	}
 	return []string{
 		r.Instance, r.startText(), r.statusText(), strconv.Itoa(r.Attempts), length(r.DurationSeconds),
-		length(r.WaitingSeconds), tokens, Dollars(r.CostUSD), cmp.Or(r.Branch, "-"), strconv.Itoa(len(r.Commits)), files,
+		length(r.WaitingSeconds), tokens, Dollars(r.CostUSD),
+		cmp.Or(r.Branch, "-"), strconv.Itoa(len(r.Commits)), files,
 		strconv.Itoa(r.Blocks), strconv.Itoa(r.Refusals), strconv.Itoa(r.Answers), oneLine(r.Task, 80),
 	}
 }

@@ -53,7 +53,9 @@ func Verify(dir state.Dir) error {
 	if found, unreadable := strconv.Atoi(string(output)); unreadable == nil {
 		return versioned.Check(path, found, version)
 	}
-	if exit := new(exec.ExitError); errors.As(err, &exit) && (exit.Exited() || ctx.Err() != nil) && len(output) == 0 {
+	exit, hasRun := errors.AsType[*exec.ExitError](err)
+	crashedOrHung := hasRun && (exit.Exited() || ctx.Err() != nil)
+	if crashedOrHung && len(output) == 0 {
 		return fmt.Errorf("%s: %w", path, errDamaged)
 	}
 	return fmt.Errorf("%s cannot be checked: %s", path, cmp.Or(string(output), fmt.Sprint(err)))

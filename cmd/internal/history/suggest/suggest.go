@@ -56,7 +56,8 @@ func From(dialogs, letThrough []Call) []Suggestion {
 // isFitToKeep is false for text that is long, holds a secret, or would not show as it is.
 func isFitToKeep(text string) bool {
 	const longest = 300
-	return redact.Text(text, longest) == text && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
+	isUnprintable := func(r rune) bool { return !unicode.IsPrint(r) }
+	return redact.Text(text, longest) == text && !strings.ContainsFunc(text, isUnprintable)
 }
 
 func allowRules(dialogs []Call) (offered []Suggestion, stillAsked []Call) {
@@ -74,7 +75,9 @@ func allowRules(dialogs []Call) (offered []Suggestion, stillAsked []Call) {
 		// A call that its own rule would not save must not widen the rule of the others.
 		if own := decision.NarrowestRule; own != "" && saved([]Call{call}, rules.Addition{Rule: own}, isApproved) > 0 {
 			g := groups[decision.WidestRule]
-			groups[decision.WidestRule] = group{decision.Shape, covering(cmp.Or(g.rule, own), own), append(g.calls, call)}
+			groups[decision.WidestRule] = group{
+				decision.Shape, covering(cmp.Or(g.rule, own), own), append(g.calls, call),
+			}
 		}
 	}
 	for _, g := range groups {

@@ -16,7 +16,8 @@ import (
 	"example.com/hookkit/rules"
 )
 
-// mostUntracked bounds the files that one walk looks at beside git's. It goes level by level, so the deepest are left out.
+// mostUntracked bounds the files that one walk looks at beside git's. It goes level by level, so the deepest are
+// left out.
 const mostUntracked = 100_000
 
 // A walk finds the files that git cannot vouch for.
@@ -167,9 +168,11 @@ func (w *walk) isMarkedAsBuilt(f folder, has func(string) bool) bool {
 	case f.path == Root, len(f.tracked.entries) > 0, !w.mayPassOver(f):
 		return false
 	case path.Base(f.path) == "node_modules":
-		return slices.ContainsFunc([]string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"}, has)
+		marks := []string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"}
+		return slices.ContainsFunc(marks, has)
 	}
-	return has("CACHEDIR.TAG") || has("pyvenv.cfg") || has("conda-meta") || has("CMakeCache.txt") && !has("CMakeLists.txt")
+	isCMakeBuild := has("CMakeCache.txt") && !has("CMakeLists.txt")
+	return has("CACHEDIR.TAG") || has("pyvenv.cfg") || has("conda-meta") || isCMakeBuild
 }
 
 // mayPassOver is false on the way to a single file that is edited by name, wherever that lies.
@@ -200,7 +203,9 @@ func (found *findings) addFile(f folder, name string, info stat) {
 	isUnchanged := repo.isCommitted(tracked) && repo.vouchesFor(tracked, info) && repo.hasModeOf(tracked, info)
 	if isUnchanged && !repo.isNested {
 		if info.mode != gitMode(repo.field(tracked, modeAt), repo.usual) {
-			found.tree = append(found.tree, Entry{Path: path.Join(f.path, name), Kind: InGit, Mode: info.mode, ID: repo.id(tracked)})
+			found.tree = append(found.tree, Entry{
+				Path: path.Join(f.path, name), Kind: InGit, Mode: info.mode, ID: repo.id(tracked),
+			})
 		}
 		return
 	}
@@ -234,7 +239,9 @@ func (w *walk) addAbsent(repo *repository) {
 	if repo.head == "" || repo.isNested {
 		return
 	}
-	w.tree = append(w.tree, Entry{Path: repo.path, Kind: Repository, ID: repo.head, Mode: repo.usual, GitDir: repo.commonDir})
+	w.tree = append(w.tree, Entry{
+		Path: repo.path, Kind: Repository, ID: repo.head, Mode: repo.usual, GitDir: repo.commonDir,
+	})
 	add := func(name string) {
 		if repo.path != Root {
 			name = repo.path + "/" + name

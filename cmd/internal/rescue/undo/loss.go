@@ -158,7 +158,8 @@ func (h *History) isLost(worktree string, was, now snapshot.Entry) bool {
 	}
 	defer file.Close()
 	start, err := blob.Sum(file, was.Size)
-	return err != nil || start != was.ID || now.Size <= was.Size && now.Kind == snapshot.Stored
+	hasNotGrown := now.Kind == snapshot.Stored && now.Size <= was.Size
+	return err != nil || start != was.ID || hasNotGrown
 }
 
 // addWithFolders copies an entry, and those of the folders above it.

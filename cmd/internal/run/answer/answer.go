@@ -55,7 +55,8 @@ func Choose(question session.Question, text string) (Choice, error) {
 			for i, option := range question.Options {
 				offered = append(offered, fmt.Sprintf("%d %q", i+1, option.Label))
 			}
-			return Choice{}, misfit("%q is no choice for %q, which has %s", text, question.Question, strings.Join(offered, ", "))
+			return Choice{}, misfit("%q is no choice for %q, which has %s",
+				text, question.Question, strings.Join(offered, ", "))
 		}
 		if !slices.Contains(choice.Options, number) {
 			choice.Options = append(choice.Options, number)
@@ -72,7 +73,9 @@ func optionNumber(question session.Question, text string) int {
 		number = 0
 	}
 	exact := slices.IndexFunc(question.Options, func(o session.Option) bool { return o.Label == text })
-	anyCase := slices.IndexFunc(question.Options, func(o session.Option) bool { return strings.EqualFold(o.Label, text) })
+	anyCase := slices.IndexFunc(question.Options, func(o session.Option) bool {
+		return strings.EqualFold(o.Label, text)
+	})
 	return cmp.Or(exact+1, anyCase+1, number)
 }
 
@@ -86,7 +89,8 @@ func (a Answer) Fits(request session.Request) error {
 	case len(request.Questions) == 0 && len(a.Choices) > 0:
 		return misfit("the request is no question: allow it or deny it")
 	case len(a.Choices) != len(request.Questions):
-		return misfit("the request takes one choice for each question: %d, not %d", len(request.Questions), len(a.Choices))
+		return misfit("the request takes one choice for each question: %d, not %d",
+			len(request.Questions), len(a.Choices))
 	}
 	for i, choice := range a.Choices {
 		question := request.Questions[i]

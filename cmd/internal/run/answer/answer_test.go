@@ -57,10 +57,13 @@ func TestASlotTakesOneAnswer(t *testing.T) {
 func TestTheFirstFormatOpens(t *testing.T) {
 	s := slotOf(state.Dir(t.TempDir()), NewID())
 	sample, err := os.ReadFile("../../../../fixtures/formats/answer-v1.json")
-	if err := errors.Join(err, s.open(), os.WriteFile(filepath.Join(string(s), answerFile), sample, 0o600)); err != nil {
+	err = errors.Join(err, s.open(), os.WriteFile(filepath.Join(string(s), answerFile), sample, 0o600))
+	if err != nil {
 		t.Fatal(err)
 	}
-	request := session.Request{Questions: []session.Question{{Options: []session.Option{{Label: "A"}, {Label: "B"}}}, {}}}
+	request := session.Request{
+		Questions: []session.Question{{Options: []session.Option{{Label: "A"}, {Label: "B"}}}, {}},
+	}
 	if got, _ := s.close(); got.Describe(request) != "answered: A, B; Ask me tomorrow" {
 		t.Errorf("got %+v", got)
 	}

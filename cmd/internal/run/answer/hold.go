@@ -72,7 +72,9 @@ func (h *Hold) Wait(ctx context.Context) (Ending, Answer) {
 func (h *Hold) watch(ctx context.Context, slot slot) Ending {
 	for start := time.Now(); ctx.Err() == nil; time.Sleep(2 * session.PollInterval) {
 		state, _ := h.Log.Read()
-		i := slices.IndexFunc(state.Waits, func(wait session.Request) bool { return wait.ID == h.Abstention.Request.ID })
+		i := slices.IndexFunc(state.Waits, func(wait session.Request) bool {
+			return wait.ID == h.Abstention.Request.ID
+		})
 		if i < 0 || state.Gone(h.Abstention.Client.PID != 0) {
 			break
 		}

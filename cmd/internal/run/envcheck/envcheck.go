@@ -4,7 +4,6 @@ package envcheck
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -98,13 +97,16 @@ func (c Check) Against(baseline Snapshot) Report {
 		{"TCP listener", baseline.Listeners, now.Listeners, func(item string) bool {
 			return c.isAnothersListener(item, now.Listeners.owners(item), others)
 		}},
-		{"tmux session", baseline.Tmux, now.Tmux, func(item string) bool { return belongsTo(others, now.Tmux.owners(item)) }},
+		{"tmux session", baseline.Tmux, now.Tmux, func(item string) bool {
+			return belongsTo(others, now.Tmux.owners(item))
+		}},
 		{"home entry", baseline.Home, now.Home, func(item string) bool {
 			return isToolCache(item) || c.isOwnEntry(item, others)
 		}},
 	} {
 		if !kind.before.Measured || !kind.now.Measured {
-			report.Unknown = append(report.Unknown, fmt.Sprintf("%s: unknown: %s", kind.name, cmp.Or(kind.now.Error, kind.before.Error, "there is no baseline")))
+			why := cmp.Or(kind.now.Error, kind.before.Error, "there is no baseline")
+			report.Unknown = append(report.Unknown, kind.name+": unknown: "+why)
 			continue
 		}
 		for _, item := range kind.before.Items {
@@ -143,15 +145,18 @@ func (c Check) isOwnEntry(name string, others []session.State) bool {
 	holds := func(path string) bool {
 		return path == entry || strings.HasPrefix(path, entry+string(filepath.Separator))
 	}
-	return slices.ContainsFunc(others, func(run session.State) bool { return holds(run.Outcome.CWD) }) || c.holdsOnlyOwn(entry, 0)
+	worksThere := func(run session.State) bool { return holds(run.Outcome.CWD) }
+	return slices.ContainsFunc(others, worksThere) || c.holdsOnlyOwn(entry, 0)
 }
 
 // holdsOnlyOwn covers folders such as .local and .cache, which either program may have been the first to make.
 func (c Check) holdsOnlyOwn(path string, depth int) bool {
 	const deepest = 6
 	name := filepath.Base(path)
-	if path == string(c.Dir) || path == hookkit.ConfigDir() || slices.Contains(c.OwnFiles, path) || name == ".claude" || name == ".claude.json" ||
-		depth > 0 && slices.Contains([]string{"hookkit", "anthropic", "claude", "claude-cli-nodejs"}, name) {
+	isHookkits := path == string(c.Dir) || slices.Contains(c.OwnFiles, path)
+	isClaudes := path == hookkit.ConfigDir() || name == ".claude" || name == ".claude.json"
+	isNamedForEither := depth > 0 && slices.Contains(strings.Fields("hookkit anthropic claude claude-cli-nodejs"), name)
+	if isHookkits || isClaudes || isNamedForEither {
 		return true
 	}
 	entries, _ := os.ReadDir(path)

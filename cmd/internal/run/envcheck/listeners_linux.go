@@ -22,7 +22,8 @@ func listeners() ([]string, func(string) []int, error) {
 			return nil, nil, err
 		}
 		for line := range strings.Lines(string(data)) {
-			if row := strings.Fields(line); len(row) > inode && row[state] == listening && row[uid] == strconv.Itoa(os.Getuid()) {
+			row := strings.Fields(line)
+			if len(row) > inode && row[state] == listening && row[uid] == strconv.Itoa(os.Getuid()) {
 				name := decodeAddress(row[address])
 				addresses, sockets[name] = append(addresses, name), "socket:["+row[inode]+"]"
 			}

@@ -11,7 +11,8 @@ import (
 )
 
 func listeners() ([]string, func(string) []int, error) {
-	listing, complaint, err := ask("lsof", "-nPw", "-a", "-u", strconv.Itoa(os.Getuid()), "-iTCP", "-sTCP:LISTEN", "-Fpn")
+	user := strconv.Itoa(os.Getuid())
+	listing, complaint, err := ask("lsof", "-nPw", "-a", "-u", user, "-iTCP", "-sTCP:LISTEN", "-Fpn")
 	// lsof exits 1 when it finds nothing.
 	if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 1 && complaint == "" {
 		err = nil

@@ -20,7 +20,9 @@ func (c Check) otherRuns() []session.State {
 // markPassing notes the items that may go without blame: another run's, and those that are gone already.
 func (p *Probe) markPassing(others []session.State, again func() Probe) {
 	for _, item := range p.Items {
-		if owners := p.owners(item); belongsTo(others, owners) || len(owners) == 0 && again().lacks(item) {
+		owners := p.owners(item)
+		isGone := len(owners) == 0 && again().lacks(item)
+		if isGone || belongsTo(others, owners) {
 			p.Passing = append(p.Passing, item)
 		}
 	}

@@ -44,7 +44,8 @@ func ask(program string, args ...string) (stdout, stderr string, err error) {
 
 func tmuxSessions() ([]string, func(string) []int, error) {
 	names, complaint, err := ask("tmux", "list-sessions", "-F", "#{session_name}")
-	noServer := strings.Contains(complaint, "no server running") || strings.Contains(complaint, "error connecting") && strings.Contains(complaint, "No such file")
+	noSocket := strings.Contains(complaint, "error connecting") && strings.Contains(complaint, "No such file")
+	noServer := noSocket || strings.Contains(complaint, "no server running")
 	if noServer || errors.Is(err, exec.ErrNotFound) {
 		return nil, nil, nil
 	}

@@ -22,7 +22,8 @@ func (j *Job) account() account {
 	for _, name := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"} {
 		identity = append(identity, os.Getenv(name))
 	}
-	return account(j.Record.Log.Dir.Path("pauses", fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(identity, "\x00"))))))
+	sum := sha256.Sum256([]byte(strings.Join(identity, "\x00")))
+	return account(j.Record.Log.Dir.Path("pauses", fmt.Sprintf("%.8x", sum)))
 }
 
 func (a account) pauseUntil(end time.Time) error {

@@ -13,8 +13,8 @@ import (
 
 var (
 	hooksOffFlags  = strings.Fields("--bare --safe-mode")
-	printOnlyFlags = strings.Fields(`--output-format --input-format --include-partial-messages --include-hook-events --max-budget-usd
-		--no-session-persistence --json-schema`)
+	printOnlyFlags = strings.Fields(`--output-format --input-format --include-partial-messages --include-hook-events
+		--max-budget-usd --no-session-persistence --json-schema`)
 	// The word after one of these is text, whatever it looks like.
 	textFlags = strings.Fields("--system-prompt --append-system-prompt --agents --json-schema --name -n")
 )
@@ -59,12 +59,13 @@ func ParseCommandLine(argv []string) (CommandLine, error) {
 		case slices.Contains(hooksOffFlags, name):
 			return line, fmt.Errorf("%s turns every hook off, so the run would be neither guarded nor recorded", name)
 		case name == "--bg" || name == "--background":
-			return line, fmt.Errorf("%s makes the session outlive the run; put hookgen run itself in the background", name)
+			const advice = "put hookgen run itself in the background"
+			return line, fmt.Errorf("%s makes the session outlive the run; %s", name, advice)
 		case slices.Contains(printOnlyFlags, name):
 			printOnly = name
 			// With no terminal to draw on, the client is in print mode without -p.
 			line.Print = line.Print || name == "--output-format" && !terminal.Is(os.Stdout)
-		case name == "--print", strings.HasPrefix(name, "-") && strings.Contains(name, "p") && strings.Trim(name[1:], "cpd") == "":
+		case name == "--print", holdsShortPrint(name):
 			line.Print = true
 		}
 		if line.Args = append(line.Args, argv[i]); slices.Contains(textFlags, name) && takesNext {
@@ -85,4 +86,10 @@ func ParseCommandLine(argv []string) (CommandLine, error) {
 // With returns the command line with one settings file, right after the program.
 func (l CommandLine) With(settings string) []string {
 	return append([]string{l.Program, "--settings", settings}, l.Args...)
+}
+
+// holdsShortPrint reports whether a word is -p, alone or joined with -c and -d.
+func holdsShortPrint(word string) bool {
+	letters, isFlag := strings.CutPrefix(word, "-")
+	return isFlag && strings.Contains(letters, "p") && strings.Trim(letters, "cpd") == ""
 }

@@ -170,9 +170,11 @@ func (j *Job) await(done <-chan struct{}, during string) bool {
 	case <-done:
 		return true
 	case <-expired:
-		j.last = cutShort(j.last, outcome.Timeout, outcome.Deadline, fmt.Sprintf("The run was still %s after %v.", during, j.Limits.Timeout))
+		j.last = cutShort(j.last, outcome.Timeout, outcome.Deadline,
+			fmt.Sprintf("The run was still %s after %v.", during, j.Limits.Timeout))
 	case <-j.signals:
-		j.last = cutShort(j.last, outcome.Interrupted, outcome.Signal, fmt.Sprintf("The run was ended while it was %s.", during))
+		j.last = cutShort(j.last, outcome.Interrupted, outcome.Signal,
+			fmt.Sprintf("The run was ended while it was %s.", during))
 	}
 	return false
 }

@@ -39,11 +39,13 @@ func limitReached(argv []string, transcriptPath string, since time.Time) (outcom
 	turns, budget := flagValue(argv, "--max-turns"), flagValue(argv, "--max-budget-usd")
 	dollars, _ := strconv.ParseFloat(budget, 64)
 	cost, counted := transcript.Cost(transcriptPath)
+	spent := counted && budget != "" && cost >= dollars
 	// Where no transcript tells, the only limit that was set is the likely cause.
+	onlyTurns, onlyBudget := turns != "" && budget == "", budget != "" && turns == ""
 	switch {
-	case transcript.ReachedMaxTurns(transcriptPath, since), !counted && turns != "" && budget == "":
+	case transcript.ReachedMaxTurns(transcriptPath, since), !counted && onlyTurns:
 		return outcome.MaxTurns, "The client reached its --max-turns."
-	case budget != "" && (counted && cost >= dollars || !counted && turns == ""):
+	case spent, !counted && onlyBudget:
 		return outcome.MaxBudget, "The client spent its --max-budget-usd."
 	}
 	return "", ""

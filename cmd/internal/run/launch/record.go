@@ -82,7 +82,8 @@ func (r *Record) Open() error {
 // relaunch clears the record for another attempt, and shows pending until that has begun.
 func (r *Record) relaunch(pending outcome.Outcome, file string) error {
 	err := r.publish(&pending, file)
-	return errors.Join(err, r.Log.Append(session.Event{Kind: session.Launched, Time: time.Now().UTC(), Run: r.Run, Report: pending}))
+	launched := session.Event{Kind: session.Launched, Time: time.Now().UTC(), Run: r.Run, Report: pending}
+	return errors.Join(err, r.Log.Append(launched))
 }
 
 func (r *Record) publish(o *outcome.Outcome, file string) (err error) {
@@ -114,7 +115,9 @@ func (r *Record) Close(final outcome.Outcome, file string) error {
 		errs = append(errs, os.RemoveAll(r.Dir))
 	}
 	// The log comes last, so that whoever waits on it finds the files in place.
-	errs = append(errs, r.Log.Append(session.Event{Kind: session.Closed, Time: time.Now().UTC(), Run: r.Run, Report: final}))
+	errs = append(errs, r.Log.Append(session.Event{
+		Kind: session.Closed, Time: time.Now().UTC(), Run: r.Run, Report: final,
+	}))
 	if final.Status != shown.Recorded().Status { // otherwise the recorder has told of it
 		errs = append(errs, journal.Append(r.Log.Dir, final.Entry(r.Run.ID)))
 	}

@@ -65,16 +65,17 @@ func (l CommandLine) Resume(sessionID string, more ...string) CommandLine {
 
 // The client's flags, by how many values they take. Any other takes one, unless a flag follows it.
 var (
-	switchFlags = strings.Fields(`--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --brief --chrome
-		--continue --dangerously-skip-permissions --debug-to-stderr --desktop --disable-slash-commands --enable-auto-mode
-		--exclude-dynamic-system-prompt-sections --fork-session --forward-subagent-text --ide --include-hook-events
-		--include-partial-messages --init --maintenance --mcp-debug --no-chrome --no-session-persistence --print
-		--replay-user-messages --restricted --strict-mcp-config --tmux --verbose`)
-	listFlags = strings.Fields(`--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file
-		--mcp-config --tools`)
+	switchFlags = strings.Fields(`--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader
+		--brief --chrome --continue --dangerously-skip-permissions --debug-to-stderr --desktop
+		--disable-slash-commands --enable-auto-mode --exclude-dynamic-system-prompt-sections --fork-session
+		--forward-subagent-text --ide --include-hook-events --include-partial-messages --init --maintenance
+		--mcp-debug --no-chrome --no-session-persistence --print --replay-user-messages --restricted
+		--strict-mcp-config --tmux --verbose`)
+	listFlags = strings.Fields(`--add-dir --allowedTools --allowed-tools --betas --disallowedTools
+		--disallowed-tools --file --mcp-config --tools`)
 	// These choose the session, or say how its first prompt arrives.
-	openingFlags = strings.Fields(`-c --continue -r --resume --session-id --fork-session --from-pr --teleport --input-format
-		--replay-user-messages`)
+	openingFlags = strings.Fields(`-c --continue -r --resume --session-id --fork-session --from-pr --teleport
+		--input-format --replay-user-messages`)
 )
 
 // splitArguments returns the client's flags, each with its values, and whether there is a prompt besides.

@@ -46,12 +46,16 @@ func (j *Job) nextTurn() *turn {
 		return nil
 	case last.Status == outcome.Unverified && j.amended < j.Verifier.Retries:
 		j.amended++
-		j.Warn(fmt.Sprintf("%s: handing the output back to the agent (%d of %d)", last.Status, j.amended, j.Verifier.Retries))
-		return &turn{prompt: "Your work did not pass its check. Fix the cause, and leave the check as it is.\n\n" + last.Message}
+		j.Warn(fmt.Sprintf("%s: handing the output back to the agent (%d of %d)",
+			last.Status, j.amended, j.Verifier.Retries))
+		return &turn{
+			prompt: "Your work did not pass its check. Fix the cause, and leave the check as it is.\n\n" + last.Message,
+		}
 	case !last.Status.Transient() || last.Reason != "" || j.retried >= j.Retries.Most:
 		return nil
 	case time.Until(last.ResetsAt) > j.Retries.MaxWait:
-		j.Warn(fmt.Sprintf("not trying again: the limit resets at %s, which is beyond --max-wait %v", clock(last.ResetsAt), j.Retries.MaxWait))
+		j.Warn(fmt.Sprintf("not trying again: the limit resets at %s, which is beyond --max-wait %v",
+			clock(last.ResetsAt), j.Retries.MaxWait))
 		return nil
 	}
 	at := later(time.Now().Add(j.Retries.backOff(j.retried)), last.ResetsAt)
@@ -77,7 +81,8 @@ func (j *Job) pause(next turn) bool {
 			j.announce(later(next.at, time.Now()), cause)
 		}
 		// A short nap follows the wall clock across a suspend, and sees a signal that is already there.
-		nap, cancel := context.WithTimeout(context.Background(), min(max(time.Until(next.at), time.Millisecond), time.Second))
+		nap, cancel := context.WithTimeout(context.Background(),
+			min(max(time.Until(next.at), time.Millisecond), time.Second))
 		due := !time.Now().Before(next.at)
 		goesOn := j.await(nap.Done(), "waiting for its next attempt")
 		cancel()

@@ -114,7 +114,8 @@ func (s *supervisor) look() {
 		s.end(final.Outcome)
 	case s.StartTimeout > 0 && elapsed > s.StartTimeout && view.Status == outcome.NotStarted:
 		why := cmp.Or(s.record.obstacle, "A dialog may have been in the way; try hookgen doctor.")
-		s.end(restate(view.Outcome, outcome.NotStarted, fmt.Sprintf("No hook fired within %v. %s", s.StartTimeout, why)))
+		message := fmt.Sprintf("No hook fired within %v. %s", s.StartTimeout, why)
+		s.end(restate(view.Outcome, outcome.NotStarted, message))
 	case s.Timeout > 0 && s.Spent+elapsed > s.Timeout:
 		s.end(s.timedOut(view, outcome.Deadline, fmt.Sprintf("The run was still going after %v.", s.Timeout)))
 	case s.StallTimeout > 0 && s.stall.quietFor(state, view, logSize) > s.StallTimeout:
@@ -143,7 +144,8 @@ func (s *supervisor) conclude() outcome.Outcome {
 	// A client that could not print its answer has still done the work.
 	unread := cause == syscall.SIGPIPE && last.Status == outcome.Completed && last.Event == string(hookkit.Stop)
 	signalled := s.signalled || cause != 0 && !unread
-	if unexplained := last.Status == outcome.Interrupted || last.Status.Unfinished(); unexplained && exit.ExitCode() == 1 && !signalled {
+	unexplained := last.Status == outcome.Interrupted || last.Status.Unfinished()
+	if unexplained && exit.ExitCode() == 1 && !signalled {
 		last = s.awaitFailure()
 		reason, message := limitReached(s.child.Args, last.TranscriptPath, s.started)
 		if reason != "" && last.Event != string(hookkit.StopFailure) {
@@ -187,7 +189,9 @@ func (s *supervisor) awaitFailure() outcome.Outcome {
 			return last
 		}
 		if kind, message, found := transcript.LastError(last.TranscriptPath, s.started); found {
-			failure := outcome.Of(&hookkit.Event{Name: hookkit.StopFailure, Error: kind, LastAssistantMessage: message}, time.Now())
+			failure := outcome.Of(&hookkit.Event{
+				Name: hookkit.StopFailure, Error: kind, LastAssistantMessage: message,
+			}, time.Now())
 			last.Event, last.Error, last.ResetsAt = failure.Event, failure.Error, failure.ResetsAt
 			return restate(last, failure.Status, failure.Message)
 		}

@@ -80,7 +80,10 @@ func failure(kind, text string) Status {
 }
 
 func reportsUsageLimit(text string) bool {
-	for _, phrase := range []string{"usage limit", "hour limit", "weekly limit", "session limit", "daily limit", "out of extra usage", "rate limit", "rate_limit"} {
+	for _, phrase := range []string{
+		"usage limit", "hour limit", "weekly limit", "session limit", "daily limit", "out of extra usage",
+		"rate limit", "rate_limit",
+	} {
 		if strings.Contains(text, phrase) {
 			return true
 		}

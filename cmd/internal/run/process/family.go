@@ -38,7 +38,7 @@ func (f *Family) Members() []Info {
 		switch {
 		case info.PID == self:
 		case info.Parent == self && Carries(info.PID, Outsider()):
-		case f.known[info.ID] || f.adopts && info.Parent == self || Carries(info.PID, f.Mark):
+		case f.known[info.ID], f.adopts && info.Parent == self, Carries(info.PID, f.Mark):
 			members = append(members, info)
 		default:
 			children[info.Parent] = append(children[info.Parent], info)

@@ -17,7 +17,9 @@ func Find(pid int) (Info, bool) {
 		return Info{}, false
 	}
 	start := strconv.FormatInt(info.Proc.P_starttime.Nano(), 10)
-	return Info{ID: ID{PID: pid, Start: start}, Parent: int(info.Eproc.Ppid), Name: unix.ByteSliceToString(info.Proc.P_comm[:])}, true
+	return Info{
+		ID: ID{PID: pid, Start: start}, Parent: int(info.Eproc.Ppid), Name: unix.ByteSliceToString(info.Proc.P_comm[:]),
+	}, true
 }
 
 func startTime(start string) time.Time {

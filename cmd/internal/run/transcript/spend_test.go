@@ -11,7 +11,8 @@ import (
 
 func TestSpend(t *testing.T) {
 	answer := func(second int) string {
-		return fmt.Sprintf(`{"type":"assistant","timestamp":%q,"message":{"id":"m%d","usage":{"input_tokens":100}}}`+"\n",
+		const line = `{"type":"assistant","timestamp":%q,"message":{"id":"m%d","usage":{"input_tokens":100}}}`
+		return fmt.Sprintf(line+"\n",
 			time.Unix(int64(second), 0).Format(time.RFC3339), second)
 	}
 	bill := func(tokens int) string {
@@ -36,7 +37,9 @@ func TestSpend(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		test.part.Path = filepath.Join(dir, "s.jsonl")
-		files := map[string]string{test.part.Path: test.main, filepath.Join(dir, "s/subagents/agent-a.jsonl"): test.subagent}
+		files := map[string]string{
+			test.part.Path: test.main, filepath.Join(dir, "s/subagents/agent-a.jsonl"): test.subagent,
+		}
 		for path, text := range files {
 			if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, []byte(text), 0o600) != nil {
 				t.Fatal("cannot write", path)

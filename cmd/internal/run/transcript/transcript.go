@@ -89,9 +89,12 @@ func ToolCalls(path string, visit func(*hookkit.Event)) error {
 			return true
 		}
 		for _, block := range line.Get(`message.content.#(type=="tool_use")#`).Array() {
-			member := func(name string, value gjson.Result) string { return `,"` + name + `":` + cmp.Or(value.Raw, "null") }
-			event, err := hookkit.Parse(`{"hook_event_name":"PreToolUse","permission_mode":"default"` + member("cwd", line.Get("cwd")) +
-				member("tool_name", block.Get("name")) + member("tool_use_id", block.Get("id")) + member("tool_input", block.Get("input")) + "}")
+			member := func(name string, value gjson.Result) string {
+				return `,"` + name + `":` + cmp.Or(value.Raw, "null")
+			}
+			event, err := hookkit.Parse(`{"hook_event_name":"PreToolUse","permission_mode":"default"` +
+				member("cwd", line.Get("cwd")) + member("tool_name", block.Get("name")) +
+				member("tool_use_id", block.Get("id")) + member("tool_input", block.Get("input")) + "}")
 			if err == nil {
 				visit(event)
 			}

@@ -70,7 +70,8 @@ func ReadUsage(path string) (Usage, error) {
 
 func isPrompt(line, content gjson.Result) bool {
 	isLocal := strings.HasPrefix(content.Str, "<command-name>") || strings.HasPrefix(content.Str, "<local-command")
-	return !isLocal && !line.Get("isMeta").Bool() && !line.Get("isCompactSummary").Bool() && content.Get("0.type").Str != "tool_result"
+	isClients := line.Get("isMeta").Bool() || line.Get("isCompactSummary").Bool()
+	return !isLocal && !isClients && content.Get("0.type").Str != "tool_result"
 }
 
 // Began returns a transcript's first timestamp, or the zero time.

@@ -31,14 +31,16 @@ func Find(dir state.Dir) (Caller, bool) {
 	all := transcripts()
 	caller, client := identify(dir)
 	if caller.SessionID != "" {
-		if i := slices.IndexFunc(all, func(t transcriptFile) bool { return t.sessionID() == caller.SessionID }); i >= 0 {
+		i := slices.IndexFunc(all, func(t transcriptFile) bool { return t.sessionID() == caller.SessionID })
+		if i >= 0 {
 			caller.Transcript = all[i].path
 		}
 		return caller, true
 	}
 	cwd, _ := os.Getwd()
+	project := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), cwd)
 	// Transcripts of this project, when there are any, are better guesses than the others.
-	own := slices.DeleteFunc(slices.Clone(all), func(t transcriptFile) bool { return !t.isOf(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), cwd)) })
+	own := slices.DeleteFunc(slices.Clone(all), func(t transcriptFile) bool { return !t.isOf(project) })
 	for _, candidates := range [][]transcriptFile{own, all} {
 		if nearest, ok := nearestStart(candidates, client.StartTime()); ok {
 			return Caller{nearest.sessionID(), nearest.path, client.PID, "start_time"}, true
@@ -54,7 +56,9 @@ func Find(dir state.Dir) (Caller, bool) {
 // An MCP server's variables are stale after /clear, and its CLAUDE_PID, if
 // any, is that of an outer client; so the nearest client above it decides.
 func identify(dir state.Dir) (Caller, process.ID) {
-	fromEnv := Caller{SessionID: os.Getenv("CLAUDE_CODE_SESSION_ID"), PID: session.ClientPID(), Resolution: "environment"}
+	fromEnv := Caller{
+		SessionID: os.Getenv("CLAUDE_CODE_SESSION_ID"), PID: session.ClientPID(), Resolution: "environment",
+	}
 	client := process.Identify(fromEnv.PID)
 	for _, ancestor := range process.Ancestors(os.Getppid()) {
 		if ancestor.PID == fromEnv.PID && fromEnv.SessionID != "" {
@@ -75,7 +79,8 @@ func identify(dir state.Dir) (Caller, process.ID) {
 		return Caller{SessionID: file.SessionID, PID: client.PID, Resolution: "process"}, client
 	}
 	states, _ := session.All(dir)
-	if i := slices.IndexFunc(states, func(s session.State) bool { return client.PID != 0 && s.Client == client }); i >= 0 {
+	i := slices.IndexFunc(states, func(s session.State) bool { return client.PID != 0 && s.Client == client })
+	if i >= 0 {
 		return Caller{SessionID: states[i].Outcome.SessionID, PID: client.PID, Resolution: "process"}, client
 	}
 	return fromEnv, client
@@ -108,7 +113,8 @@ func transcripts() []transcriptFile {
 		dir := filepath.Join(transcript.Root(), project.Name())
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && filepath.Ext(entry.Name()) == ".jsonl" {
+			info, err := entry.Info()
+			if err == nil && info.Mode().IsRegular() && filepath.Ext(entry.Name()) == ".jsonl" {
 				files = append(files, transcriptFile{filepath.Join(dir, entry.Name()), info.ModTime()})
 			}
 		}

@@ -40,7 +40,8 @@ func main() {
 func serve(ctx context.Context, address string) error {
 	factory := otlpreceiver.NewFactory()
 	config := factory.CreateDefaultConfig()
-	if err := confmap.NewFromStringMap(map[string]any{"protocols::http::endpoint": address}).Unmarshal(config); err != nil {
+	err := confmap.NewFromStringMap(map[string]any{"protocols::http::endpoint": address}).Unmarshal(config)
+	if err != nil {
 		return err
 	}
 	printer, err := consumer.NewLogs(printLogs)
