@@ -11,11 +11,18 @@ import (
 	"example.com/hookkit/hookkit/userfile"
 )
 
+const about = `The guard blocks dangerous tool calls, and saves the files that a call may destroy.
+The arbiter approves safe requests, so that there are fewer permission dialogs.
+The recorder notes how each run ends.
+
+Start with hookgen install, and check it with hookgen doctor.`
+
 func newApp() *cli.App {
 	cli.VersionPrinter = func(*cli.Context) { fmt.Println("hookgen", version.Version) }
 	app := &cli.App{
 		Name:                      "hookgen",
 		Usage:                     "set up Hookkit's hooks for coding agents, and read what they record",
+		Description:               about,
 		Version:                   version.Version,
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},

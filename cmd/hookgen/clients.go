@@ -26,7 +26,7 @@ func clientChoices() string {
 	for _, each := range client.All() {
 		names = append(names, each.Name)
 	}
-	return strings.Join(names, ", ") + ", or all that are found here"
+	return strings.Join(names, ", ") + ", or all (for those found here)"
 }
 
 func chosenClients(c *cli.Context) ([]*client.Client, error) {

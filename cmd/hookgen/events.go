@@ -35,7 +35,7 @@ func eventsCommand() *cli.Command {
 }
 
 func notifyFlag() cli.Flag {
-	return textFlag("notify", "run the shell `COMMAND` when an agent needs a person or ends; the event is on stdin")
+	return textFlag("notify", "run the shell `COMMAND` when an agent needs a person or ends; JSON is on stdin")
 }
 
 func showEvents(c *cli.Context) error {

@@ -30,7 +30,7 @@ func runCommand() *cli.Command {
 		ArgsUsage: "-- claude [ARGS...]",
 		Description: example(
 			"It merges your settings and the hooks into a private file, with any --settings\n"+
-				"that follows claude. In the place of claude you may name a wrapper of your own.\n\n"+exitCodeHelp,
+				"that follows claude. Instead of claude you may name a wrapper of your own.\n\n"+exitCodeHelp,
 			"hookgen run --dry-run --template unattended --timeout 30m -- claude -p 'Fix the build'",
 		),
 		Flags: runFlags(&sources),

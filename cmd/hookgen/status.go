@@ -23,7 +23,7 @@ func statusCommand() *cli.Command {
 		Usage:     "show what each agent is doing, or how it ended",
 		ArgsUsage: "[NAME...]",
 		Description: example(
-			"An instance is an agent that the hooks have seen, under its name. Those that\n"+
+			"An instance is one running or finished agent, known by its name. Those that\n"+
 				"need a person come first, and then the newest. With one NAME it exits with that\n"+
 				"instance's code.\n\n"+exitCodeHelp,
 			"hookgen status",

@@ -25,7 +25,6 @@ import (
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/appendlog"
 	"example.com/hookkit/cmd/internal/state/jsonline"
-	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/rules"
 )
 
@@ -128,7 +127,8 @@ func (s Shelf) Before(verdict rules.Verdict, call Record) (Record, error) {
 		}
 	}
 	var err error
-	if call.Foreseen = len(verdict.Rescue) > 0; request.Whole || len(request.Named) > 0 {
+	call.Foreseen = len(verdict.Rescue) > 0
+	if request.Whole || len(request.Named) > 0 {
 		call, err = s.Save(ctx, call, request)
 	}
 	s.Tidy(call.ID)
@@ -187,37 +187,4 @@ func (s Shelf) announceWriter() (done func(), err error) {
 		err = cmp.Or(os.MkdirAll(filepath.Dir(mark), 0o700), os.WriteFile(mark, nil, 0o600))
 	}
 	return func() { _ = os.Remove(mark) }, err
-}
-
-// Records returns a worktree's records, oldest first.
-func (s Shelf) Records(worktree string) ([]Record, error) { return readLog(s.logPath(worktree)) }
-
-// All returns the records of every worktree, each one's in order. A log that cannot be read is in the error.
-func (s Shelf) All() (all []Record, err error) {
-	logs, _ := os.ReadDir(s.path("logs"))
-	for _, log := range logs {
-		if filepath.Ext(log.Name()) == ".jsonl" {
-			records, readErr := readLog(s.path("logs", log.Name()))
-			all, err = append(all, records...), errors.Join(err, readErr)
-		}
-	}
-	return all, err
-}
-
-func readLog(path string) (records []Record, err error) {
-	lines, err := appendlog.Read(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, line := range lines {
-		var r Record
-		isWhole := jsonline.Decode(line, &r)
-		if err := versioned.Check(path, r.Version, Version); err != nil {
-			return nil, err
-		}
-		if isWhole {
-			records = append(records, r)
-		}
-	}
-	return records, err
 }

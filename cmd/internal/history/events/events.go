@@ -20,7 +20,8 @@ func Shown(event store.Event) bool {
 // NeedsPerson holds once for each wait: for its request, or for the change of status if the arbiter saw no call.
 func NeedsPerson(event store.Event) bool {
 	beganWaiting := event.Kind == journal.Status && outcome.Status(event.Status) == outcome.Waiting
-	return event.Kind == journal.Request || beganWaiting && event.Tool == ""
+	waitsWithNoCall := beganWaiting && event.Tool == ""
+	return event.Kind == journal.Request || waitsWithNoCall
 }
 
 // Ends reports whether an event is the end of a turn or of a run.

@@ -66,11 +66,9 @@ func (n *numbered) tree(id string) snapshot.Tree {
 			e.ID, e.Size, e.Mode = blob.SumBytes([]byte(file.Link)), int64(len(file.Link)), fs.ModeSymlink|fs.ModePerm
 			n.links[e.ID] = string(file.Link)
 		}
-		if tree = append(tree, e, snapshot.Entry{Path: name, Kind: snapshot.Scope}); path.Dir(name) != snapshot.Root {
-			tree = append(
-				tree,
-				snapshot.Entry{Path: path.Dir(name), Kind: snapshot.Folder, Mode: fs.ModeDir | file.DirMode},
-			)
+		tree = append(tree, e, snapshot.Entry{Path: name, Kind: snapshot.Scope})
+		if dir := path.Dir(name); dir != snapshot.Root {
+			tree = append(tree, snapshot.Entry{Path: dir, Kind: snapshot.Folder, Mode: fs.ModeDir | file.DirMode})
 		}
 	}
 	return tree
