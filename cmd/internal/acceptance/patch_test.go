@@ -29,7 +29,7 @@ func TestUndoPatch(t *testing.T) {
 		bed.Write("new.txt", "changed\n")
 		bed.Write("src/main.go", source+"edited\n")
 		if tool == "apply_patch" {
-			bed.Hookgen("undo", "--list").Want(0, "apply_patch notes.txt src/main.go old.txt new.txt")
+			bed.Hookgen("undo", "--list").Want(0, "apply_patch new.txt notes.txt old.txt src/main.go")
 		}
 		bed.Hookgen("undo", "--force").Want(0, "3 restored")
 		if bed.Read("notes.txt") != "placeholder\n" || bed.Read("old.txt") != "moved\n" || bed.Read("src/main.go") != source {

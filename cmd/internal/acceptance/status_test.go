@@ -172,3 +172,17 @@ func TestLongLogIsCompactedWithNothingLost(t *testing.T) {
 		t.Errorf("the log has %d bytes", len(log))
 	}
 }
+
+func TestStatusCountsOnlyClaudeCodesTokens(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write("~/s.jsonl", `{"type":"assistant","message":{"id":"m","usage":{"input_tokens":4321}}}`+"\n")
+	stop := `{"hook_event_name":"Stop","session_id":"s","transcript_path":` + testbed.JSON(bed.Path("~/s.jsonl")) + `}`
+	for _, client := range []string{"claude", "codex"} {
+		bed.Run(stop, "hook-recorder", "--client", client, "--instance", client).Silent()
+	}
+	bed.Hookgen("status", "claude").Want(0, " 4321")
+	bed.Hookgen("status", "claude", "--json").Want(0, `"tokens":4321,"tokens_known":true`)
+	bed.Hookgen("status", "codex").Want(0, " unknown")
+	bed.Hookgen("status", "codex", "--json").Want(0, `"tokens":0,"tokens_known":false`)
+}
