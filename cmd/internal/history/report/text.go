@@ -74,20 +74,27 @@ func (r *Run) row() []string {
 	}
 	return []string{
 		r.Instance, r.startText(), r.statusText(), strconv.Itoa(r.Attempts), length(r.DurationSeconds),
-		length(r.WaitingSeconds), tokens, Dollars(r.CostUSD), cmp.Or(r.Branch, "-"), strconv.Itoa(len(r.Commits)), files,
+		length(r.WaitingSeconds), tokens, Dollars(r.CostUSD),
+		cmp.Or(r.Branch, "-"), strconv.Itoa(len(r.Commits)), files,
 		strconv.Itoa(r.Blocks), strconv.Itoa(r.Refusals), strconv.Itoa(r.Answers), oneLine(r.Task, 80),
 	}
 }
 
 func (t Totals) row() []string {
-	note := ""
+	tokens := strconv.FormatInt(t.Tokens, 10)
+	var notes []string
+	if t.UnknownTokens == t.Runs {
+		tokens = "unknown"
+	} else if t.UnknownTokens > 0 {
+		notes = append(notes, fmt.Sprintf("(the tokens of %d are unknown)", t.UnknownTokens))
+	}
 	if t.UnknownCosts > 0 && t.CostUSD != nil {
-		note = fmt.Sprintf("(the cost of %d is unknown)", t.UnknownCosts)
+		notes = append(notes, fmt.Sprintf("(the cost of %d is unknown)", t.UnknownCosts))
 	}
 	return []string{
 		fmt.Sprintf("Total of %d", t.Runs), "", "", "", length(t.DurationSeconds), length(t.WaitingSeconds),
-		strconv.FormatInt(t.Tokens, 10), Dollars(t.CostUSD), "", strconv.Itoa(t.Commits), strconv.Itoa(t.FilesChanged),
-		strconv.Itoa(t.Blocks), strconv.Itoa(t.Refusals), strconv.Itoa(t.Answers), note,
+		tokens, Dollars(t.CostUSD), "", strconv.Itoa(t.Commits), strconv.Itoa(t.FilesChanged),
+		strconv.Itoa(t.Blocks), strconv.Itoa(t.Refusals), strconv.Itoa(t.Answers), strings.Join(notes, " "),
 	}
 }
 
