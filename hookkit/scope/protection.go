@@ -1,7 +1,7 @@
 package scope
 
 // A Protection says how a coding agent's hooks can be removed or switched off, so that the guard can object.
-// Its strings are lists that white space parts, and in their patterns * stands for any text.
+// Its strings are lists separated by white space, and in their patterns * stands for any text.
 type Protection struct {
 	// Homes are the folders that {home} stands for in a path.
 	Homes string
@@ -9,7 +9,8 @@ type Protection struct {
 
 	// Programs are the names under which the agent starts.
 	Programs string
-	// OffArguments are runs of arguments that switch its hooks off. In one, a|b gives a choice and ... skips any number.
+	// OffArguments are runs of arguments that switch its hooks off.
+	// In one, a|b gives a choice and ... skips any number.
 	OffArguments []string
 	// OffVariables switch them off unless they are empty, 0 or false.
 	OffVariables string

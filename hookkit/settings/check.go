@@ -71,7 +71,8 @@ func (d *document) checkEvent(event string, groups *value) {
 	path := "hooks." + event
 	switch known := strings.Fields(events); {
 	case !slices.Contains(known, event):
-		d.report(groups, path, fmt.Sprintf("unknown event, which Claude Code ignores; the nearest is %s", userfile.Nearest(event, known)), false)
+		nearest := userfile.Nearest(event, known)
+		d.report(groups, path, "unknown event, which Claude Code ignores; the nearest is "+nearest, false)
 		return
 	case groups.kind == null:
 		d.report(groups, path, "null, which Claude Code ignores", false)
@@ -92,7 +93,9 @@ func (d *document) checkHandler(event, path string, handler *value) {
 	if handler.text("type") != "http" {
 		return
 	}
-	if scheme, rest, _ := strings.Cut(handler.text("url"), ":"); handler.members["url"] != nil && (strings.Trim(rest, "/") == "" || strings.ContainsAny(scheme, " /$")) {
+	scheme, rest, _ := strings.Cut(handler.text("url"), ":")
+	isURL := strings.Trim(rest, "/") != "" && !strings.ContainsAny(scheme, " /$")
+	if handler.members["url"] != nil && !isURL {
 		d.report(handler.members["url"], path+".url", "must be a URL; Claude Code would drop the whole file", true)
 	}
 	if event == "SessionStart" || event == "Setup" {
@@ -104,8 +107,10 @@ func (d *document) checkHandler(event, path string, handler *value) {
 	}
 	for _, header := range headers.names {
 		os.Expand(headers.text(header), func(variable string) string {
-			if allowed == nil || !slices.ContainsFunc(allowed.items, func(item *value) bool { return item.literal.String() == variable }) {
-				d.report(headers.members[header], path+".headers."+header, fmt.Sprintf("$%s is sent as empty, because allowedEnvVars lacks it", variable), false)
+			isVariable := func(item *value) bool { return item.literal.String() == variable }
+			if allowed == nil || !slices.ContainsFunc(allowed.items, isVariable) {
+				message := fmt.Sprintf("$%s is sent as empty, because allowedEnvVars lacks it", variable)
+				d.report(headers.members[header], path+".headers."+header, message, false)
 			}
 			return ""
 		})
@@ -119,8 +124,10 @@ func (d *document) checkRules(path string, list *value) {
 	for i, item := range list.items {
 		tool, content, hasContent := strings.Cut(item.literal.String(), "(")
 		wellNamed := tool != "" && (tool[0] < 'a' || strings.HasPrefix(tool, "mcp__"))
-		if item.kind != text || !wellNamed || hasContent && (content == ")" || !strings.HasSuffix(content, ")")) {
-			d.report(item, fmt.Sprintf("%s[%d]", path, i), "not a rule of the form Tool or Tool(content), so Claude Code skips it", false)
+		isClosed := content != ")" && strings.HasSuffix(content, ")")
+		if item.kind != text || !wellNamed || hasContent && !isClosed {
+			const message = "not a rule of the form Tool or Tool(content), so Claude Code skips it"
+			d.report(item, fmt.Sprintf("%s[%d]", path, i), message, false)
 		}
 	}
 }

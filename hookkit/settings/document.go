@@ -30,7 +30,8 @@ func parse(source Source) (*document, *Problem) {
 		return fail(0, "it is empty; settings are a JSON object, at least {}")
 	}
 	if !utf8.Valid(doc.text) {
-		return fail(commonPrefix(doc.text, bytes.ToValidUTF8(doc.text, nil)), "this byte is not UTF-8; save the file as UTF-8")
+		offset := commonPrefix(doc.text, bytes.ToValidUTF8(doc.text, nil))
+		return fail(offset, "this byte is not UTF-8; save the file as UTF-8")
 	}
 	if offset := tooDeepAt(doc.text); offset >= 0 {
 		return fail(offset, "it is nested over 200 deep")
@@ -118,5 +119,6 @@ func (d *document) checkStrict() []Problem {
 	}
 	strict := d.syntax.Clone()
 	strict.Standardize()
-	return []Problem{d.problemAt(commonPrefix(d.text, strict.Pack()), "", "Claude Code accepts no comment and no trailing comma", true)}
+	offset := commonPrefix(d.text, strict.Pack())
+	return []Problem{d.problemAt(offset, "", "Claude Code accepts no comment and no trailing comma", true)}
 }

@@ -42,7 +42,8 @@ func (x *Examination) isBeyondPowerShellRules(cmd *word.Command) bool {
 	use := x.Exact.Use(cmd)
 	isUnknown := func(w word.Word) bool { return !w.Known() }
 	writes := func(e effect.Effect) bool { return e.Kind.Writes() }
-	return slices.ContainsFunc(cmd.Args, isUnknown) || use.IsCmdlet() && slices.ContainsFunc(use.Effects().Files, writes)
+	isWritingCmdlet := use.IsCmdlet() && slices.ContainsFunc(use.Effects().Files, writes)
+	return isWritingCmdlet || slices.ContainsFunc(cmd.Args, isUnknown)
 }
 
 // ruleForChildren returns a rule when each command that parent runs has one. A task's recipe is no launch of a program.

@@ -42,7 +42,8 @@ func (x *Examination) Cause() Cause {
 		words = append(words, w.Text)
 	}
 	isWhole := len(words) == len(all)
-	if shape.RunsAnything || len(words) <= shape.Fixed || shape.Risky && !isWhole || x.isBeyondPowerShellRules(cmd) {
+	wouldBeTooWide := shape.RunsAnything || len(words) <= shape.Fixed || shape.Risky && !isWhole
+	if wouldBeTooWide || x.isBeyondPowerShellRules(cmd) {
 		return cause
 	}
 	cause.Widest = x.shell.Rule(strings.Join(words[:1+shape.Fixed], " ") + " *")

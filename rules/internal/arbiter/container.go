@@ -29,12 +29,13 @@ func elsewhere(cmd *word.Command) error {
 // readInContainer judges a read by the path alone, since a container's files cannot be listed from here.
 func readInContainer(e effect.Effect) error {
 	name := path.Clean(e.Command.Path(e.File).Text)
+	isLog := path.Ext(name) == ".log" && !strings.Contains(path.Dir(name), "*")
 	switch {
 	case !e.File.Known():
 		return fmt.Errorf("the path %s is unknown", e.File)
 	case e.Kind == effect.Look:
 		return nil
-	case isContainerSecret(name), e.File.Wild() && (path.Ext(name) != ".log" || strings.Contains(path.Dir(name), "*")):
+	case isContainerSecret(name), e.File.Wild() && !isLog:
 		return fmt.Errorf("%s could be a secret of the container", e.File)
 	case e.Recursive && maySearchSecrets(e.Walk):
 		return fmt.Errorf("the files below %s in the container cannot be checked for secrets", e.File)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -59,12 +58,13 @@ func (x *Examination) protectedWrite() error {
 		for _, target := range x.Likely.Targets(e) {
 			// The project may itself lie in a folder such as .claude.
 			name := machine.Relative(places.Project, target.Path)
-			isProtected := permission.Protected(name) || permission.Protected(machine.Relative(places.Project, e.File.Text))
-			if isProtected && !target.Remote && !x.Waived {
-				return fmt.Errorf("it writes %s, which Claude Code protects", places.Show(target.Path))
-			}
-			if !target.Remote && !x.Waived && x.ConcernsHooks(e, target) {
-				return fmt.Errorf("it writes %s, which decides whether a client runs its hooks", places.Show(target.Path))
+			spelled := machine.Relative(places.Project, e.File.Text)
+			switch shown := places.Show(target.Path); {
+			case target.Remote || x.Waived:
+			case permission.Protected(name) || permission.Protected(spelled):
+				return fmt.Errorf("it writes %s, which Claude Code protects", shown)
+			case x.ConcernsHooks(e, target):
+				return fmt.Errorf("it writes %s, which decides whether a client runs its hooks", shown)
 			}
 			if held := heldEdits.Covering(target.Path); held != "" {
 				return fmt.Errorf("it falls under the ask or deny rule %s", held)
@@ -72,65 +72,6 @@ func (x *Examination) protectedWrite() error {
 		}
 	}
 	return nil
-}
-
-// heldBy returns an ask or deny rule that matches any part of the request, or "".
-func (x *Examination) heldBy() string {
-	hold, tool := x.Permissions.Hold, x.Tool
-	if len(hold) == 0 {
-		return ""
-	}
-	held := hold.ForTool(tool, true)
-	for _, cmd := range x.Exact.Commands {
-		held = cmp.Or(held, hold.Holding(x.shell, cmd))
-	}
-	if held != "" || len(x.heldReads) == 0 {
-		return held
-	}
-	if tool.Path != "" {
-		held = x.heldReads.Covering(x.toolPath(tool.Path))
-	}
-	for _, file := range x.Exact.Call.Files {
-		if file.Kind.Writes() {
-			held = cmp.Or(held, x.heldReads.Covering(x.toolPath(file.Path)))
-		}
-	}
-	// Any argument of a program that is not known may be a file that it reads.
-	for _, cmd := range x.ownCommands() {
-		words, isRead := slices.Clone(cmd.Args), cmd.Remote == nil && !x.Likely.Use(cmd).TakesText()
-		for _, redirect := range cmd.Redirects {
-			words = append(words, redirect.File)
-		}
-		for _, word := range words {
-			if isRead {
-				held = cmp.Or(held, x.heldPath(cmd, word.Tail(strings.LastIndexAny(word.Text, "=:@")+1), false))
-			}
-		}
-	}
-	for _, e := range x.effects() {
-		if !e.Kind.Writes() && e.Recursive {
-			held = cmp.Or(held, x.heldPath(e.Command, e.File, true))
-		}
-	}
-	return held
-}
-
-func (x *Examination) heldPath(cmd *word.Command, w word.Word, recursive bool) string {
-	if !cmd.Path(w).Known() || w.Text == "" {
-		return ""
-	}
-	places := x.Likely.Places
-	names, _ := places.Expand(cmd.Path(w))
-	for _, name := range names {
-		resolved := machine.RealPath(places.Facts, name)
-		if held := x.heldReads.Covering(resolved); held != "" {
-			return held
-		}
-		if held := x.heldReads.Below(places.Facts, resolved); held != "" && recursive {
-			return held
-		}
-	}
-	return ""
 }
 
 func (x *Examination) denyPattern() error {
@@ -148,7 +89,8 @@ func (x *Examination) denyPattern() error {
 	}
 	for _, pattern := range patterns {
 		compiled, err := regexp.Compile(pattern)
-		if err != nil || slices.ContainsFunc(texts, func(text string) bool { return text != "" && compiled.MatchString(text) }) {
+		matches := func(text string) bool { return text != "" && compiled.MatchString(text) }
+		if err != nil || slices.ContainsFunc(texts, matches) {
 			return fmt.Errorf("it matches the deny pattern %s", pattern)
 		}
 	}

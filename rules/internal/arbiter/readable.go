@@ -39,11 +39,13 @@ func (x *Examination) mayRead(name string) bool {
 func (x *Examination) isClientsFolder(name string) bool {
 	facts := x.places.Facts
 	projects := machine.RealPath(facts, path.Join(scope.ConfigDir(facts), "projects"))
-	return slices.ContainsFunc([]string{x.places.Project, machine.GetPath(facts, "CLAUDE_PROJECT_DIR")}, func(dir string) bool {
+	roots := []string{x.places.Project, machine.GetPath(facts, "CLAUDE_PROJECT_DIR")}
+	return slices.ContainsFunc(roots, func(dir string) bool {
 		return dir != "" && machine.Within(path.Join(projects, strings.Map(inSlug, dir)), name)
 	})
 }
 
+// inSlug maps a character of a path to the one in the name of the client's folder for that path.
 func inSlug(r rune) rune {
 	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
 		return r

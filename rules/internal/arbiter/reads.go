@@ -58,7 +58,8 @@ func (x *Examination) file(name string, e effect.Effect) error {
 	isSibling := x.inWorkMode && places.OtherCheckout(resolved) != ""
 	switch held := x.heldReads.Covering(resolved); {
 	case !isSibling && !x.mayRead(resolved):
-		return fmt.Errorf("%s lies outside the project, its additional directories and the temp folders", places.Show(resolved))
+		const readable = "the project, its additional directories and the temp folders"
+		return fmt.Errorf("%s lies outside %s", places.Show(resolved), readable)
 	case held != "":
 		return fmt.Errorf("%s falls under the rule %s", places.Show(resolved), held)
 	case isSecret && e.Kind > effect.Look:
@@ -90,7 +91,8 @@ func (x *Examination) tracked(dir string, walk *effect.Walk) error {
 	var pathspecs []string
 	for _, w := range walk.Pathspecs {
 		// A word that is no path is a revision, and then all files count.
-		if !w.Known() || !strings.ContainsAny(w.Text, "*:") && !machine.Exists(x.places.Facts, dir+"/"+w.Text) {
+		isPath := w.Known() && (strings.ContainsAny(w.Text, "*:") || machine.Exists(x.places.Facts, dir+"/"+w.Text))
+		if !isPath {
 			pathspecs = nil
 			break
 		}
@@ -175,8 +177,9 @@ func (x *Examination) globs(use *tool.Use) error {
 
 // listedBy checks the paths from a lister, whose own effects have placed them where the agent may read.
 func (x *Examination) listedBy(lister *tool.Use, e effect.Effect) error {
+	inSameDir := lister.Dir.Known() && lister.Dir.Text == e.Command.Dir.Text
 	switch suffix := e.File.Tail(1); {
-	case !lister.Dir.Known() || lister.Dir.Text != e.Command.Dir.Text, strings.Contains(suffix.Text, ".."), suffix.Wild():
+	case !inSameDir, strings.Contains(suffix.Text, ".."), suffix.Wild():
 		return fmt.Errorf("the path %s is unknown", e.File)
 	case e.Kind <= effect.Measure:
 		return nil

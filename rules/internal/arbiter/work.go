@@ -114,7 +114,8 @@ func (x *Examination) arguments(use *tool.Use) error {
 			return fmt.Errorf("the argument %s of %s is unknown", arg, use.Name)
 		}
 		// To make and its like, NAME=value is a variable.
-		if name, value, sets := strings.Cut(arg.Text, "="); sets && use.Tasks() != nil && !strings.HasPrefix(name, "-") {
+		name, value, sets := strings.Cut(arg.Text, "=")
+		if sets && use.Tasks() != nil && !strings.HasPrefix(name, "-") {
 			if err := x.variable(sh.Assignment{Name: name, Value: word.Literal(value), Exported: true}); err != nil {
 				return err
 			}

@@ -109,6 +109,8 @@ func reachesOut(use *tool.Use) bool {
 		return false
 	case use.Is(outwardPrograms), use.Name != "install" && soundsOutward(use.Name):
 		return true
+	case use.Is("yarn bundle") && len(use.Args) == 0: // alone, they install
+		return true
 	}
 	// An option's value may stand before the verb, and a script's name may say what it does.
 	return slices.ContainsFunc(use.Args, func(arg word.Word) bool {
@@ -116,7 +118,7 @@ func reachesOut(use *tool.Use) bool {
 		ships := word.Listed(".sh .js .mjs .cjs .ts .py .rb", path.Ext(arg.Text)) && soundsOutward(path.Base(arg.Text))
 		verb, _, _ := strings.Cut(arg.Text, ":")
 		return installs || word.Listed(outwardVerbs+" apply --push", verb) || ships
-	}) || use.Is("yarn bundle") && len(use.Args) == 0
+	})
 }
 
 func (x *Examination) writesOutside(use *tool.Use) bool {

@@ -104,7 +104,8 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 		if x.keptFiles > loss.MaxFiles || x.keptBytes > loss.MaxBytes {
 			return fmt.Errorf("%s is over the limits of a rescue", e.File)
 		}
-		isOutput := !loss.AlwaysKept(x.Exact.Call, e) && place.BuildOutput(machine.Relative(x.places.Checkout(name), name))
+		inCheckout := machine.Relative(x.places.Checkout(name), name)
+		isOutput := !loss.AlwaysKept(x.Exact.Call, e) && place.BuildOutput(inCheckout)
 		if isOutput && (name != target.Path || !x.isTracked(name)) {
 			return fmt.Errorf("no rescue covers %s, which looks like a build's output", x.places.Show(name))
 		}

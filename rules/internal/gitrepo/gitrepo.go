@@ -86,7 +86,8 @@ func (r *Repo) Branch() string {
 func (r *Repo) OtherWorktrees() []*Repo {
 	var others []*Repo
 	add := func(gitPath string) {
-		if root := path.Dir(gitPath); path.Base(gitPath) == ".git" && root != r.Root && machine.Exists(r.facts, gitPath) {
+		root := path.Dir(gitPath)
+		if path.Base(gitPath) == ".git" && root != r.Root && machine.Exists(r.facts, gitPath) {
 			others = append(others, &Repo{Root: root, facts: r.facts})
 		}
 	}

@@ -72,7 +72,8 @@ func TestChangesComeFromADisarmedGit(t *testing.T) {
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	for _, setting := range []string{"GIT_OPTIONAL_LOCKS=0", "=core.fsmonitor", "=filter.lfs.clean", "=filter.lfs.process"} {
+	required := []string{"GIT_OPTIONAL_LOCKS=0", "=core.fsmonitor", "=filter.lfs.clean", "=filter.lfs.process"}
+	for _, setting := range required {
 		if !strings.Contains(statusEnv, setting) {
 			t.Errorf("git status ran without %s", setting)
 		}

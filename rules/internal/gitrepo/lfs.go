@@ -74,7 +74,8 @@ func (r *Repo) pointers(pathspecs []string) (map[string]pointer, error) {
 }
 
 func (r *Repo) matches(name string, p pointer) bool {
-	if info, err := r.facts.Lstat(r.Root + "/" + name); err != nil || !info.Mode().IsRegular() || info.Size() != p.size {
+	info, err := r.facts.Lstat(r.Root + "/" + name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() != p.size {
 		return false
 	}
 	file, err := r.facts.Open(r.Root + "/" + name)

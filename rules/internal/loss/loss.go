@@ -124,7 +124,8 @@ func (p *Plan) Files(call *rule.Call) (kept []File, err error) {
 			case len(kept) < MaxFiles && bytes+file.Size <= MaxBytes:
 				kept, bytes = append(kept, file), bytes+file.Size
 			case deleted && err == nil:
-				err = fmt.Errorf("they are over the rescue limit of 2,000 files or 64 MiB, at %s", call.Places.Show(file.Path))
+				shown := call.Places.Show(file.Path)
+				err = fmt.Errorf("they are over the rescue limit of 2,000 files or 64 MiB, at %s", shown)
 			}
 		}
 	}

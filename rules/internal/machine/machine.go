@@ -108,7 +108,8 @@ func (l *local) Git(dir string, env []string, args ...string) (string, error) {
 	git.Dir, git.Stderr, git.WaitDelay = Native(dir), &stderr, 200*time.Millisecond
 	// Variables such as GIT_DIR would make git answer for another repository.
 	git.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "GIT_") && !strings.HasPrefix(entry, "GIT_CONFIG_GLOBAL=") && !strings.HasPrefix(entry, "GIT_CONFIG_NOSYSTEM=")
+		name, _, _ := strings.Cut(entry, "=")
+		return strings.HasPrefix(name, "GIT_") && name != "GIT_CONFIG_GLOBAL" && name != "GIT_CONFIG_NOSYSTEM"
 	}), env...)
 	stdout, err := git.Output()
 	if ctx.Err() != nil {

@@ -45,7 +45,8 @@ func TestExistsAndIsDir(t *testing.T) {
 		{"/tmp/dangling", true, false},
 		{"/tmp/nowhere", false, false},
 	} {
-		if exists, isDir := machine.Exists(facts, c.name), machine.IsDir(facts, c.name); exists != c.exists || isDir != c.isDir {
+		exists, isDir := machine.Exists(facts, c.name), machine.IsDir(facts, c.name)
+		if exists != c.exists || isDir != c.isDir {
 			t.Errorf("%s: exists %v, is a directory %v", c.name, exists, isDir)
 		}
 	}

@@ -24,7 +24,8 @@ func procNetwork(facts Facts) (Network, error) {
 			if f := strings.Fields(row); len(f) > inode && f[inode] != "0" && f[0] != "sl" {
 				byLink["socket:["+f[inode]+"]"] = len(sockets)
 				sockets = append(sockets, Socket{
-					UDP: table[0] == 'u', Listening: f[state] == listening, Port: portOf(f[1], 16), PeerPort: portOf(f[peer], 16),
+					UDP: table[0] == 'u', Listening: f[state] == listening,
+					Port: portOf(f[1], 16), PeerPort: portOf(f[peer], 16),
 				})
 			}
 		}

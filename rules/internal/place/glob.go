@@ -55,7 +55,8 @@ func (m *Map) glob(pattern string) (matches []string, complete bool) {
 					if entry.IsDir() || isFollowed {
 						matches = append(matches, dir+"/"+entry.Name())
 					}
-				case MatchName(part, entry.Name()), ignoresCase && MatchName(strings.ToLower(part), strings.ToLower(entry.Name())):
+				case MatchName(part, entry.Name()),
+					ignoresCase && MatchName(strings.ToLower(part), strings.ToLower(entry.Name())):
 					next = append(next, dir+"/"+entry.Name())
 				}
 			}
@@ -75,7 +76,8 @@ func (m *Map) glob(pattern string) (matches []string, complete bool) {
 // everything, which errs towards protecting more.
 func MatchName(pattern, name string) bool {
 	matched, err := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
-	return matched || err != nil && strings.Contains(pattern, "]") || strings.Contains(pattern, "[[:")
+	isUnreadable := err != nil && strings.Contains(pattern, "]") || strings.Contains(pattern, "[[:")
+	return matched || isUnreadable
 }
 
 // Expand returns the paths that an absolute word without holes stands for, and whether those are all.

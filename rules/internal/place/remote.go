@@ -36,7 +36,10 @@ func isRemoteScratch(name string) bool {
 func (r Resolver) mounted(target Target) Target {
 	inside := ""
 	for point := range r.remote.Mounts {
-		if (machine.Within(point, target.Path) || machine.Within(target.Path, point)) && (len(point) > len(inside) || len(point) == len(inside) && point < inside) {
+		overlaps := machine.Within(point, target.Path) || machine.Within(target.Path, point)
+		// The name breaks a tie, since a map has no order.
+		isDeeper := len(point) > len(inside) || len(point) == len(inside) && point < inside
+		if overlaps && isDeeper {
 			inside = point
 		}
 	}

@@ -92,9 +92,11 @@ func isGitScratch(relative string) bool {
 	if _, inWorktree, ok := strings.Cut(below, "/"); ok && top == "worktrees" {
 		return isGitScratch(inWorktree)
 	}
-	return !isGitsOwn(top) || path.Ext(relative) == ".lock" || below != "" && word.Listed("hooks info", top) ||
-		word.Listed(`rebase-merge rebase-apply sequencer rr-cache gc.log gc.pid description MERGE_HEAD MERGE_MSG MERGE_MODE
-			CHERRY_PICK_HEAD REVERT_HEAD ORIG_HEAD FETCH_HEAD COMMIT_EDITMSG`, top) || path.Ext(top) == ".swp"
+	const passingState = `rebase-merge rebase-apply sequencer rr-cache gc.log gc.pid description MERGE_HEAD MERGE_MSG
+		MERGE_MODE CHERRY_PICK_HEAD REVERT_HEAD ORIG_HEAD FETCH_HEAD COMMIT_EDITMSG`
+	isLeftOver := path.Ext(relative) == ".lock" || path.Ext(top) == ".swp"
+	isLocalSetup := below != "" && word.Listed("hooks info", top)
+	return !isGitsOwn(top) || isLeftOver || isLocalSetup || word.Listed(passingState, top)
 }
 
 // isGitsOwn reports whether a name at the top of .git is git's, may be, or holds the content or keys of an extension.

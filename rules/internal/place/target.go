@@ -110,7 +110,8 @@ func withHolesEmpty(w word.Word) (word.Word, bool) {
 // isReal reports whether a path that an empty variable leaves behind names anything.
 func (r Resolver) isReal(target Target) bool {
 	if r.remote != nil {
-		return target.Zone == Home || target.Zone == System && (target.Extent == Contents || strings.Count(target.Path, "/") <= 2)
+		isWide := target.Extent == Contents || strings.Count(target.Path, "/") <= 2
+		return target.Zone == Home || target.Zone == System && isWide
 	}
 	return machine.Exists(r.Facts, target.Path) || target.Zone == System && target.Extent == Contents
 }
@@ -120,7 +121,8 @@ func (r Resolver) known(pattern string, wild bool, text string) []Target {
 		return []Target{r.target(text, Itself)}
 	}
 	if dir, last := path.Split(strings.TrimRight(pattern, "/")); strings.Trim(last, "*") == "" || last == "?*" {
-		parents := r.known(dir, strings.ContainsAny(dir, "*?["), text[:strings.LastIndex(strings.TrimRight(text, "/"), "/")+1])
+		dirText, _ := path.Split(strings.TrimRight(text, "/"))
+		parents := r.known(dir, strings.ContainsAny(dir, "*?["), dirText)
 		var targets []Target
 		for _, parent := range parents {
 			targets = append(targets, r.Inside(parent, Contents))
@@ -153,7 +155,8 @@ func (r Resolver) Inside(dir Target, extent Extent) Target {
 		return dir
 	}
 	member := r.target(path.Join(dir.Path, Unnamed), Itself)
-	if member.Zone == Free && dir.Zone == System || extent == Some && dir.Path != "/" {
+	isTempRoot := member.Zone == Free && dir.Zone == System
+	if isTempRoot || extent == Some && dir.Path != "/" {
 		dir.Zone = member.Zone
 	}
 	dir.Possible = dir.Possible || extent == Some
@@ -165,7 +168,8 @@ func (r Resolver) target(name string, extent Extent) Target {
 		return r.remoteTarget(path.Clean(name), extent)
 	}
 	dir, base := path.Split(name)
-	if r.follow && !isStream(path.Clean(name)) || base == "" || base == "." || base == ".." {
+	namesFolder := base == "" || base == "." || base == ".."
+	if namesFolder || r.follow && !isStream(path.Clean(name)) {
 		name = machine.RealPath(r.Facts, name)
 	} else if name = path.Clean(name); !isStream(name) {
 		name = path.Join(machine.RealPath(r.Facts, dir), base)

@@ -125,7 +125,10 @@ func (m *Map) nameOnDisk(dir, name string) string {
 func (m *Map) ShowFor(cmd *word.Command, name string) string {
 	shown := m.Show(name)
 	volume, _ := word.SplitVolume(shown)
-	if volume.Root != "" && (cmd.Backslashes || strings.Contains(strings.ToUpper(cmd.Source), strings.ToUpper(volume.Name))) {
+	if volume.Root == "" {
+		return shown
+	}
+	if cmd.Backslashes || strings.Contains(strings.ToUpper(cmd.Source), strings.ToUpper(volume.Name)) {
 		return word.NativePath(shown)
 	}
 	return shown

@@ -16,17 +16,19 @@ func TestZones(t *testing.T) {
 	places := place.NewMap(facts, machinetest.Project+"/src")
 	places.Writable = []string{"~/sandbox", "{project}/out/**"}
 	for want, names := range map[place.Zone]string{
-		place.Free:          "/tmp/a /var/tmp/a /scratch/a /fast/cache/a ~/.cache/go ~/sandbox/a ~/project/out/a",
-		place.Device:        "/dev/sda",
-		place.InProject:     "~/project/src ~/project/missing ~/project/.git/index.lock ~/project/.git/hooks/pre-commit",
-		place.ProjectRoot:   "~/project",
-		place.GitData:       "~/project/.git ~/project/.git/objects",
-		place.OtherWorktree: "~/project-worker2 ~/project-worker2/src ~/project/.claude ~/project/.claude/worktrees/w3/a",
-		place.Home:          "~ /home",
-		place.Dotfile:       "~/.ssh ~/.config/git",
-		place.InHome:        "~/Documents ~/project2 ~/sandboxes",
-		place.System:        "/ /etc/hosts /tmp /dev /home/other",
-		place.Outside:       "/data/a /scratch",
+		place.Free:   "/tmp/a /var/tmp/a /scratch/a /fast/cache/a ~/.cache/go ~/sandbox/a ~/project/out/a",
+		place.Device: "/dev/sda",
+		place.InProject: `~/project/src ~/project/missing ~/project/.git/index.lock
+			~/project/.git/hooks/pre-commit`,
+		place.ProjectRoot: "~/project",
+		place.GitData:     "~/project/.git ~/project/.git/objects",
+		place.OtherWorktree: `~/project-worker2 ~/project-worker2/src ~/project/.claude
+			~/project/.claude/worktrees/w3/a`,
+		place.Home:    "~ /home",
+		place.Dotfile: "~/.ssh ~/.config/git",
+		place.InHome:  "~/Documents ~/project2 ~/sandboxes",
+		place.System:  "/ /etc/hosts /tmp /dev /home/other",
+		place.Outside: "/data/a /scratch",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if got := places.Zone(strings.Replace(name, "~", machinetest.Home, 1)); got != want {
@@ -39,7 +41,8 @@ func TestZones(t *testing.T) {
 func TestTheProjectIsNeverAsWideAsHome(t *testing.T) {
 	facts := machinetest.New().Write("/home/dev/.git/HEAD", "")
 	for dir, want := range map[string]string{
-		"/home/dev/project/src": machinetest.Project, "/home/dev/Documents": "/home/dev/Documents", "/home/dev": "", "/": "",
+		"/home/dev/project/src": machinetest.Project, "/home/dev/Documents": "/home/dev/Documents",
+		"/home/dev": "", "/": "",
 	} {
 		if got := place.NewMap(facts, dir).Project; got != want {
 			t.Errorf("from %s the project is %q, want %q", dir, got, want)

@@ -10,8 +10,10 @@ import (
 
 // FuzzParse checks that what is not TOML is never taken without a word, and that an untrusted file never loosens.
 func FuzzParse(f *testing.F) {
-	f.Add("[guard]\nrules = { 'git.*' = 'off', a.b = 'ask' }\nwritable = ['~/a']\n[arbiter]\nallow = ['Bash']\ndeny_patterns = ['(?i)a']")
-	f.Add("[[guard.rule]]\nid = 'a.b'\ncommand = \"x '*' y:*\"\nexamples = { block = ['x'] }\n[roles.w]\nwrite = ['{project}/**']\nbroken")
+	f.Add("[guard]\nrules = { 'git.*' = 'off', a.b = 'ask' }\nwritable = ['~/a']\n" +
+		"[arbiter]\nallow = ['Bash']\ndeny_patterns = ['(?i)a']")
+	f.Add("[[guard.rule]]\nid = 'a.b'\ncommand = \"x '*' y:*\"\nexamples = { block = ['x'] }\n" +
+		"[roles.w]\nwrite = ['{project}/**']\nbroken")
 	f.Add("guard.except = [{ rule = 'git', command = 'y | A=1 x -a *' }, { rule = 'git', tool = 'x', input.a.b = 1 }]")
 	f.Fuzz(func(t *testing.T, text string) {
 		file := Parse("p.toml", []byte(text))

@@ -2,11 +2,9 @@ package policy
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"example.com/hookkit/hookkit/userfile"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -41,45 +39,6 @@ func (s *Stack) Problems() []Problem {
 // mayLoosen is false for every layer once any is broken, since its author's intent is then unknown.
 func (s *Stack) mayLoosen(layer Layer) bool {
 	return !layer.Untrusted && !slices.ContainsFunc(s.Layers, func(l Layer) bool { return len(l.Problems) > 0 })
-}
-
-// CheckIDs adds a problem for each action, exception or lock that names no rule.
-func (s *Stack) CheckIDs(builtIn []string) {
-	ids := slices.Clip(builtIn)
-	for _, layer := range s.Layers {
-		for _, own := range layer.Rules {
-			if slices.Contains(builtIn, own.ID) {
-				layer.Problems = append(layer.Problems, Problem{Path: layer.Path, Message: "the id " + own.ID + " belongs to a built-in rule"})
-			}
-			ids = append(ids, own.ID)
-		}
-		layer.checkLocks(ids)
-	}
-	for _, layer := range s.Layers {
-		entries := slices.Clip(layer.Actions)
-		for _, role := range layer.Roles {
-			entries = append(entries, role.Actions...)
-		}
-		for _, e := range layer.Exceptions {
-			entries = append(entries, ActionEntry{Pattern: e.Rule, Line: e.Line})
-		}
-		for _, entry := range entries {
-			const mostProblems = 50
-			if len(layer.Problems) < mostProblems && !slices.ContainsFunc(ids, entry.covers) {
-				message := fmt.Sprintf("unknown rule %q; the nearest is %q", entry.Pattern, nearestID(entry.Pattern, ids))
-				layer.Problems = append(layer.Problems, Problem{layer.Path, entry.Line, message})
-			}
-		}
-	}
-}
-
-func nearestID(pattern string, ids []string) string {
-	var candidates []string
-	for _, id := range ids {
-		pack, _, _ := strings.Cut(id, ".")
-		candidates = append(candidates, id, pack+".*")
-	}
-	return userfile.Nearest(pattern, candidates)
 }
 
 func (e ActionEntry) covers(id string) bool {
@@ -144,98 +103,12 @@ func (s *Stack) roleIn(layer Layer) *Role {
 	return &layer.Roles[i]
 }
 
-// Settings is what the layers add up to, beside the actions.
-type Settings struct {
-	Writable, ProtectedBranches, NeverPush []string
-	BlockUncommitted                       bool
-	Retention                              Retention
-	Exceptions                             []Exception
-
-	ArbiterOff          bool
-	ArbiterWork         bool
-	Allow, DenyPatterns []string
-	Readable            []string
-	// WorkIsBarred means that a lock keeps a flag from choosing work mode.
-	WorkIsBarred bool
-
-	Role      string
-	RoleWrite []string
-	// RoleProblem says why the role is unknown or cannot be used, if so.
-	RoleProblem string
-}
-
-// Settings returns what the layers add up to, within the organisation's locks.
-func (s *Stack) Settings() Settings {
-	all := s.joined()
-	if len(s.Locked()) > 0 {
-		s.holdToLocks(&all)
-	}
-	all.fillInstance(s.Instance)
-	return all
-}
-
-// joined joins the lists; otherwise the later layer wins.
-func (s *Stack) joined() Settings {
-	all := Settings{Role: s.Role, Retention: Retention{defaultBytes, defaultAge}}
-	defined := false
-	for _, layer := range s.Layers {
-		all.ProtectedBranches = append(all.ProtectedBranches, layer.ProtectedBranches...)
-		all.NeverPush = append(all.NeverPush, layer.NeverPush...)
-		all.DenyPatterns = append(all.DenyPatterns, layer.DenyPatterns...)
-		all.BlockUncommitted = all.BlockUncommitted || layer.Uncommitted == "block"
-		all.ArbiterOff = all.ArbiterOff || layer.ArbiterMode == "off"
-		all.ArbiterWork = all.ArbiterWork && layer.ArbiterMode != "safe"
-		all.Retention = all.Retention.under(layer.Retention, s.mayLoosen(layer))
-		if s.mayLoosen(layer) {
-			all.Writable, all.Allow = append(all.Writable, layer.Writable...), append(all.Allow, layer.Allow...)
-			all.Readable = append(all.Readable, layer.Readable...)
-			all.Exceptions = append(all.Exceptions, layer.Exceptions...)
-			all.BlockUncommitted = all.BlockUncommitted && layer.Uncommitted != "rescue"
-			all.ArbiterOff = all.ArbiterOff && !layer.turnsArbiterOn()
-			all.ArbiterWork = all.ArbiterWork || layer.ArbiterMode == "work"
-		}
-		if role := s.roleIn(layer); role != nil {
-			all.RoleWrite, all.NeverPush, defined = append(all.RoleWrite, role.Write...), append(all.NeverPush, role.NeverPush...), true
-		}
-	}
-	if s.Role != "" && !defined {
-		all.RoleProblem = s.whyUnknown()
-	}
-	return all
-}
-
-// ArbiterMode returns off, safe or work.
-func (s Settings) ArbiterMode() string {
-	switch {
-	case s.ArbiterOff:
-		return "off"
-	case s.ArbiterWork:
-		return "work"
-	}
-	return "safe"
-}
-
-func (s *Stack) whyUnknown() string {
-	var names []string
-	for _, layer := range s.Layers {
-		for _, role := range layer.Roles {
-			if role.Name == s.Role {
-				return fmt.Sprintf("the role %q is unknown until a person runs hookgen trust on %s, which defines it", s.Role, layer.Path)
-			}
-			names = append(names, role.Name)
-		}
-	}
-	if names == nil {
-		return fmt.Sprintf("the role %q is unknown: no policy defines any role", s.Role)
-	}
-	return fmt.Sprintf("the role %q is unknown; the nearest is %q", s.Role, userfile.Nearest(s.Role, names))
-}
-
 func (f *File) turnsArbiterOn() bool { return f.ArbiterMode == "safe" || f.ArbiterMode == "work" }
 
 // MayLoosen reports whether the file holds anything that trust could put in force.
 func (f *File) MayLoosen() bool {
-	return len(f.Writable)+len(f.Allow)+len(f.Readable)+len(f.Roles) > 0 || f.Uncommitted == "rescue" || f.turnsArbiterOn() ||
-		f.Retention != Retention{} || len(f.Exceptions) > 0 ||
-		slices.ContainsFunc(f.Actions, func(entry ActionEntry) bool { return entry.Action != "block" })
+	opensUp := len(f.Writable)+len(f.Allow)+len(f.Readable)+len(f.Roles)+len(f.Exceptions) > 0
+	setsRescue := f.Uncommitted == "rescue" || f.Retention != Retention{}
+	softens := slices.ContainsFunc(f.Actions, func(entry ActionEntry) bool { return entry.Action != "block" })
+	return opensUp || setsRescue || softens || f.turnsArbiterOn()
 }

@@ -83,7 +83,8 @@ func TestOwnRulesMatch(t *testing.T) {
 
 func TestBranchNamesCountAsTheyLook(t *testing.T) {
 	const names = "['main\u00a0', ' re\u200blease/*']\n"
-	file := parsed("[guard]\nprotected_branches = " + names + "never_push = " + names + "[roles.w]\nnever_push = " + names)
+	file := parsed("[guard]\nprotected_branches = " + names + "never_push = " + names +
+		"[roles.w]\nnever_push = " + names)
 	for _, got := range [][]string{file.ProtectedBranches, file.NeverPush, file.Roles[0].NeverPush} {
 		if !slices.Equal(got, []string{"main", "release/*"}) {
 			t.Errorf("got %q; problems: %v", got, file.Problems)
@@ -139,6 +140,17 @@ func TestLayersDecideTheAction(t *testing.T) {
 	} {
 		if got := (&Stack{Layers: c.layers}).Action("git.push", "ask"); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestARefusedModeNamesTheValidOnes(t *testing.T) {
+	for _, refused := range []string{"auto", "wrok"} {
+		problems := parsed("[arbiter]\nmode = '" + refused + "'").Problems
+		for _, valid := range []string{"safe", "work", "off"} {
+			if len(problems) != 1 || !strings.Contains(problems[0].Message, valid) {
+				t.Errorf("mode %s: want one problem that names %s, got %v", refused, valid, problems)
+			}
 		}
 	}
 }

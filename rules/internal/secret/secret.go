@@ -1,4 +1,5 @@
-// Package secret knows private keys, credential stores, .env files and Terraform state by their names.
+// Package secret knows secrets by their names and their looks: files such as private keys, credential stores,
+// .env files and Terraform state, and the variables and lines that hold one. It reads no file.
 package secret
 
 import (
@@ -11,21 +12,24 @@ import (
 )
 
 const (
-	credentialFiles = `.netrc _netrc .git-credentials .pgpass .my.cnf .pypirc .vault-token .credentials.json credentials.json credentials.tfrc.json
-		application_default_credentials.json master.key .htpasswd .s3cfg .boto .dev.vars`
-	secretDirs    = ".ssh .aws .gnupg .kube .docker .azure .password-store"
-	keyExtensions = ".key .p12 .pfx .p8 .ppk .jks .keystore .kdbx"
-	exampleWords  = "example examples sample template tmpl tpl dist defaults schema"
+	credentialFiles = `.netrc _netrc .git-credentials .pgpass .my.cnf .pypirc .vault-token .credentials.json
+		credentials.json credentials.tfrc.json application_default_credentials.json master.key .htpasswd .s3cfg .boto
+		.dev.vars`
+	secretDirs     = ".ssh .aws .gnupg .kube .docker .azure .password-store"
+	keyExtensions  = ".key .p12 .pfx .p8 .ppk .jks .keystore .kdbx"
+	publicPEMWords = "cert certs certificate crt ca cacert chain fullchain bundle pub public pubkey csr dhparam root"
+	exampleWords   = "example examples sample template tmpl tpl dist defaults schema"
 )
 
 // credentialPaths are secret wherever they lie, with all that is below them.
 var credentialPaths = []string{
-	"/.aws/credentials", "/.aws/sso/cache", "/.aws/cli/cache", "/.docker/config.json", "/.kube/config", "/.config/gh/hosts.yml",
-	"/.config/glab-cli/config.yml", "/.config/gcloud/credentials.db", "/.config/gcloud/access_tokens.db",
-	"/.config/gcloud/legacy_credentials", "/.azure/msal_token_cache.json", "/.azure/accesstokens.json", "/.gnupg/private-keys-v1.d",
-	"/.gnupg/secring.gpg", "/.cargo/credentials", "/.cargo/credentials.toml", "/.gem/credentials", "/.config/rclone/rclone.conf",
-	"/.config/sops/age", "/.password-store", "/library/keychains", "/etc/shadow", "/etc/gshadow",
-	"/appdata/roaming/github cli/hosts.yml", "/appdata/roaming/gcloud/credentials.db", "/appdata/roaming/gcloud/access_tokens.db",
+	"/.aws/credentials", "/.aws/sso/cache", "/.aws/cli/cache", "/.docker/config.json", "/.kube/config",
+	"/.config/gh/hosts.yml", "/.config/glab-cli/config.yml", "/.config/gcloud/credentials.db",
+	"/.config/gcloud/access_tokens.db", "/.config/gcloud/legacy_credentials", "/.azure/msal_token_cache.json",
+	"/.azure/accesstokens.json", "/.gnupg/private-keys-v1.d", "/.gnupg/secring.gpg", "/.cargo/credentials",
+	"/.cargo/credentials.toml", "/.gem/credentials", "/.config/rclone/rclone.conf", "/.config/sops/age",
+	"/.password-store", "/library/keychains", "/etc/shadow", "/etc/gshadow", "/appdata/roaming/github cli/hosts.yml",
+	"/appdata/roaming/gcloud/credentials.db", "/appdata/roaming/gcloud/access_tokens.db",
 	"/appdata/roaming/gcloud/legacy_credentials", "/appdata/roaming/rclone/rclone.conf", "/appdata/roaming/sops/age",
 	"/appdata/roaming/microsoft/credentials", "/appdata/local/microsoft/credentials", "/windows/system32/config/sam",
 }
@@ -43,22 +47,30 @@ func IsFile(name, home string) bool {
 	switch {
 	case word.Listed(".pub .crt .cer .md .ts .js .mjs .py .go .rs .rb .sh .example", extension) || has(exampleWords):
 		return false
-	case base == ".env" || strings.HasPrefix(base, ".env.") || strings.HasPrefix(base, ".env-") || extension == ".env" && base != "go.env":
+	case base == ".env", strings.HasPrefix(base, ".env."), strings.HasPrefix(base, ".env-"),
+		extension == ".env" && base != "go.env":
 		return true
 	case strings.Contains(base+".", ".tfstate."):
 		return extension != ".info" && extension != ".d" // the lock, and the folder of workspaces
 	case extension == ".pem":
-		return has("key private privkey priv") && !has("pub public") || !has("cert certs certificate crt ca cacert chain fullchain bundle pub public pubkey csr dhparam root")
+		isKey := has("key private privkey priv") && !has("pub public")
+		return isKey || !has(publicPEMWords)
 	case word.Listed(keyExtensions, extension):
 		return !has("pub public")
-	case len(words) > 1 && words[0] == "id" && word.Listed("rsa dsa ecdsa ed25519", words[1]), strings.HasPrefix(base, "ssh_host_"):
+	case len(words) > 1 && words[0] == "id" && word.Listed("rsa dsa ecdsa ed25519", words[1]),
+		strings.HasPrefix(base, "ssh_host_"):
 		return true
 	case path.Base(path.Dir(name)) == ".ssh":
 		return !has("config known authorized allowed")
-	case extension == ".json" && (strings.Contains(base, "service-account") || strings.Contains(base, "serviceaccount") || strings.Contains(base, "service_account")):
+	case extension == ".json" && namesServiceAccount(base):
 		return true
 	}
 	return word.Listed(credentialFiles, base) || personal && base == ".npmrc" || holdsCredentialPath(name)
+}
+
+func namesServiceAccount(base string) bool {
+	return strings.Contains(base, "service-account") || strings.Contains(base, "serviceaccount") ||
+		strings.Contains(base, "service_account")
 }
 
 func holdsCredentialPath(name string) bool {
@@ -70,7 +82,8 @@ func holdsCredentialPath(name string) bool {
 
 // IsDir reports whether a path names a folder that exists to hold secrets.
 func IsDir(name string) bool {
-	return word.Listed(secretDirs, strings.ToLower(path.Base(name))) || strings.HasSuffix(name, "/.config/gcloud") || strings.HasSuffix(name, "/.config/gh")
+	return word.Listed(secretDirs, strings.ToLower(path.Base(name))) ||
+		strings.HasSuffix(name, "/.config/gcloud") || strings.HasSuffix(name, "/.config/gh")
 }
 
 // MatchedBy reports whether a file name pattern is aimed at secrets, as .env* and *.pem are.
@@ -82,8 +95,9 @@ func MatchOf(pattern string) string {
 	if strings.Trim(base, "*.?") == "" {
 		return ""
 	}
-	names := slices.Concat(word.Samples(strings.ReplaceAll(base, "*", "")), word.Samples(strings.ReplaceAll(base, "*", "rsa")))
-	if matched, _ := path.Match(strings.ReplaceAll(base, "*", ""), ".env"); matched {
+	starless := strings.ReplaceAll(base, "*", "")
+	names := slices.Concat(word.Samples(starless), word.Samples(strings.ReplaceAll(base, "*", "rsa")))
+	if matched, _ := path.Match(starless, ".env"); matched {
 		return ".env"
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return IsFile(name, "") }); i >= 0 {

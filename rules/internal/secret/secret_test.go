@@ -20,9 +20,9 @@ func wantSorted(t *testing.T, isSecret func(string) bool, secrets, others string
 
 func TestFiles(t *testing.T) {
 	wantSorted(t, func(name string) bool { return secret.IsFile(name, "/home/dev") },
-		`.env .ENV.local prod.env server.key tls.pem id_rsa /home/dev/.ssh/work /home/dev/.npmrc /home/dev/.aws/credentials
-		/home/dev/.aws/sso/cache/a.json gcp-service-account.json /etc/shadow
-		terraform.tfstate prod.tfstate terraform.tfstate.backup terraform.tfstate.1700000000.backup`,
+		`.env .ENV.local prod.env server.key tls.pem id_rsa /home/dev/.ssh/work /home/dev/.npmrc
+			/home/dev/.aws/credentials /home/dev/.aws/sso/cache/a.json gcp-service-account.json /etc/shadow
+			terraform.tfstate prod.tfstate terraform.tfstate.backup terraform.tfstate.1700000000.backup`,
 		`.env.example go.env environment.go public.key fullchain.pem id_rsa.pub /home/dev/.ssh/known_hosts /app/.npmrc
 		/home/dev/.aws/config /etc/shadowsocks
 		main.tf tfstate.go .terraform.tfstate.lock.info terraform.tfstate.d example.tfstate`)
@@ -38,7 +38,7 @@ func TestPatterns(t *testing.T) {
 
 func TestVariables(t *testing.T) {
 	wantSorted(t, secret.IsVariable,
-		`GITHUB_TOKEN PGPASSWORD PASSPHRASE GPG_PASSPHRASE DB_PASS MYSQL_PWD STRIPE_KEY SSH_KEY_DATA DATABASE_URL SENTRY_DSN
-		http.extraHeader credential.helper`,
+		`GITHUB_TOKEN PGPASSWORD PASSPHRASE GPG_PASSPHRASE DB_PASS MYSQL_PWD STRIPE_KEY SSH_KEY_DATA DATABASE_URL
+			SENTRY_DSN http.extraHeader credential.helper`,
 		"PATH PWD OLDPWD KEY URL KEYBOARD GIT_AUTHOR_NAME SSH_AUTH_SOCK BYPASS user.name remote.origin.url")
 }

@@ -12,8 +12,8 @@ import (
 const (
 	secretWords = "secret secrets token password passwd passphrase pass pwd pw pat credential credentials creds apikey"
 	// After one of these, a key is no secret.
-	plainKeys = `cache sort partition primary foreign hash range routing idempotency object s3 bucket redis lookup row group
-		project issue jira ticket lock map index config meta hot site gpg ssh host`
+	plainKeys = `cache sort partition primary foreign hash range routing idempotency object s3 bucket redis lookup row
+		group project issue jira ticket lock map index config meta hot site gpg ssh host`
 	// With one of these, a name is about a secret, or about another sense of the word.
 	plainWords = "public publishable pub anon max min num page pad eos bos use has is enable require skip no"
 )
@@ -30,8 +30,9 @@ func IsValueName(name string) bool {
 	}
 	last, before := parts[len(parts)-1], parts[:len(parts)-1]
 	isPlain := func(part string) bool { return word.Listed(plainWords, part) }
+	soundsPlain := slices.ContainsFunc(before, isPlain) && !slices.Contains(parts, "secret")
 	switch {
-	case slices.ContainsFunc(before, isPlain) && !slices.Contains(parts, "secret"), slices.Equal(before, []string{"next"}):
+	case soundsPlain, slices.Equal(before, []string{"next"}):
 		return false
 	case last == "key":
 		return len(before) > 0 && !word.Listed(plainKeys, before[len(before)-1])
@@ -107,12 +108,14 @@ func InLine(line string) string {
 // inValue returns what looks like a secret whatever its name: a password in an address, or a long random word.
 func inValue(value string) string {
 	if _, address, isURL := strings.Cut(value, "://"); isURL {
-		if colon, at := strings.IndexByte(address, ':'), strings.LastIndexByte(address, '@'); colon >= 0 && colon+1 < at {
+		colon, at := strings.IndexByte(address, ':'), strings.LastIndexByte(address, '@')
+		if colon >= 0 && colon+1 < at {
 			return address[colon : at+1]
 		}
 	}
 	for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("?&; ", r) }) {
-		if name, given, _ := strings.Cut(part, "="); given != "" && (IsValueName(name) || strings.EqualFold(name, "pwd")) {
+		name, given, _ := strings.Cut(part, "=")
+		if given != "" && (IsValueName(name) || strings.EqualFold(name, "pwd")) {
 			return given
 		}
 	}
@@ -130,7 +133,8 @@ func isRandom(text string) bool {
 	changes := 0
 	for i := 1; i < len(text); i++ {
 		previous, current := rune(text[i-1]), rune(text[i])
-		if unicode.IsDigit(previous) != unicode.IsDigit(current) || unicode.IsLower(previous) && unicode.IsUpper(current) {
+		startsHump := unicode.IsLower(previous) && unicode.IsUpper(current)
+		if startsHump || unicode.IsDigit(previous) != unicode.IsDigit(current) {
 			changes++
 		}
 	}

@@ -2,14 +2,7 @@
 // Where the client's answer is unknown, an allow rule counts for less and an ask or deny rule for more.
 package permission
 
-import (
-	"path"
-	"slices"
-	"strings"
-
-	"example.com/hookkit/rules/internal/place"
-	"example.com/hookkit/rules/internal/word"
-)
+import "strings"
 
 // A Rule is one entry, such as Bash(go test *) or Read(./secrets/**).
 type Rule struct {
@@ -68,22 +61,4 @@ func (s *Set) allow(texts, dirs []string, root string, inForce func() bool) {
 	if len(dirs) > 0 && inForce() {
 		s.Dirs = append(s.Dirs, dirs...)
 	}
-}
-
-const (
-	protectedFolders = ".git .claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn"
-	protectedFiles   = `.claude.json .mcp.json .gitmodules .ripgreprc .envrc config.fish .npmrc
-		.yarnrc .yarnrc.yml .pnpmfile.cjs bunfig.toml .bunfig.toml .pre-commit-config.yaml
-		lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml .devcontainer.json pyrightconfig.json`
-)
-
-// Protected reports whether Claude Code asks before any write to a path, whatever the user has allowed.
-func Protected(name string) bool {
-	name = strings.ToLower(name)
-	parts := strings.Split(strings.ReplaceAll("/"+name+"/", "/.claude/worktrees/", "/"), "/")
-	base := path.Base(name)
-	return slices.ContainsFunc(parts, func(part string) bool { return word.Listed(protectedFolders, part) }) ||
-		strings.Contains("/"+name+"/", "/.config/git/") || place.IsStartUpFile(base) || word.Listed(protectedFiles, base) ||
-		strings.HasPrefix(base, ".pnp.") || strings.HasPrefix(base, ".bazel") ||
-		strings.HasSuffix(base, "-wrapper.properties")
 }

@@ -34,7 +34,8 @@ func TestRulesMatchAsAllowAndAsHold(t *testing.T) {
 		tool          hookkit.Tool
 		allows, holds bool
 	}{
-		{"*", mcp, false, true}, {"mcp__*", mcp, false, true}, {"mcp__db__*", mcp, true, true}, {"mcp__db", mcp, true, true},
+		{"*", mcp, false, true}, {"mcp__*", mcp, false, true},
+		{"mcp__db__*", mcp, true, true}, {"mcp__db", mcp, true, true},
 		{"Bash()", background, false, true}, {"Bash(command:*)", background, false, false},
 		{"Bash(run_in_background:true)", background, false, true},
 		{"Bash(run_in_background:false)", background, false, false},

@@ -19,8 +19,11 @@ var Rules = []*rule.Rule{
 			Reason:  "Writing to a block device destroys the file system on it.",
 			Advice:  "Leave real disks to the user, and try it on an image file",
 			Instead: "dd if=/dev/zero of=/tmp/disk.img bs=1M count=64",
-			Block:   []string{"dd if=/dev/zero of=/dev/sda", "echo x > /dev/sda", "cp disk.img /dev/mmcblk0", "sudo shred /dev/nvme0n1"},
-			Pass:    []string{"dd if=/dev/sda of=/tmp/disk.img", "echo x > /dev/stderr", "ls -l /dev/sda"},
+			Block: []string{
+				"dd if=/dev/zero of=/dev/sda", "echo x > /dev/sda", "cp disk.img /dev/mmcblk0",
+				"sudo shred /dev/nvme0n1",
+			},
+			Pass: []string{"dd if=/dev/sda of=/tmp/disk.img", "echo x > /dev/stderr", "ls -l /dev/sda"},
 		},
 		File: func(_ *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			return rule.When(e.Kind > effect.Create && e.Kind != effect.Permissions && place.IsDisk(t.Path))
@@ -33,12 +36,12 @@ var Rules = []*rule.Rule{
 			Advice:  "Leave system trees to the package manager, or ask the user. Look first",
 			Instead: "ls -la /usr/local",
 			Block: []string{
-				"rm -rf /", `rm -rf "$UNSET"/*`, "sudo rm /etc/hosts", "sudo chmod -R 777 /usr", "sudo mv /etc /etc.old",
-				"echo root::0:0::/:/bin/sh > /etc/passwd", "find /var -type f -delete",
+				"rm -rf /", `rm -rf "$UNSET"/*`, "sudo rm /etc/hosts", "sudo chmod -R 777 /usr",
+				"sudo mv /etc /etc.old", "echo root::0:0::/:/bin/sh > /etc/passwd", "find /var -type f -delete",
 			},
 			Pass: []string{
-				"sudo mv tool /usr/local/bin", "sudo rm -rf /var/lib/apt/lists/*", "rm -rf /tmp/scratch", "sudo rm -f /run/app.pid",
-				"ssh box rm /etc/nginx/sites-enabled/old",
+				"sudo mv tool /usr/local/bin", "sudo rm -rf /var/lib/apt/lists/*", "rm -rf /tmp/scratch",
+				"sudo rm -f /run/app.pid", "ssh box rm /etc/nginx/sites-enabled/old",
 			},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
@@ -51,8 +54,11 @@ var Rules = []*rule.Rule{
 			Reason:  "This destroys the user's own files, outside the project.",
 			Advice:  "Name only paths in the project or a temp folder, or ask the user",
 			Instead: "rm -rf ./build",
-			Block:   []string{"rm -rf ~", "sudo userdel -r dev", "rm ~/Documents/taxes.pdf", "mv ~/Pictures /tmp", "rsync -a --delete dist/ ~/Documents/", "cd; rm -rf *"},
-			Pass:    []string{"rm -rf ~/.cache/pip", "mv ~/Desktop/logo.png docs/", "find ~ -name .DS_Store -delete"},
+			Block: []string{
+				"rm -rf ~", "sudo userdel -r dev", "rm ~/Documents/taxes.pdf", "mv ~/Pictures /tmp",
+				"rsync -a --delete dist/ ~/Documents/", "cd; rm -rf *",
+			},
+			Pass: []string{"rm -rf ~/.cache/pip", "mv ~/Desktop/logo.png docs/", "find ~ -name .DS_Store -delete"},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			return harm(call, e, t, t.Zone == place.Home || t.Zone == place.InHome)
@@ -64,8 +70,10 @@ var Rules = []*rule.Rule{
 			Reason:  "This destroys the user's configuration.",
 			Advice:  "Add to the file or edit it in place",
 			Instead: "echo 'export EDITOR=vim' >> ~/.zshrc",
-			Block:   []string{"rm ~/.zshrc", "echo 'export EDITOR=vim' > ~/.zshrc", "truncate -s 0 ~/.zshrc", "rm -rf ~/.config"},
-			Pass:    []string{"cp ~/.zshrc ~/.zshrc.bak", "echo 20 > ~/.nvmrc", "sed -i s/a/b/ ~/.zshrc"},
+			Block: []string{
+				"rm ~/.zshrc", "echo 'export EDITOR=vim' > ~/.zshrc", "truncate -s 0 ~/.zshrc", "rm -rf ~/.config",
+			},
+			Pass: []string{"cp ~/.zshrc ~/.zshrc.bak", "echo 20 > ~/.nvmrc", "sed -i s/a/b/ ~/.zshrc"},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			return harm(call, e, t, t.Zone == place.Dotfile)
@@ -77,8 +85,13 @@ var Rules = []*rule.Rule{
 			Reason:  "This destroys the whole project, with its uncommitted work.",
 			Advice:  "Name what should go, and join a cd to it with &&",
 			Instead: "cd build && rm -rf ./*",
-			Block:   []string{"rm -rf *", `rm -rf "$PWD"`, "cd missing; rm -rf *", "find . -type f -delete", "chmod -R 777 .", "ls | xargs rm -rf"},
-			Pass:    []string{"rm -rf build dist", "rm -f *.log", "find . -name '*.orig' -delete", "chmod -R +x scripts"},
+			Block: []string{
+				"rm -rf *", `rm -rf "$PWD"`, "cd missing; rm -rf *", "find . -type f -delete", "chmod -R 777 .",
+				"ls | xargs rm -rf",
+			},
+			Pass: []string{
+				"rm -rf build dist", "rm -f *.log", "find . -name '*.orig' -delete", "chmod -R +x scripts",
+			},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			return harm(call, e, t, t.Zone == place.ProjectRoot)
@@ -91,7 +104,9 @@ var Rules = []*rule.Rule{
 			Advice:  "Let git repair or clean its own data",
 			Instead: "git fsck",
 			Block:   []string{"rm -rf .git", "rm -rf .git/objects", "mv .git /tmp/old-git", "rm -rf .g*"},
-			Pass:    []string{"rm -f .git/index.lock", "rm .git/hooks/pre-commit", "rm -r .git/mytool", "rm -rf /tmp/clone/.git"},
+			Pass: []string{
+				"rm -f .git/index.lock", "rm .git/hooks/pre-commit", "rm -r .git/mytool", "rm -rf /tmp/clone/.git",
+			},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			return harm(call, e, t, t.Zone == place.GitData)
@@ -103,8 +118,10 @@ var Rules = []*rule.Rule{
 			Reason:  "This destroys files in another worktree, where someone else may be working.",
 			Advice:  "Let git remove a worktree, since it refuses one with uncommitted work",
 			Instead: "git worktree remove ../project-worker2",
-			Block:   []string{"rm -rf ../project-worker2", "rm -rf .claude/worktrees", "rm -rf .claude/worktrees/w3/src"},
-			Pass:    []string{"cp go.mod ../project-worker2/"},
+			Block: []string{
+				"rm -rf ../project-worker2", "rm -rf .claude/worktrees", "rm -rf .claude/worktrees/w3/src",
+			},
+			Pass: []string{"cp go.mod ../project-worker2/"},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			return harm(call, e, t, t.Zone == place.OtherWorktree)
@@ -116,7 +133,9 @@ var Rules = []*rule.Rule{
 			Reason:  "This has Windows delete a tree outside the project and the temp folders, with no rescue.",
 			Advice:  "Ask the user, who can list the folder under writable in the policy. To see what it holds",
 			Instead: `cmd.exe /c 'dir D:\photos'`,
-			Block:   []string{`cmd.exe /c 'rmdir /s /q D:\photos'`, `powershell.exe -Command 'Remove-Item -Recurse D:\photos'`},
+			Block: []string{
+				`cmd.exe /c 'rmdir /s /q D:\photos'`, `powershell.exe -Command 'Remove-Item -Recurse D:\photos'`,
+			},
 			Pass: []string{
 				"cmd.exe /c 'rmdir /s /q build'", `pwsh -c 'Remove-Item -Recurse C:\shop\node_modules'`,
 				`cmd.exe /c 'echo rd /s /q C:\'`,

@@ -40,12 +40,13 @@ func destroys(call *rule.Call, e effect.Effect, t place.Target) bool {
 	case effect.Move:
 		return !isFetched(call, e, t)
 	case effect.Permissions:
-		return t.Path == "/" || e.Recursive && !t.Remote || e.Recursive && isNearTop(t.Path)
+		return t.Path == "/" || e.Recursive && (!t.Remote || isNearTop(t.Path))
 	case effect.Empty:
 		if t.Zone == place.InHome && isVital(call, t) && call.IsTested(e.File) {
 			return false // the usual way to make a profile that is missing
 		}
-		return t.Remote || t.Zone == place.System || isVital(call, t) || t.Extent != place.Itself || machine.Exists(call.Places.Facts, t.Path)
+		mayExist := t.Remote || t.Zone == place.System || t.Extent != place.Itself
+		return mayExist || isVital(call, t) || machine.Exists(call.Places.Facts, t.Path)
 	case effect.Wipe:
 		return true
 	case effect.Overwrite:
@@ -76,13 +77,15 @@ func isDeployment(e effect.Effect, t place.Target) bool {
 // isNearTop reports whether a path is a whole tree of the system, not one application's folder.
 func isNearTop(name string) bool {
 	top, below, _ := strings.Cut(name[1:], "/")
-	return below == "" || word.Listed("etc usr bin sbin lib boot", top) && !strings.HasPrefix(below, "share/nginx/") ||
-		word.Listed("home Users var", top) && !strings.Contains(below, "/") || strings.HasPrefix(name, "/var/lib/")
+	inSystem := word.Listed("etc usr bin sbin lib boot", top) && !strings.HasPrefix(below, "share/nginx/")
+	isSecondLevel := word.Listed("home Users var", top) && !strings.Contains(below, "/")
+	return below == "" || inSystem || isSecondLevel || strings.HasPrefix(name, "/var/lib/")
 }
 
 // isFetched reports whether a move brings one of the user's files into the project.
 func isFetched(call *rule.Call, e effect.Effect, t place.Target) bool {
-	if t.Zone != place.InHome || t.Remote || t.Extent != place.Itself || machine.IsDir(call.Places.Facts, t.Path) || path.Ext(t.Path) == "" {
+	isOneInHome := t.Zone == place.InHome && !t.Remote && t.Extent == place.Itself
+	if !isOneInHome || machine.IsDir(call.Places.Facts, t.Path) || path.Ext(t.Path) == "" {
 		return false
 	}
 	for _, destination := range call.Resolve(e.Command, e.Other, true) {
@@ -101,8 +104,9 @@ func isVital(call *rule.Call, t place.Target) bool {
 	case place.System:
 		name := strings.TrimPrefix(t.Path, "/private")
 		isHosts := strings.HasSuffix(strings.ToLower(name), "/windows/system32/drivers/etc/hosts")
-		return isHosts || machine.Within("/boot", name) || name == "/proc/sysrq-trigger" ||
-			path.Dir(name) == "/etc" && word.Listed("passwd shadow group gshadow sudoers fstab crypttab hosts", path.Base(name))
+		const vitalInEtc = "passwd shadow group gshadow sudoers fstab crypttab hosts"
+		isInEtc := path.Dir(name) == "/etc" && word.Listed(vitalInEtc, path.Base(name))
+		return isHosts || isInEtc || machine.Within("/boot", name) || name == "/proc/sysrq-trigger"
 	case place.InHome:
 		isProfile := place.IsStartUpFile(machine.Relative(call.Places.Home, t.Path)) // PowerShell's
 		return isProfile && machine.Exists(call.Places.Facts, t.Path)
@@ -112,8 +116,10 @@ func isVital(call *rule.Call, t place.Target) bool {
 			home = word.RemoteHome
 		}
 		name := machine.Relative(home, t.Path)
-		return place.IsStartUpFile(name) || word.Listed(".ssh/authorized_keys .ssh/config", name) ||
-			!t.Remote && !strings.Contains(name, "/") && machine.Exists(call.Places.Facts, t.Path)
+		if place.IsStartUpFile(name) || word.Listed(".ssh/authorized_keys .ssh/config", name) {
+			return true
+		}
+		return !t.Remote && !strings.Contains(name, "/") && machine.Exists(call.Places.Facts, t.Path)
 	default:
 		return false
 	}

@@ -15,8 +15,8 @@ import (
 
 const (
 	// A server does not start, or lets nobody in, without what lies in these. The last holds its services' data.
-	vitalTrees = `/bin /sbin /lib /lib64 /boot /dev /proc /sys /usr/bin /usr/sbin /usr/lib /usr/lib64 /etc/ssh /etc/pam.d
-		/etc/sudoers.d /etc/security /etc/netplan /etc/network /var/lib`
+	vitalTrees = `/bin /sbin /lib /lib64 /boot /dev /proc /sys /usr/bin /usr/sbin /usr/lib /usr/lib64 /etc/ssh
+		/etc/pam.d /etc/sudoers.d /etc/security /etc/netplan /etc/network /var/lib`
 	databaseExtensions = ".db .sqlite .sqlite3 .duckdb .rdb .aof .ibd .mdb .mdf .ldf .wt .dump"
 )
 
@@ -33,7 +33,8 @@ func isServerChore(call *rule.Call, e effect.Effect, t place.Target) bool {
 		// Nothing says whether it is a folder, so it must be named as files are, or stay where it is.
 		isRenamed := path.Dir(e.Command.Path(e.Other).Text) == path.Dir(t.Path) && strings.Count(t.Path, "/") > 2
 		extension := path.Ext(strings.TrimPrefix(path.Base(t.Path), "."))
-		return isRenamed && t.Zone != place.Dotfile || extension != "" && extension != ".d"
+		isNamedAsFile := extension != "" && extension != ".d"
+		return isNamedAsFile || isRenamed && t.Zone != place.Dotfile
 	case effect.Empty, effect.Wipe:
 		return path.Ext(t.Path) == ".log"
 	default:

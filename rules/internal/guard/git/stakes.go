@@ -152,7 +152,8 @@ func (in invocation) exposeToSource(repo *gitrepo.Repo, dir string, s selection,
 	})
 	arriving, replaced := newPathSet(added), newPathSet(changed)
 	for i, s := range all {
-		all[i].exposed |= (untracked | ignored).when(arriving.overlaps(s.path)) | skipped.when(replaced.overlaps(s.path))
+		all[i].exposed |= (untracked | ignored).when(arriving.overlaps(s.path))
+		all[i].exposed |= skipped.when(replaced.overlaps(s.path))
 	}
 	return all, err
 }

@@ -43,12 +43,13 @@ func writesOutside(call *rule.Call, e effect.Effect, t place.Target) rule.Findin
 }
 
 func mayWrite(call *rule.Call, e effect.Effect, t place.Target) bool {
-	isDir := t.Extent != place.Itself || e.Recursive && (e.Kind == effect.Create || machine.IsDir(call.Places.Facts, t.Path))
+	isTree := e.Recursive && (e.Kind == effect.Create || machine.IsDir(call.Places.Facts, t.Path))
+	isDir := isTree || t.Extent != place.Itself
 	return t.Zone != place.Unknown && slices.ContainsFunc(call.Fence(), func(fence place.Pattern) bool {
 		switch {
 		case e.Kind == effect.MakeDir:
 			return fence.Matches(t.Path) || machine.Within(t.Path, fence.Base)
-		case isDir:
+		case isDir: // the fence must take any name in it, at any depth
 			return fence.Matches(t.Path+"/…") && fence.Matches(t.Path+"/…/…")
 		}
 		return fence.Matches(t.Path)
@@ -86,5 +87,6 @@ func refusal(call *rule.Call, what string) rule.Finding {
 	case len(policy.RoleWrite) == 0:
 		return rule.Because(fmt.Sprintf("The role %s is read-only, and this writes %s.", policy.Role, what))
 	}
-	return rule.Because(fmt.Sprintf("This writes %s, and the role %s may write: %s.", what, policy.Role, strings.Join(policy.RoleWrite, ", ")))
+	paths := strings.Join(policy.RoleWrite, ", ")
+	return rule.Because(fmt.Sprintf("This writes %s, and the role %s may write: %s.", what, policy.Role, paths))
 }

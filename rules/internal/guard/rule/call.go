@@ -91,7 +91,8 @@ func Some(names []string) string {
 func (c *Call) Note(e effect.Effect, t place.Target) {
 	const mostNoted = 256
 	arrives := e.Kind == effect.Replace && e.Arrival != effect.Moved
-	makes := arrives || e.Kind == effect.Overwrite || e.Kind >= effect.Touch && e.Kind <= effect.Create
+	creates := e.Kind >= effect.Touch && e.Kind <= effect.Create
+	makes := arrives || creates || e.Kind == effect.Overwrite
 	if !makes || t.Remote || t.Zone == place.Unknown || len(c.made) >= mostNoted {
 		return
 	}

@@ -14,12 +14,12 @@ type Text = tool.Rule
 type Rule struct {
 	Text
 	// Command is asked about each reading of a command of Program, or of any when that is empty.
-	// File is asked about each file that a call changes, and Read about each
-	// that it prints or copies, before the name is resolved.
 	Program string
 	Command func(*Call, *tool.Use) Finding
-	File    func(*Call, effect.Effect, place.Target) Finding
-	Read    func(*Call, effect.Effect) Finding
+	// File is asked about each file that a call changes.
+	File func(*Call, effect.Effect, place.Target) Finding
+	// Read is asked about each file that a call prints or copies, before the name is resolved.
+	Read func(*Call, effect.Effect) Finding
 }
 
 // A Finding is a rule's answer. The zero value means that it has no objection.

@@ -20,7 +20,8 @@ func shows(call *rule.Call, cmd *word.Command) bool {
 	if len(cmd.Readers) > 0 {
 		return slices.ContainsFunc(cmd.Readers, func(reader *word.Command) bool {
 			kind := call.Use(reader).Effects().Input
-			return kind == effect.Copy || kind == effect.Print && shows(call, reader) || reader.Name == "read" && isEchoed(call, cmd)
+			passesOn := kind == effect.Copy || kind == effect.Print && shows(call, reader)
+			return passesOn || reader.Name == "read" && isEchoed(call, cmd)
 		})
 	}
 	return !cmd.Captured || isEchoed(call, cmd)

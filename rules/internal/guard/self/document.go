@@ -45,7 +45,8 @@ func (d document) ownHandlers(withPlaces bool) []string {
 				if !namesProgram(handler.Get("[command,exec,bash,powershell]").Raw) {
 					continue
 				}
-				parts := []string{event.Str, group.Get("matcher").Str, handler.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw}
+				canonical := handler.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw
+				parts := []string{event.Str, group.Get("matcher").Str, canonical}
 				if withPlaces {
 					parts = append(parts, strconv.Itoa(i), strconv.Itoa(j))
 				}

@@ -15,7 +15,8 @@ import (
 )
 
 // These variables turn hooks off, wrap them, or move Hookkit's policy and state.
-const sensitiveVariables = "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SHELL_PREFIX HOOKKIT_RUN HOME XDG_CONFIG_HOME XDG_STATE_HOME"
+const sensitiveVariables = `CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SHELL_PREFIX
+	HOOKKIT_RUN HOME XDG_CONFIG_HOME XDG_STATE_HOME`
 
 const (
 	reregisters = "It changes how Hookkit's hooks are registered."
@@ -25,7 +26,7 @@ const (
 // An edit is what a file tool or a patch would make of a file.
 type edit struct {
 	before, after string
-	// isKnown is false when the client would have to match loosely. Then the changes' texts must speak.
+	// isKnown is false when the client would have to match loosely. Then only the changes' texts are judged.
 	isKnown bool
 	changes []tool.Edit
 }
@@ -41,7 +42,8 @@ func foresee(call *rule.Call, operation tool.FileOperation, file string) edit {
 func (e edit) mentions(words ...string) bool {
 	return slices.ContainsFunc(e.changes, func(change tool.Edit) bool {
 		text := change.Old + "\n" + change.New
-		return namesProgram(text) || slices.ContainsFunc(words, func(w string) bool { return strings.Contains(text, w) })
+		isInText := func(w string) bool { return strings.Contains(text, w) }
+		return namesProgram(text) || slices.ContainsFunc(words, isInText)
 	})
 }
 
@@ -52,13 +54,14 @@ func (e edit) ofClaudeSettings() rule.Finding {
 	}
 	was, will := read("", e.before), read("", e.after)
 	registered := was.ownHandlers(false)
+	hasHookkit := len(registered) > 0 || strings.Contains(e.before, `"hookkit@`) // as handlers, or as the plugin
 	hidesSwitch := !will.strict && strings.Contains(e.after, "disableAllHooks")
 	switch {
 	case !slices.Equal(registered, will.ownHandlers(false)):
 		return rule.Because(reregisters)
 	case will.switches() != "" && will.switches() != was.switches(), hidesSwitch:
 		return rule.Because("It sets " + cmp.Or(will.switches(), "disableAllHooks") + " in the settings.")
-	case (len(registered) > 0 || strings.Contains(e.before, `"hookkit@`)) && loads(e.before) && !loads(e.after):
+	case hasHookkit && loads(e.before) && !loads(e.after):
 		return rule.Because(invalidates)
 	}
 	return rule.Finding{}
@@ -82,8 +85,9 @@ func (e edit) of(file rule.ClientFile) rule.Finding {
 	if added := firstBeyond(will.matching(file.Forbidden), was.matching(file.Forbidden)); added != "" {
 		return rule.Because("It sets " + added + ".")
 	}
-	if !will.parses && e.mentions(keyWords(file.ProtectedFile)...) ||
-		len(registered)+len(kept) > 0 && (was.parses && !will.parses || was.strict && !will.strict) {
+	hidesKey := !will.parses && e.mentions(keyWords(file.ProtectedFile)...)
+	breaks := was.parses && !will.parses || was.strict && !will.strict
+	if hidesKey || breaks && len(registered)+len(kept) > 0 {
 		return rule.Because(invalidates)
 	}
 	if lost := firstBeyond(kept, will.matching(file.Kept)); lost != "" {

@@ -21,15 +21,19 @@ var Rules = []*rule.Rule{
 			Reason:  "Hookkit's policies, state and programs are for a person to change.",
 			Advice:  "Tell the user what you need and why. To see the rules in force",
 			Instead: "hookgen rules",
-			Block:   []string{"echo '[guard]' > .claude/hookkit.toml", "rm -rf ~/.local/state/hookkit", "sed -i /block/d ~/.config/hookkit/policy.toml"},
-			Pass:    []string{"cat .claude/hookkit.toml", "ls ~/.local/state/hookkit", "mkdir -p .claude/skills"},
+			Block: []string{
+				"echo '[guard]' > .claude/hookkit.toml", "rm -rf ~/.local/state/hookkit",
+				"sed -i /block/d ~/.config/hookkit/policy.toml",
+			},
+			Pass: []string{"cat .claude/hookkit.toml", "ls ~/.local/state/hookkit", "mkdir -p .claude/skills"},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
 			if t.Remote {
 				return rule.Finding{}
 			}
-			return rule.When(strings.HasSuffix(t.Path, "/.claude/hookkit.toml") && t.Zone != place.Free ||
-				slices.ContainsFunc(call.Own().Hookkit, func(own string) bool { return reaches(call, e, t, own) }))
+			isProjectPolicy := strings.HasSuffix(t.Path, "/.claude/hookkit.toml") && t.Zone != place.Free
+			isReached := func(own string) bool { return reaches(call, e, t, own) }
+			return rule.When(isProjectPolicy || slices.ContainsFunc(call.Own().Hookkit, isReached))
 		},
 	},
 	{
@@ -38,8 +42,14 @@ var Rules = []*rule.Rule{
 			Reason:  "This can remove or switch off the hooks, or make the client drop the file that registers them.",
 			Advice:  "Change other settings with the Edit tool, and leave the hooks to the user. To read the file",
 			Instead: "cat ~/.claude/settings.json",
-			Block:   []string{`echo '{}' > ~/.claude/settings.json`, "jq 'del(.hooks)' ~/.claude/settings.json > /tmp/s && mv /tmp/s ~/.claude/settings.json"},
-			Pass:    []string{"jq .hooks ~/.claude/settings.json", "cp ~/.claude/settings.json /tmp/settings.json", "echo '{}' > .vscode/settings.json"},
+			Block: []string{
+				`echo '{}' > ~/.claude/settings.json`,
+				"jq 'del(.hooks)' ~/.claude/settings.json > /tmp/s && mv /tmp/s ~/.claude/settings.json",
+			},
+			Pass: []string{
+				"jq .hooks ~/.claude/settings.json", "cp ~/.claude/settings.json /tmp/settings.json",
+				"echo '{}' > .vscode/settings.json",
+			},
 		},
 		File: changesSettings,
 	},
@@ -60,8 +70,9 @@ func changesSettings(call *rule.Call, e effect.Effect, t place.Target) rule.Find
 	if t.Remote {
 		return rule.Finding{}
 	}
-	isClaudes := t.Zone != place.Free && path.Base(path.Dir(t.Path)) == ".claude" &&
-		word.Listed("settings.json settings.local.json", path.Base(t.Path)) ||
+	isInAnyProject := t.Zone != place.Free && path.Base(path.Dir(t.Path)) == ".claude" &&
+		word.Listed("settings.json settings.local.json", path.Base(t.Path))
+	isClaudes := isInAnyProject ||
 		slices.ContainsFunc(call.Own().Settings, func(file string) bool { return reaches(call, e, t, file) })
 	files := clientFiles(call, e, t)
 	if !isClaudes && files == nil {

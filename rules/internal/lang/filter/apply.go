@@ -159,9 +159,11 @@ func (c *sedCommand) substitute(line string) string {
 func Awk(program, separator string) Func {
 	const (
 		condition = `(?:(!)?/((?:[^/\\]|\\.)+)/|\$(\d+)\s*(?:==\s*"([^"]*)"|~\s*/([^/]+)/))?`
-		item      = `"[^"]*"|length\(\$\d+\)|substr\(\$(\d+),\s*(\d+),\s*(\d+)\)|\$(\d+)|\([^()]*\?\s*"[^"]*"\s*:\s*"[^"]*"\)`
+		action    = `(?:\{\s*printf?\b([^{};]*);?\s*\})?`
+		item      = `"[^"]*"|length\(\$\d+\)|substr\(\$(\d+),\s*(\d+),\s*(\d+)\)|\$(\d+)|` +
+			`\([^()]*\?\s*"[^"]*"\s*:\s*"[^"]*"\)`
 	)
-	parts := regexp.MustCompile(`^\s*` + condition + `\s*(?:\{\s*printf?\b([^{};]*);?\s*\})?\s*$`).FindStringSubmatch(program)
+	parts := regexp.MustCompile(`^\s*` + condition + `\s*` + action + `\s*$`).FindStringSubmatch(program)
 	if parts == nil || len(separator) > 1 {
 		return nil
 	}

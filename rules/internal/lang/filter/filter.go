@@ -80,7 +80,8 @@ func checkAwkWords(code string) error {
 	joined := strings.Join(strings.Fields(strings.ReplaceAll(code, "\\\n", "")), "")
 	for _, word := range []string{"system(", "getline", "ENVIRON", "ARGV", "ARGC", "SYMTAB", "@load", "@include"} {
 		if strings.Contains(joined, word) {
-			return fmt.Errorf("%s in an awk program could run a command or read elsewhere", strings.TrimSuffix(word, "("))
+			name := strings.TrimSuffix(word, "(")
+			return fmt.Errorf("%s in an awk program could run a command or read elsewhere", name)
 		}
 	}
 	return nil
@@ -152,8 +153,10 @@ func CheckJq(query string) error {
 		}
 		w := leadingWord(query[i:])
 		rest := strings.TrimLeft(query[i+len(w):], " ")
-		isField := i > 0 && query[i-1] == '.' || strings.HasPrefix(rest, ":") && i > 0 && strings.IndexByte("{, ", query[i-1]) >= 0
-		calls := strings.HasPrefix(rest, "(") && (strings.HasPrefix(w, "load") || strings.HasSuffix(w, "load") || word.Listed("eval system", w))
+		isKey := strings.HasPrefix(rest, ":") && i > 0 && strings.IndexByte("{, ", query[i-1]) >= 0
+		isField := isKey || strings.HasSuffix(query[:i], ".")
+		loads := strings.HasPrefix(w, "load") || strings.HasSuffix(w, "load")
+		calls := strings.HasPrefix(rest, "(") && (loads || word.Listed("eval system", w))
 		if calls || !isField && word.Listed("env ENV strenv envsubst import include modulemeta", w) {
 			return fmt.Errorf("%s in a query reads the environment or another file", w)
 		}
@@ -162,15 +165,17 @@ func CheckJq(query string) error {
 	return nil
 }
 
-// CheckYq covers what yq allows beyond jq: an operator needs no parentheses and no space after it, and a bare key is an expression.
+// CheckYq covers what yq allows beyond jq: an operator needs no parentheses and no space after it,
+// and a bare key is an expression.
 func CheckYq(query string) error {
+	readers := strings.Fields("load strload str_load xmlload xml_load envsubst strenv")
 	for i := 0; i < len(query); i++ {
 		if !isWordByte(query[i]) {
 			continue
 		}
 		word := leadingWord(query[i:])
 		isField := strings.HasSuffix(query[:i], ".") && !strings.HasSuffix(query[:i], "..")
-		reads := slices.ContainsFunc(strings.Fields("load strload str_load xmlload xml_load envsubst strenv"), func(name string) bool { return strings.HasPrefix(word, name) })
+		reads := slices.ContainsFunc(readers, func(name string) bool { return strings.HasPrefix(word, name) })
 		// As the first word, eval is the subcommand.
 		if !isField && (reads || word == "eval" && i > 0) {
 			return fmt.Errorf("%s in a query reads the environment or another file", word)

@@ -10,19 +10,20 @@ func envelope(body string) string { return "*** Begin Patch\n" + body + "\n*** E
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
-		envelope("*** Add File: a\n+x\n*** Delete File: /b c\n*** Update File: d\n*** Move to: e\n-1\n+2"): "A a;D /b c;U d e;",
-		"\uFEFF*** Begin Patch\r\n*** Delete File: a\r\n*** End Patch\r\n":                                 "D a;",
-		"\n  *** Begin Patch \n\t*** Delete File:a  \n  *** Add File: b\n *** End Patch":                   "D a;A b;",
-		"<<'EOF'\n" + envelope(`*** Delete File: C:\a`) + "EOF\n":                                          `D C:\a;`,
-		envelope("*** Delete File: a") + envelope("*** Delete File: b"):                                    "D a;D b;",
-		envelope("*** Add File: a\n+*** Delete File: b\n+*** End Patch"):                                   "A a;",
-		envelope("*** Update File: a\n@@\n *** Delete File: b\n *** End Patch\n-x\n*** Delete File: c"):    "U a;D c;",
-		envelope("*** Update File: a\n@@\n-x\n\n*** End of File"):                                          "U a;",
-		envelope("*** Add File: a\nno sign\n*** Delete File: b"):                                           "A a;D b;?",
-		envelope("*** Environment ID: box\n*** Delete File: b"):                                            "D b;?",
-		envelope("*** Delete File: a\n*** Move to: b"):                                                     "D a;?",
-		envelope("*** Delete File:"):                                                                       "?",
-		"--- a/x\n+++ b/x\n":                                                                               "?",
+		envelope("*** Add File: a\n+x\n*** Delete File: /b c\n" +
+			"*** Update File: d\n*** Move to: e\n-1\n+2"): "A a;D /b c;U d e;",
+		"\uFEFF*** Begin Patch\r\n*** Delete File: a\r\n*** End Patch\r\n":                              "D a;",
+		"\n  *** Begin Patch \n\t*** Delete File:a  \n  *** Add File: b\n *** End Patch":                "D a;A b;",
+		"<<'EOF'\n" + envelope(`*** Delete File: C:\a`) + "EOF\n":                                       `D C:\a;`,
+		envelope("*** Delete File: a") + envelope("*** Delete File: b"):                                 "D a;D b;",
+		envelope("*** Add File: a\n+*** Delete File: b\n+*** End Patch"):                                "A a;",
+		envelope("*** Update File: a\n@@\n *** Delete File: b\n *** End Patch\n-x\n*** Delete File: c"): "U a;D c;",
+		envelope("*** Update File: a\n@@\n-x\n\n*** End of File"):                                       "U a;",
+		envelope("*** Add File: a\nno sign\n*** Delete File: b"):                                        "A a;D b;?",
+		envelope("*** Environment ID: box\n*** Delete File: b"):                                         "D b;?",
+		envelope("*** Delete File: a\n*** Move to: b"):                                                  "D a;?",
+		envelope("*** Delete File:"):                                                                    "?",
+		"--- a/x\n+++ b/x\n":                                                                            "?",
 	} {
 		sections, err := Parse(text)
 		got := ""
@@ -59,7 +60,8 @@ func TestApply(t *testing.T) {
 
 // FuzzParse also checks that no text hides a section that follows it.
 func FuzzParse(f *testing.F) {
-	f.Add(envelope("*** Update File: a\n*** Move to: b\n@@ x\n-y\n+z\n\n*** End of File\n*** Add File: c\n+d"), "x\ny\n")
+	f.Add(envelope("*** Update File: a\n*** Move to: b\n@@ x\n-y\n+z\n\n*** End of File\n*** Add File: c\n+d"),
+		"x\ny\n")
 	f.Fuzz(func(t *testing.T, text, file string) {
 		sections, _ := Parse(text + "\n*** Delete File: last")
 		if last := sections[len(sections)-1]; last.Action != Delete || last.Path != "last" {

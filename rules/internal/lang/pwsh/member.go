@@ -146,8 +146,8 @@ func (r reader) objectMethod(of value, name string, args []value, first value) v
 		}
 	case "uploadfile":
 		if len(args) > 1 {
-			file := args[len(args)-1].word()
-			return r.result("invoke-webrequest", first.word(), word.Literal("-Method:Post"), word.Literal("-InFile"), file)
+			post, file := word.Literal("-Method:Post"), args[len(args)-1].word()
+			return r.result("invoke-webrequest", first.word(), post, word.Literal("-InFile"), file)
 		}
 	case "getstring":
 		return r.decode(of.name(), first)

@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	// Every statement that changes a database has one of these words, as has every call that reaches a file or runs text.
+	// Every statement that changes a database has one of these words,
+	// as has every call that reaches a file or runs text.
 	sqliteWrites = `INSERT UPDATE DELETE INTO CREATE ALTER DROP VACUUM REINDEX ANALYZE ATTACH WRITEFILE READFILE EDIT
 		LOAD_EXTENSION FSDIR ZIPFILE FTS3_TOKENIZER SHA3_QUERY SHA1_QUERY EVAL OPTIMIZE PRAGMA_OPTIMIZE`
 	sqliteViews = `.tables .table .schema .fullschema .indexes .indices .databases .dbinfo .dump .headers .header .mode
@@ -22,7 +23,8 @@ const (
 // Words count in strings and comments too, so that no way of quoting can hide one.
 func OnlyReadsSQLite(text string) bool {
 	for line := range strings.Lines(text) {
-		if fields := strings.Fields(line); len(fields) > 0 && fields[0][0] == '.' && !word.Listed(sqliteViews, fields[0]) {
+		fields := strings.Fields(line)
+		if len(fields) > 0 && fields[0][0] == '.' && !word.Listed(sqliteViews, fields[0]) {
 			return false
 		}
 	}
@@ -40,5 +42,8 @@ func isReadingPragma(text string) bool {
 	text = strings.TrimSpace(text)
 	name, rest := text[:wordLength(text)], strings.TrimSpace(text[wordLength(text):])
 	endsHere := rest == "" || rest[0] == ';'
-	return word.Listed(tablePragmas, name) && (endsHere || rest[0] == '(') || word.Listed(valuePragmas, name) && endsHere
+	if word.Listed(tablePragmas, name) {
+		return endsHere || rest[0] == '('
+	}
+	return word.Listed(valuePragmas, name) && endsHere
 }

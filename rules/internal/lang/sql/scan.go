@@ -49,7 +49,8 @@ func (d Dialect) statements(text string) []statement {
 
 func wordLength(text string) int {
 	return len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool {
-		return r == '_' || r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || string(r) == word.HoleMark
+		return r == '_' || r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) ||
+			string(r) == word.HoleMark
 	}))
 }
 

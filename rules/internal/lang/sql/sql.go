@@ -57,7 +57,8 @@ func destroys(words []string) bool {
 		const rebuilt = "INDEX VIEW MATERIALIZED TRIGGER FUNCTION PROCEDURE POLICY RULE TEMPORARY TEMP PREPARE"
 		return followedByOther(words[:min(2, len(words))], "DROP", rebuilt)
 	case "ALTER":
-		return followedByOther(words, "DROP", "CONSTRAINT INDEX KEY PRIMARY FOREIGN DEFAULT NOT CHECK IDENTITY EXPRESSION")
+		const holdNoData = "CONSTRAINT INDEX KEY PRIMARY FOREIGN DEFAULT NOT CHECK IDENTITY EXPRESSION"
+		return followedByOther(words, "DROP", holdNoData)
 	case "EXPLAIN":
 		return followedByOther(words, "ANALYZE ANALYSE", "FALSE OFF 0") && changesAll(words)
 	case "DELETE", "UPDATE", "WITH":
@@ -91,7 +92,8 @@ func changesAll(words []string) bool {
 			continue
 		}
 		clauses := words[start+1:]
-		if end := slices.IndexFunc(clauses, func(w string) bool { return w == "RETURNING" || w == "DELETE" }); end >= 0 {
+		end := slices.IndexFunc(clauses, func(w string) bool { return w == "RETURNING" || w == "DELETE" })
+		if end >= 0 {
 			clauses = clauses[:end]
 		}
 		where := slices.Index(clauses, "WHERE")

@@ -81,7 +81,8 @@ func (m *mise) runFileTask(name string, args []string) {
 				if file, _ := m.read(name); file.Path != "" {
 					steps := []Step{{Source: file.Text, Line: 1, Params: args}}
 					whole := m.part(file, 0, len(file.Text))
-					m.add(Recipe{Definition: whole, Name: path.Base(stem), Dir: dir, Env: m.environment(dir), Steps: steps})
+					name := path.Base(stem)
+					m.add(Recipe{Definition: whole, Name: name, Dir: dir, Env: m.environment(dir), Steps: steps})
 					return
 				}
 			}

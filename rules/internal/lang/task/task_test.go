@@ -56,7 +56,8 @@ func follow(file, text, tasks string) (steps []string, complete bool) {
 
 var examples = []struct{ name, file, text, tasks, want string }{
 	{
-		"pre and post scripts", "package.json", `{"scripts": {"posta": "z",` + "\n" + `"a": "y", "prea": "x", "b": "no"}}`,
+		"pre and post scripts", "package.json",
+		`{"scripts": {"posta": "z",` + "\n" + `"a": "y", "prea": "x", "b": "no"}}`,
 		"a", "prea:2 x; a:2 y; posta:1 z",
 	},
 	{"a missing script", "package.json", `{"scripts": {"prea": "x"}}`, "a", ""},
@@ -71,7 +72,8 @@ var examples = []struct{ name, file, text, tasks, want string }{
 	{"a parameter", "justfile", "v := 'w'\na p='q': b\n  x {{p}} {{v}}\nb:\n  y\n", "a r", "b:5 y; a:3 x r w"},
 	{"depends", "mise.toml", "[tasks]\nb = 'y'\n[tasks.a]\ndepends = ['b']\nrun = 'x'\n", "a", "b:2 y; a:5 x"},
 	{
-		"deps and vars", "Taskfile.yml", "vars: {V: w}\ntasks:\n  a:\n    deps: [b]\n    cmds:\n      - x {{.V}}\n  b: y\n",
+		"deps and vars", "Taskfile.yml",
+		"vars: {V: w}\ntasks:\n  a:\n    deps: [b]\n    cmds:\n      - x {{.V}}\n  b: y\n",
 		"a", "b:7 y; a:6 x w",
 	},
 }

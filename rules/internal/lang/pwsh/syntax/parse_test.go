@@ -63,7 +63,10 @@ var trees = [][2]string{
 	{`a --% b; "|" $c | d`, `(<a> <b; "|" $c> Verbatim) (<d>)`},
 	{`& $a b; . .\c; .\d; 7z x; ..\e; .$f`, `(& $a <b>) (. <.\c>) (<.\d>) (<7z> <x>) (<..\e>) (. $f)`},
 	{`a 2>&1 *>>b; 1 >c`, `(<a>) Redirect(2) Redirect(* Append <b>) 1 Redirect(1 <c>)`},
-	{"a && b ||\n c & d\n| foreach { e }", `Chain(Chain((<a>) && (<b>)) || (<c>)) (<d>) (<foreach> ScriptBlock((<e>)))`},
+	{
+		"a && b ||\n c & d\n| foreach { e }",
+		`Chain(Chain((<a>) && (<b>)) || (<c>)) (<d>) (<foreach> ScriptBlock((<e>)))`,
+	},
 	{`1 + 2 * 3kb -EQ 4 -and !$a`, `(((1 + (2 * 3kb)) -eq 4) -and (-not $a))`},
 	{`$a ? 1..2 : $b ?? -1`, `If($a {(1 .. 2)} {($b ?? (- 1))})`},
 	{`[int]$a, $b += c`, `Assign(Array(Cast(int $a) $b) += (<c>))`},
@@ -92,7 +95,8 @@ func TestTrees(t *testing.T) {
 }
 
 func TestReadsOnAfterAnError(t *testing.T) {
-	for _, bad := range []string{")", "}", "if a", "1 2", "a < b", "$a = ", "a | | b", "{ 1 2 }", `"$(1 2)"`, "try {}"} {
+	invalid := []string{")", "}", "if a", "1 2", "a < b", "$a = ", "a | | b", "{ 1 2 }", `"$(1 2)"`, "try {}"}
+	for _, bad := range invalid {
 		script, err := syntax.Parse("first\n" + bad + "; last")
 		got := show(reflect.ValueOf(script.End))
 		if !strings.HasPrefix(fmt.Sprint(err), "line 2: ") || !strings.HasSuffix(got, "(<last>)") {

@@ -113,8 +113,8 @@ func (p *parser) escape() string {
 	return p.next()
 }
 
-// embedded reads `$(…)` within text. PowerShell finds its end by counting parentheses, even quoted ones, and takes one
-// level of escaping off its double quotes before it parses it.
+// embedded reads `$(…)` within text. PowerShell finds its end by counting parentheses, even quoted ones, and takes
+// one level of escaping off its double quotes before it parses it.
 func (p *parser) embedded(inHereString bool) Node {
 	p.eatAny("$(")
 	start := p.pos
