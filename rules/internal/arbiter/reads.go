@@ -20,7 +20,8 @@ import (
 // read objects to a read of a secret, of what a rule withholds, or of a place where the agent may not read.
 func (x *Examination) read(e effect.Effect) error {
 	w := e.File
-	if hole := w.Only(); hole != nil && hole.Kind == word.Pipe || word.Listed("- /dev/null /dev/stdin", w.Text) {
+	isPipe := w.Only() != nil && w.Only().Kind == word.Pipe
+	if isPipe || word.Listed("- /dev/null /dev/stdin", w.Text) {
 		return nil
 	}
 	if e.Command.Remote != nil {

@@ -153,7 +153,8 @@ func (x *Examination) staysLocal(dir, text string) error {
 		name := word.Under(word.Literal(dir), word.Literal(piece)).Text
 		top, _, _ := strings.Cut(strings.TrimLeft(path.Clean(name), "/"), "/")
 		// A pattern such as /api/users starts with no folder of this machine.
-		if word.Listed(harmlessStreams, piece) || path.IsAbs(piece) && !machine.Exists(x.places.Facts, "/"+top) {
+		isPattern := path.IsAbs(piece) && !machine.Exists(x.places.Facts, "/"+top)
+		if isPattern || word.Listed(harmlessStreams, piece) {
 			continue
 		}
 		name = machine.RealPath(x.places.Facts, name)

@@ -117,7 +117,8 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 // lands on a source file is more likely a slip than an edit: the file is emptied even if the program fails.
 func writesOwnText(cmd *word.Command) bool {
 	hasDocument := strings.Trim(cmd.Stdin.Text, word.HoleMark+"\n") != ""
-	return cmd.Is("echo printf") || hasDocument && (cmd.Is("tee") || cmd.Is("cat") && len(cmd.Args) == 0)
+	copiesInput := cmd.Is("tee") || cmd.Is("cat") && len(cmd.Args) == 0
+	return cmd.Is("echo printf") || hasDocument && copiesInput
 }
 
 func (x *Examination) isTracked(name string) bool {

@@ -1,4 +1,7 @@
 // Package loss works out which files a call would destroy that git could not bring back.
+//
+// A [Plan] lists the files to copy before the call, and a [Scope] the worktrees that need a checkpoint
+// because the call may write anywhere in them. Neither copies anything.
 package loss
 
 import (

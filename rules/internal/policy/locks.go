@@ -86,7 +86,8 @@ func (s *Stack) LocksRule(id string) bool {
 }
 
 func (r *Role) reliesOn(id string) bool {
-	return id == writeFence || mostSpecific(r.Actions, id) != "" || id == "git.never-push" && len(r.NeverPush) > 0
+	limitsPushes := id == "git.never-push" && len(r.NeverPush) > 0
+	return id == writeFence || limitsPushes || mostSpecific(r.Actions, id) != ""
 }
 
 // LocksRole reports whether later layers can add nothing to what a role may write.
@@ -148,7 +149,8 @@ func (s *Stack) holdToLocks(all *Settings) {
 		all.Retention.Age = max(all.Retention.Age, floor.Retention.Age)
 	}
 	if s.Locks(KeyMode) {
-		all.ArbiterOff, all.ArbiterWork = all.ArbiterOff || floor.ArbiterOff, all.ArbiterWork && floor.ArbiterWork
+		all.ArbiterOff = all.ArbiterOff || floor.ArbiterOff
+		all.ArbiterWork = all.ArbiterWork && floor.ArbiterWork
 		all.WorkIsBarred = !floor.ArbiterWork
 	}
 }

@@ -72,7 +72,11 @@ func matchesPattern(script *tool.Script, pattern string, cmd *word.Command) bool
 	}
 	words, _ := splitPattern(pattern)
 	settings, words := cutSettings(words)
-	if len(words) == 0 || settings != nil && !isProgram(words[0], cmd) || !hasSettings(settings, cmd, fitsLoosely) {
+	if len(words) == 0 {
+		return false
+	}
+	setsForAnother := settings != nil && !isProgram(words[0], cmd)
+	if setsForAnother || !hasSettings(settings, cmd, fitsLoosely) {
 		return false
 	}
 	if words[0] == "*" || strings.HasSuffix(words[len(words)-1], "*") {

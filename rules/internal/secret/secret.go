@@ -65,7 +65,8 @@ func IsFile(name, home string) bool {
 	case extension == ".json" && namesServiceAccount(base):
 		return true
 	}
-	return word.Listed(credentialFiles, base) || personal && base == ".npmrc" || holdsCredentialPath(name)
+	isPersonalNpmrc := personal && base == ".npmrc"
+	return word.Listed(credentialFiles, base) || isPersonalNpmrc || holdsCredentialPath(name)
 }
 
 func namesServiceAccount(base string) bool {

@@ -18,7 +18,8 @@ func (rs Rules) first(matches func(Rule) bool) string {
 }
 
 func (r Rule) isAbout(tool string) bool {
-	return word.MatchText(r.tool, tool) || strings.HasPrefix(r.tool, "mcp__") && strings.HasPrefix(tool, r.tool+"__")
+	namesItsServer := strings.HasPrefix(r.tool, "mcp__") && strings.HasPrefix(tool, r.tool+"__")
+	return namesItsServer || word.MatchText(r.tool, tool)
 }
 
 // ForTool returns a rule that names a tool call as a whole, or "". With loosely,

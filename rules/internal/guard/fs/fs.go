@@ -45,7 +45,8 @@ var Rules = []*rule.Rule{
 			},
 		},
 		File: func(call *rule.Call, e effect.Effect, t place.Target) rule.Finding {
-			return harm(call, e, t, t.Zone == place.System || t.Zone == place.Device && e.Kind >= effect.Move)
+			removesDevice := t.Zone == place.Device && e.Kind >= effect.Move
+			return harm(call, e, t, t.Zone == place.System || removesDevice)
 		},
 	},
 	{

@@ -36,6 +36,7 @@ func isEchoed(call *rule.Call, source *word.Command) bool {
 		}
 		effects := call.Use(cmd).Effects()
 		isSeen := !cmd.Captured && len(cmd.Readers) == 0
-		return slices.ContainsFunc(effects.Sent, holdsIt) || isSeen && slices.ContainsFunc(effects.Shown, holdsIt)
+		printsIt := isSeen && slices.ContainsFunc(effects.Shown, holdsIt)
+		return printsIt || slices.ContainsFunc(effects.Sent, holdsIt)
 	})
 }

@@ -136,5 +136,6 @@ func isCmdlet(name string) bool {
 		register remove rename reset resolve restart select send set sort split start stop tee test trace unblock
 		uninstall unregister update wait where write`
 	verb, noun, _ := strings.Cut(name, "-")
-	return name == "mkdir" || word.Listed(verbs, verb) && noun != "" && !strings.ContainsAny(noun, `-./\`+word.HoleMark)
+	isNoun := noun != "" && !strings.ContainsAny(noun, `-./\`+word.HoleMark)
+	return name == "mkdir" || isNoun && word.Listed(verbs, verb)
 }

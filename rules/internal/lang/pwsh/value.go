@@ -153,7 +153,9 @@ func (v value) truth() (holds, certain bool) {
 }
 
 func (it item) isBlank() bool {
-	return it.Text == "" || it.Only() != nil && it.Only().Kind == word.Unset && it.Only().Secret == ""
+	hole := it.Only()
+	isUnset := hole != nil && hole.Kind == word.Unset && hole.Secret == ""
+	return it.Text == "" || isUnset
 }
 
 // either returns a value that is one of several. It leaves out the blank ones, which mostly wait to be replaced.

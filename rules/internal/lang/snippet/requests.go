@@ -48,7 +48,8 @@ func (r *reader) request(i int) bool {
 		url = strings.TrimSuffix(r.server, "/") + url
 	}
 	isClient := called != method || r.at(i-2).isName("requests httpx axios got Delete")
-	if method == "" || !strings.HasPrefix(url, "http") && !isClient || strings.HasPrefix(url, "/") {
+	isAddress := strings.HasPrefix(url, "http") || isClient && !strings.HasPrefix(url, "/")
+	if method == "" || !isAddress {
 		return false
 	}
 	r.note(Step{Action: Requests, Words: []string{strings.ToUpper(method), url, r.mutation(i)}})

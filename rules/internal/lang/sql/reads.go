@@ -31,7 +31,9 @@ func OnlyReadsSQLite(text string) bool {
 	for rest := strings.ToUpper(text); rest != ""; {
 		length := max(1, wordLength(rest))
 		name := strings.TrimLeftFunc(rest[:length], func(r rune) bool { return r > '~' }) // SQLite skips a BOM
-		if rest = rest[length:]; word.Listed(sqliteWrites, name) || name == "PRAGMA" && !isReadingPragma(rest) {
+		rest = rest[length:]
+		isWritingPragma := name == "PRAGMA" && !isReadingPragma(rest)
+		if isWritingPragma || word.Listed(sqliteWrites, name) {
 			return false
 		}
 	}
