@@ -20,6 +20,16 @@ func Listed(list, name string) bool {
 	return false
 }
 
+// MatchAny reports whether text fits one of the [MatchText] patterns in a list separated by white space.
+func MatchAny(patterns, text string) bool {
+	for pattern := range strings.FieldsSeq(patterns) {
+		if MatchText(pattern, text) {
+			return true
+		}
+	}
+	return false
+}
+
 // MatchText reports whether text fits a pattern in which only * is special.
 func MatchText(pattern, text string) bool {
 	first, pattern, hasStar := strings.Cut(pattern, "*")
