@@ -25,25 +25,21 @@ const (
 		-buildvcs=* -race -trimpath -D -Dwarnings -Awarnings warnings -O? -g -Wall -Wextra -Werror`
 )
 
-func matchesAny(patterns, text string) bool {
-	return slices.ContainsFunc(strings.Fields(patterns), func(p string) bool { return word.MatchText(p, text) })
-}
-
 // tunesWork reports whether work mode accepts a variable: a switch, a number, or a known setting.
 func (x *Examination) tunesWork(set sh.Assignment) bool {
 	name, value := set.Name, set.Value.Text
 	switch {
 	case !x.inWorkMode || !set.Value.Known() || name != strings.ToUpper(name):
 		return false
-	case matchesAny(steeringVariables, name), soundsOutward(name):
+	case word.MatchAny(steeringVariables, name), soundsOutward(name):
 		return false
 	case strings.ContainsAny(value, ";&|`$<>()'\"\\\n"):
 		return false // a recipe may paste it into shell source
 	case word.Listed(flagVariables, name):
-		return !slices.ContainsFunc(strings.Fields(value), func(f string) bool { return !matchesAny(plainFlags, f) })
+		return !slices.ContainsFunc(strings.Fields(value), func(f string) bool { return !word.MatchAny(plainFlags, f) })
 	case strings.Trim(value, "0123456789") == "", word.Listed("true false yes no on off", strings.ToLower(value)):
 		return true
 	}
-	isSetting := matchesAny(settingVariables, name) && !strings.Contains(value, " ")
+	isSetting := word.MatchAny(settingVariables, name) && !strings.Contains(value, " ")
 	return isSetting && x.staysLocal(x.places.Dir, value) == nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.com/hookkit/hookkit/settings"
 	"example.com/hookkit/rules/internal/policy"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A document is a client's settings, whether they were written in JSON or TOML.
@@ -65,7 +66,7 @@ func (d document) matching(patterns string) (found []string) {
 	var visit func(key string, value gjson.Result, depth int)
 	visit = func(key string, value gjson.Result, depth int) {
 		if value.Type != gjson.JSON || depth == deepest {
-			if setting := strings.TrimPrefix(key, ".") + "=" + value.String(); matchesAny(patterns, setting) {
+			if setting := strings.TrimPrefix(key, ".") + "=" + value.String(); word.MatchAny(patterns, setting) {
 				found = append(found, setting)
 			}
 			return

@@ -74,11 +74,5 @@ func holds(args, pattern []string) bool {
 }
 
 func isChoice(choices, text string) bool {
-	return matchesAny(strings.ReplaceAll(choices, "|", " "), text)
-}
-
-func matchesAny(patterns, text string) bool {
-	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
-		return word.MatchText(pattern, text)
-	})
+	return word.MatchAny(strings.ReplaceAll(choices, "|", " "), text)
 }
