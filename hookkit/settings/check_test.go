@@ -12,7 +12,7 @@ func TestCheckTellsADroppedFileFromASkippedEntry(t *testing.T) {
 		`{"verbose": "yes"}`:                    {"verbose", true},
 		`{"statusLine": {"type": "command"}}`:   {"statusLine", true},
 		`{"model": "a",}`:                       {"", true},
-		`{"hooks": {"Stpo": []}}`:               {"hooks.Stpo", false},
+		`{"hooks": {"Done": []}}`:               {"hooks.Done", false},
 		`{"permissions": {"allow": ["Bash("]}}`: {"permissions.allow[0]", false},
 	} {
 		problems := Check(Source{Data: []byte(text)})

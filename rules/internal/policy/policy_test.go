@@ -145,7 +145,7 @@ func TestLayersDecideTheAction(t *testing.T) {
 }
 
 func TestARefusedModeNamesTheValidOnes(t *testing.T) {
-	for _, refused := range []string{"auto", "wrok"} {
+	for _, refused := range []string{"auto", "fast"} {
 		problems := parsed("[arbiter]\nmode = '" + refused + "'").Problems
 		for _, valid := range []string{"safe", "work", "off"} {
 			if len(problems) != 1 || !strings.Contains(problems[0].Message, valid) {
