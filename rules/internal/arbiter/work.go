@@ -114,7 +114,8 @@ func (x *Examination) arguments(use *tool.Use) error {
 			return fmt.Errorf("the argument %s of %s is unknown", arg, use.Name)
 		}
 		// To make and its like, NAME=value is a variable.
-		if name, value, sets := strings.Cut(arg.Text, "="); sets && use.Tasks() != nil && !strings.HasPrefix(name, "-") {
+		name, value, sets := strings.Cut(arg.Text, "=")
+		if sets && use.Tasks() != nil && !strings.HasPrefix(name, "-") {
 			if err := x.variable(sh.Assignment{Name: name, Value: word.Literal(value), Exported: true}); err != nil {
 				return err
 			}
@@ -152,7 +153,8 @@ func (x *Examination) staysLocal(dir, text string) error {
 		name := word.Under(word.Literal(dir), word.Literal(piece)).Text
 		top, _, _ := strings.Cut(strings.TrimLeft(path.Clean(name), "/"), "/")
 		// A pattern such as /api/users starts with no folder of this machine.
-		if word.Listed(harmlessStreams, piece) || path.IsAbs(piece) && !machine.Exists(x.places.Facts, "/"+top) {
+		isPattern := path.IsAbs(piece) && !machine.Exists(x.places.Facts, "/"+top)
+		if isPattern || word.Listed(harmlessStreams, piece) {
 			continue
 		}
 		name = machine.RealPath(x.places.Facts, name)

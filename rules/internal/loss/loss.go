@@ -1,4 +1,7 @@
 // Package loss works out which files a call would destroy that git could not bring back.
+//
+// A [Plan] lists the files to copy before the call, and a [Scope] the worktrees that need a checkpoint
+// because the call may write anywhere in them. Neither copies anything.
 package loss
 
 import (
@@ -124,7 +127,8 @@ func (p *Plan) Files(call *rule.Call) (kept []File, err error) {
 			case len(kept) < MaxFiles && bytes+file.Size <= MaxBytes:
 				kept, bytes = append(kept, file), bytes+file.Size
 			case deleted && err == nil:
-				err = fmt.Errorf("they are over the rescue limit of 2,000 files or 64 MiB, at %s", call.Places.Show(file.Path))
+				shown := call.Places.Show(file.Path)
+				err = fmt.Errorf("they are over the rescue limit of 2,000 files or 64 MiB, at %s", shown)
 			}
 		}
 	}
