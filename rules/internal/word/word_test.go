@@ -8,7 +8,9 @@ import (
 )
 
 func TestListed(t *testing.T) {
-	for name, want := range map[string]bool{"rm": true, "rmdir": true, "cp": true, "dir": false, "": false, "rmdir rm": false} {
+	for name, want := range map[string]bool{
+		"rm": true, "rmdir": true, "cp": true, "dir": false, "": false, "rmdir rm": false,
+	} {
 		if word.Listed("rmdir rm\n\tcp", name) != want {
 			t.Errorf("%q: want %v", name, want)
 		}
@@ -17,7 +19,8 @@ func TestListed(t *testing.T) {
 
 func TestMatchText(t *testing.T) {
 	for pattern, want := range map[string]bool{
-		"a/b.go": true, "*": true, "a*o": true, "*/*.go": true, "a/b.go*": true, "a": false, "?/b.go": false, "a/b*b.go": false,
+		"a/b.go": true, "*": true, "a*o": true, "*/*.go": true, "a/b.go*": true,
+		"a": false, "?/b.go": false, "a/b*b.go": false,
 	} {
 		if word.MatchText(pattern, "a/b.go") != want {
 			t.Errorf("%q: want %v", pattern, want)
@@ -36,6 +39,8 @@ func TestHolesAndWildcardsSurviveEditing(t *testing.T) {
 		{whole.Tail(3).Slice(0, 4).Marked(), ".[c]"},
 		{fmt.Sprint(whole.Fields("/")), "[$A *.[c] $B]"},
 		{whole.Replace(".[c]", b).String(), "$A/*$B/$B"},
+		{whole.Replace("/", word.Literal("-")).Slice(1, 8).Pattern(), `-*.\[c]-`},
+		{whole.Replace("/*", word.Word{}).String(), "$A.[c]/$B"},
 		{word.Under(dir, word.Literal("x")).String(), "/p/x"},
 		{word.Under(dir, word.Literal("/x")).String(), "/x"},
 		{word.Under(dir, a).String(), "$A"},

@@ -4,17 +4,12 @@ package envcheck
 
 import (
 	"cmp"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"example.com/hookkit/cmd/internal/run/process"
-	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/state"
-	"example.com/hookkit/hookkit"
 )
 
 // Version is the format of a snapshot.
@@ -98,13 +93,16 @@ func (c Check) Against(baseline Snapshot) Report {
 		{"TCP listener", baseline.Listeners, now.Listeners, func(item string) bool {
 			return c.isAnothersListener(item, now.Listeners.owners(item), others)
 		}},
-		{"tmux session", baseline.Tmux, now.Tmux, func(item string) bool { return belongsTo(others, now.Tmux.owners(item)) }},
+		{"tmux session", baseline.Tmux, now.Tmux, func(item string) bool {
+			return belongsTo(others, now.Tmux.owners(item))
+		}},
 		{"home entry", baseline.Home, now.Home, func(item string) bool {
 			return isToolCache(item) || c.isOwnEntry(item, others)
 		}},
 	} {
 		if !kind.before.Measured || !kind.now.Measured {
-			report.Unknown = append(report.Unknown, fmt.Sprintf("%s: unknown: %s", kind.name, cmp.Or(kind.now.Error, kind.before.Error, "there is no baseline")))
+			why := cmp.Or(kind.now.Error, kind.before.Error, "there is no baseline")
+			report.Unknown = append(report.Unknown, kind.name+": unknown: "+why)
 			continue
 		}
 		for _, item := range kind.before.Items {
@@ -120,42 +118,4 @@ func (c Check) Against(baseline Snapshot) Report {
 	}
 	report.Clean = len(report.Violations)+len(report.Unknown) == 0
 	return report
-}
-
-// toolCaches are the entries of home that a tool makes by itself when it is first used.
-const toolCaches = `.cache .npm .pnpm-store .yarn .bun .deno .node-gyp .cargo .rustup .gradle .m2 .ivy2 .sbt
-	.nuget .dotnet .gem .bundle .composer .pub-cache .dart-tool .ccache .cocoapods .conda .mix .hex
-	.cabal .stack .terraform.d`
-
-func isToolCache(name string) bool {
-	if name == "go" {
-		// It is a cache only while it holds the module cache alone.
-		home, _ := os.UserHomeDir()
-		entries, _ := os.ReadDir(filepath.Join(home, name))
-		return len(entries) == 1 && entries[0].Name() == "pkg"
-	}
-	return slices.Contains(strings.Fields(toolCaches), name)
-}
-
-func (c Check) isOwnEntry(name string, others []session.State) bool {
-	home, _ := os.UserHomeDir()
-	entry := filepath.Join(home, name)
-	holds := func(path string) bool {
-		return path == entry || strings.HasPrefix(path, entry+string(filepath.Separator))
-	}
-	return slices.ContainsFunc(others, func(run session.State) bool { return holds(run.Outcome.CWD) }) || c.holdsOnlyOwn(entry, 0)
-}
-
-// holdsOnlyOwn covers folders such as .local and .cache, which either program may have been the first to make.
-func (c Check) holdsOnlyOwn(path string, depth int) bool {
-	const deepest = 6
-	name := filepath.Base(path)
-	if path == string(c.Dir) || path == hookkit.ConfigDir() || slices.Contains(c.OwnFiles, path) || name == ".claude" || name == ".claude.json" ||
-		depth > 0 && slices.Contains([]string{"hookkit", "anthropic", "claude", "claude-cli-nodejs"}, name) {
-		return true
-	}
-	entries, _ := os.ReadDir(path)
-	return depth < deepest && len(entries) > 0 && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return !c.holdsOnlyOwn(filepath.Join(path, entry.Name()), depth+1)
-	})
 }

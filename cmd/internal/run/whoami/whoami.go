@@ -4,15 +4,11 @@ package whoami
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
 
 	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/session"
-	"example.com/hookkit/cmd/internal/run/transcript"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/hookkit"
 )
@@ -31,14 +27,16 @@ func Find(dir state.Dir) (Caller, bool) {
 	all := transcripts()
 	caller, client := identify(dir)
 	if caller.SessionID != "" {
-		if i := slices.IndexFunc(all, func(t transcriptFile) bool { return t.sessionID() == caller.SessionID }); i >= 0 {
+		i := slices.IndexFunc(all, func(t transcriptFile) bool { return t.sessionID() == caller.SessionID })
+		if i >= 0 {
 			caller.Transcript = all[i].path
 		}
 		return caller, true
 	}
 	cwd, _ := os.Getwd()
+	project := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), cwd)
 	// Transcripts of this project, when there are any, are better guesses than the others.
-	own := slices.DeleteFunc(slices.Clone(all), func(t transcriptFile) bool { return !t.isOf(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), cwd)) })
+	own := slices.DeleteFunc(slices.Clone(all), func(t transcriptFile) bool { return !t.isOf(project) })
 	for _, candidates := range [][]transcriptFile{own, all} {
 		if nearest, ok := nearestStart(candidates, client.StartTime()); ok {
 			return Caller{nearest.sessionID(), nearest.path, client.PID, "start_time"}, true
@@ -54,7 +52,9 @@ func Find(dir state.Dir) (Caller, bool) {
 // An MCP server's variables are stale after /clear, and its CLAUDE_PID, if
 // any, is that of an outer client; so the nearest client above it decides.
 func identify(dir state.Dir) (Caller, process.ID) {
-	fromEnv := Caller{SessionID: os.Getenv("CLAUDE_CODE_SESSION_ID"), PID: session.ClientPID(), Resolution: "environment"}
+	fromEnv := Caller{
+		SessionID: os.Getenv("CLAUDE_CODE_SESSION_ID"), PID: session.ClientPID(), Resolution: "environment",
+	}
 	client := process.Identify(fromEnv.PID)
 	for _, ancestor := range process.Ancestors(os.Getppid()) {
 		if ancestor.PID == fromEnv.PID && fromEnv.SessionID != "" {
@@ -75,58 +75,9 @@ func identify(dir state.Dir) (Caller, process.ID) {
 		return Caller{SessionID: file.SessionID, PID: client.PID, Resolution: "process"}, client
 	}
 	states, _ := session.All(dir)
-	if i := slices.IndexFunc(states, func(s session.State) bool { return client.PID != 0 && s.Client == client }); i >= 0 {
+	i := slices.IndexFunc(states, func(s session.State) bool { return client.PID != 0 && s.Client == client })
+	if i >= 0 {
 		return Caller{SessionID: states[i].Outcome.SessionID, PID: client.PID, Resolution: "process"}, client
 	}
 	return fromEnv, client
-}
-
-type transcriptFile struct {
-	path     string
-	modified time.Time
-}
-
-func (t transcriptFile) sessionID() string {
-	return strings.TrimSuffix(filepath.Base(t.path), ".jsonl")
-}
-
-// isOf follows the client, which names a project's folder by its path with dashes for all but letters and digits.
-func (t transcriptFile) isOf(dir string) bool {
-	return filepath.Base(filepath.Dir(t.path)) == strings.Map(func(r rune) rune {
-		if r >= '0' && r <= '9' || r < 0x80 && unicode.IsLetter(r) {
-			return r
-		}
-		return '-'
-	}, dir)
-}
-
-// transcripts returns the sessions' transcripts, the most recently active first.
-func transcripts() []transcriptFile {
-	var files []transcriptFile
-	projects, _ := os.ReadDir(transcript.Root())
-	for _, project := range projects {
-		dir := filepath.Join(transcript.Root(), project.Name())
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && filepath.Ext(entry.Name()) == ".jsonl" {
-				files = append(files, transcriptFile{filepath.Join(dir, entry.Name()), info.ModTime()})
-			}
-		}
-	}
-	slices.SortFunc(files, func(a, b transcriptFile) int { return b.modified.Compare(a.modified) })
-	return files
-}
-
-func nearestStart(files []transcriptFile, start time.Time) (nearest transcriptFile, found bool) {
-	const window = 120 * time.Second
-	least := window
-	for _, file := range files {
-		if start.IsZero() || file.modified.Before(start.Add(-window)) {
-			break
-		}
-		if distance := transcript.Began(file.path).Sub(start).Abs(); distance <= least {
-			nearest, least, found = file, distance, true
-		}
-	}
-	return nearest, found
 }

@@ -20,7 +20,8 @@ func shows(call *rule.Call, cmd *word.Command) bool {
 	if len(cmd.Readers) > 0 {
 		return slices.ContainsFunc(cmd.Readers, func(reader *word.Command) bool {
 			kind := call.Use(reader).Effects().Input
-			return kind == effect.Copy || kind == effect.Print && shows(call, reader) || reader.Name == "read" && isEchoed(call, cmd)
+			passesOn := kind == effect.Copy || kind == effect.Print && shows(call, reader)
+			return passesOn || reader.Name == "read" && isEchoed(call, cmd)
 		})
 	}
 	return !cmd.Captured || isEchoed(call, cmd)
@@ -35,6 +36,7 @@ func isEchoed(call *rule.Call, source *word.Command) bool {
 		}
 		effects := call.Use(cmd).Effects()
 		isSeen := !cmd.Captured && len(cmd.Readers) == 0
-		return slices.ContainsFunc(effects.Sent, holdsIt) || isSeen && slices.ContainsFunc(effects.Shown, holdsIt)
+		printsIt := isSeen && slices.ContainsFunc(effects.Shown, holdsIt)
+		return printsIt || slices.ContainsFunc(effects.Sent, holdsIt)
 	})
 }
