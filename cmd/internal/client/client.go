@@ -45,4 +45,7 @@ func Names() string {
 	return strings.Join(names, ", ")
 }
 
+// OffVariables lists the environment variables that turn every hook off.
+func (c *Client) OffVariables() []string { return strings.Fields(c.Protection.OffVariables) }
+
 func listed(list, word string) bool { return slices.Contains(strings.Fields(list), word) }

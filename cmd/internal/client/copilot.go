@@ -56,10 +56,12 @@ var Copilot = Client{
 }
 
 func sentByCopilot(payload members) bool {
-	if payload["timestamp"].Type == gjson.Number && !payload.has("hook_event_name") || payload.has("toolArgs") {
+	isCamelCase := payload["timestamp"].Type == gjson.Number && !payload.has("hook_event_name")
+	if isCamelCase || payload.has("toolArgs") {
 		return true
 	}
-	isAnothers := payload.has("permission_mode") || sentByGemini(payload) || sentByCodex(payload) || sentByCursor(payload)
+	isClaudes := payload.has("permission_mode")
+	isAnothers := isClaudes || sentByGemini(payload) || sentByCodex(payload) || sentByCursor(payload)
 	return payload["timestamp"].Type == gjson.String && !isAnothers
 }
 

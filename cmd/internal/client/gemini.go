@@ -50,9 +50,10 @@ var Gemini = Client{
 
 // sentByGemini tells its session events from Copilot's by the transcript.
 func sentByGemini(payload members) bool {
-	const ownEvents = `BeforeTool AfterTool BeforeAgent AfterAgent BeforeModel AfterModel BeforeToolSelection PreCompress`
-	inChats := filepath.Base(filepath.Dir(payload["transcript_path"].Str)) == "chats"
-	return listed(ownEvents, payload["hook_event_name"].Str) || payload.has("timestamp") && inChats
+	const ownEvents = `BeforeTool AfterTool BeforeAgent AfterAgent
+		BeforeModel AfterModel BeforeToolSelection PreCompress`
+	isChat := payload.has("timestamp") && filepath.Base(filepath.Dir(payload["transcript_path"].Str)) == "chats"
+	return listed(ownEvents, payload["hook_event_name"].Str) || isChat
 }
 
 func readGemini(payload members, event *hookkit.Event) string {

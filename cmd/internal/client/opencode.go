@@ -150,7 +150,6 @@ var openCodeSetup = Setup{
 
 	Trial: `{"hook_event_name": "tool.execute.before", "directory": $CWD, "worktree": $CWD,
 		"input": {"tool": "bash", "sessionID": $SESSION}, "output": {"args": {"command": $COMMAND}}}`,
-	OffSwitches: []Switch{{Key: "OPENCODE_PURE", Value: "1"}, {Key: "OPENCODE_PURE", Value: "true"}},
 }
 
 var openCodeProtection = scope.Protection{

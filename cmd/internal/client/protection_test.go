@@ -14,7 +14,8 @@ func TestWhatSetupReliesOnIsProtected(t *testing.T) {
 		files := []string{c.Setup.UserFile, c.Setup.ProjectFile, c.Setup.FolderTrust.File, c.Setup.HookTrust.File}
 		for _, off := range c.Setup.OffSwitches {
 			files = append(files, off.Files...)
-			if off.Files == nil && !listed(c.Protection.OffVariables, off.Key) {
+			forbids := func(file scope.ProtectedFile) bool { return listed(file.Forbidden, off.Key+"="+off.Value) }
+			if !slices.ContainsFunc(c.Protection.Files, forbids) {
 				t.Errorf("%s: %s is not protected", c.Name, off.Key)
 			}
 		}

@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,21 +41,6 @@ func (p *Protocol) RunsAs(name string) bool {
 	return slices.ContainsFunc(strings.Fields(p.process), starts)
 }
 
-// members are the top level of a payload.
-type members map[string]gjson.Result
-
-// membersOf also reads what it can of a payload that is cut off or nests too deep.
-func membersOf(payload string) members {
-	found := members{}
-	gjson.Parse(strings.TrimPrefix(payload, "\uFEFF")).ForEach(func(key, value gjson.Result) bool {
-		found[key.Str] = value
-		return true
-	})
-	return found
-}
-
-func (m members) has(key string) bool { return m[key].Exists() }
-
 // Recognise returns the client that sent a payload, which is Claude Code unless another's marks are on it.
 func Recognise(payload string) *Client {
 	if top := membersOf(payload); !top.has("prompt_id") {
@@ -92,13 +76,6 @@ func (c *Client) Translate(event *hookkit.Event) (project string, err error) {
 	return project, err
 }
 
-func resolve(base, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(base, path)
-}
-
 // failTurn makes the event the end of a turn that did not succeed.
 func failTurn(event *hookkit.Event, kind, details string) {
 	event.Name, event.Error, event.ErrorDetails = hookkit.StopFailure, kind, details
@@ -128,19 +105,3 @@ func (c *Client) Answer(output string, code int) (string, int) {
 	}
 	return spelled, 0
 }
-
-// object returns JSON for keys and their texts. It leaves out empty texts, and is empty when all are.
-func object(pairs ...string) string {
-	var written []string
-	for i := 0; i < len(pairs); i += 2 {
-		if pairs[i+1] != "" {
-			written = append(written, quote(pairs[i])+":"+quote(pairs[i+1]))
-		}
-	}
-	if written == nil {
-		return ""
-	}
-	return "{" + strings.Join(written, ",") + "}"
-}
-
-func quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }

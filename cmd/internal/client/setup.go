@@ -7,8 +7,9 @@ type Setup struct {
 	Home                  Home
 	UserFile, ProjectFile string
 	Form                  Form
-	// Versioned files must say "version": 1. The others are what the client's JSON reader does.
-	Versioned, ReadsComments, RefusesBOM bool
+	Versioned             bool // the file must say "version": 1
+	// These say what the client's JSON reader does.
+	ReadsComments, RefusesBOM bool
 
 	// GuardEvent has no matcher, so that the guard alone decides which tools matter.
 	GuardEvent     string
@@ -22,12 +23,16 @@ type Setup struct {
 
 	// Trial is a call of ShellTool, in which $SESSION, $CWD, $EVENT and $COMMAND stand for JSON strings.
 	Trial, ShellTool string
-	OffSwitches      []Switch
+	// OffSwitches are the settings that turn every hook off. The variables that do so are in the Protection.
+	OffSwitches []Switch
 	// DisabledHooks lists the commands of single hooks that are switched off.
 	DisabledHooks Switch
 	FolderTrust   FolderTrust
 	HookTrust     HookTrust
 }
+
+// Events lists the events that have a handler.
+func (s *Setup) Events() []string { return append([]string{s.GuardEvent}, s.RecorderEvents...) }
 
 // A Home is a client's own folder: Below in the folder that Variable names, or else in Default in the user's home.
 type Home struct{ Variable, Default, Below string }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -92,3 +93,10 @@ func overPaths(command string, paths gjson.Result) hookkit.Tool {
 }
 
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+func resolve(base, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(base, path)
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/terminal"
 )
@@ -74,7 +75,7 @@ func ParseCommandLine(argv []string) (CommandLine, error) {
 	if printOnly != "" && !line.Print {
 		return line, fmt.Errorf("%s works only with -p", printOnly)
 	}
-	for _, name := range handlers.HookSwitches {
+	for _, name := range client.Claude.OffVariables() {
 		if handlers.IsOn(os.Getenv(name)) {
 			return line, fmt.Errorf("%s is set, which turns every hook off; unset it", name)
 		}
