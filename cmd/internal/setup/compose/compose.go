@@ -13,7 +13,6 @@ import (
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/hookkit/settings"
-	"example.com/hookkit/hookkit/userfile"
 	"example.com/hookkit/rules"
 )
 
@@ -29,11 +28,11 @@ type Request struct {
 	// Run is the id of the hookgen run that the file is for, if any.
 	Run       string
 	AutoUntil time.Time
+	// AutoID is the name under which the grant that ends at AutoUntil can be revoked.
+	AutoID string
 	// RecordCalls also tells the recorder when a tool call begins.
 	RecordCalls bool
-	// AutoID is the name under which that can be revoked.
-	AutoID    string
-	Prompting answer.Prompting
+	Prompting   answer.Prompting
 	// SkippedScopes are those that the client is told not to load.
 	SkippedScopes []string
 }
@@ -42,18 +41,6 @@ type Request struct {
 type Result struct {
 	JSON     []byte
 	Warnings []string
-}
-
-func load(loaders []Loader) ([]settings.Source, error) {
-	var all []settings.Source
-	for _, loader := range loaders {
-		sources, err := loader()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, sources...)
-	}
-	return all, nil
 }
 
 // Build merges the template and the sources. Every error is one that the user can mend.
@@ -98,7 +85,8 @@ func Build(request Request) (Result, error) {
 	}
 	handlers.Remove(users, func(_ string, handler handlers.Handler) bool { return handler.Program() != "" })
 
-	policy := consent.Load(state.Find(request.StateDir), rules.Options{PolicyFile: request.Policy, Role: request.Role, Instance: request.Instance})
+	options := rules.Options{PolicyFile: request.Policy, Role: request.Role, Instance: request.Instance}
+	policy := consent.Load(state.Find(request.StateDir), options)
 	if err := policy.Err(); err != nil && hasHooks {
 		return result, err
 	}
@@ -111,19 +99,23 @@ func Build(request Request) (Result, error) {
 		return result, err
 	}
 	if !request.AutoUntil.IsZero() {
-		// In auto mode, the client's default, its own check answers and the arbiter is never asked.
+		// Claude Code's own auto mode, which is its default, answers before the arbiter is asked.
 		template.Permissions.DefaultMode = "default"
 	}
 	if hasHooks {
 		result.Warnings = append(result.Warnings, template.FitTo(request.Client()))
-		result.Warnings = append(result.Warnings, clashes(policy.Project(), own, template.Registers(handlers.Arbiter))...)
+		hasArbiter := template.Registers(handlers.Arbiter)
+		result.Warnings = append(result.Warnings, clashes(policy.Project(), own, hasArbiter)...)
 	}
 	result.Warnings = slices.DeleteFunc(result.Warnings, func(warning string) bool { return warning == "" })
 	ours, err := json.Marshal(template)
 	if err != nil {
 		return result, err
 	}
-	result.JSON, _, err = settings.Merge(settings.Source{Name: "the template", Data: ours}, settings.Source{Name: "the sources", Data: users.Pack()})
+	result.JSON, _, err = settings.Merge(
+		settings.Source{Name: "the template", Data: ours},
+		settings.Source{Name: "the sources", Data: users.Pack()},
+	)
 	return result, err
 }
 
@@ -148,59 +140,22 @@ func refuseSwitches(sources []settings.Source) error {
 	return nil
 }
 
-// arguments returns each program's flags. They are not variables, which a project's env could override.
-func (r Request) arguments(permissions handlers.Permissions, ownDeny []string) map[string][]string {
-	args := map[string][]string{}
-	add := func(flag, value string, programs ...string) {
-		for _, program := range programs {
-			if value != "" {
-				args[program] = append(args[program], flag, value)
-			}
-		}
-	}
-	add("--policy", r.Policy, handlers.Guard, handlers.Arbiter)
-	add("--role", r.Role, handlers.Guard, handlers.Arbiter)
-	add("--instance", r.Instance, handlers.Programs...)
-	add("--state-dir", r.StateDir, handlers.Programs...)
-	add("--run", r.Run, handlers.Programs...)
-	add("--out", r.Outcome, handlers.Recorder)
-	if r.Prompting.Patience() > 0 {
-		add("--out", r.Outcome, handlers.Arbiter)
-	}
-	for _, list := range []struct {
-		flag   string
-		values []string
-	}{
-		{"--allow", permissions.Allow}, {"--ask", permissions.Ask}, {"--add-dir", permissions.AdditionalDirectories},
-		{"--skip-scope", r.SkippedScopes},
-		{"--deny", slices.Concat(ownDeny, slices.DeleteFunc(permissions.Deny, func(entry string) bool { return slices.Contains(ownDeny, entry) }))},
-	} {
-		for _, value := range list.values {
-			add(list.flag, value, handlers.Arbiter)
-		}
-	}
-	if !r.AutoUntil.IsZero() {
-		add("--auto-until", r.AutoUntil.UTC().Format(time.RFC3339), handlers.Arbiter)
-		add("--auto-id", r.AutoID, handlers.Arbiter)
-	}
-	return args
-}
-
 // clashes warns of each scope whose off switch the template's pins defeat, and
 // then of each hook that would race the arbiter. A warning may be empty.
 func clashes(project string, sources handlers.Settings, hasArbiter bool) []string {
 	var warnings []string
 	rivals := []string{sources.RivalWarning("a source")}
 	for _, file := range hookkit.SettingsFiles(project) {
-		data, _ := userfile.Read(file.Path, handlers.MaxSettingsBytes)
-		scope := handlers.Read(data)
+		scope := handlers.Read(handlers.ReadFile(file.Path))
 		rivals = append(rivals, scope.RivalWarning(file.Path))
 		switch path := scope.HooksOffAt(); {
 		case path == "":
 		case file.Scope == "managed":
-			warnings = append(warnings, fmt.Sprintf("%s: %s turns every hook off, and managed settings outrank the merged file", file.Path, path))
+			warnings = append(warnings,
+				file.Path+": "+path+" turns every hook off, and managed settings outrank the merged file")
 		case path == "disableAllHooks" || file.Scope == "user":
-			warnings = append(warnings, fmt.Sprintf("%s: %s is overridden, so the hooks that it had disabled will run again", file.Path, path))
+			warnings = append(warnings,
+				file.Path+": "+path+" is overridden, so the hooks that it had disabled will run again")
 		}
 	}
 	if hasArbiter {

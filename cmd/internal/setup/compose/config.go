@@ -55,7 +55,8 @@ func (c config) loaders(name, agent string, limit time.Duration) ([]Loader, erro
 	var loaders []Loader
 	add := func(prefix string, sources []configSource) {
 		for i, source := range sources {
-			loaders = append(loaders, source.loader(fmt.Sprintf("%s: %sclaude_settings[%d]", name, prefix, i), filepath.Dir(name), limit))
+			place := fmt.Sprintf("%s: %sclaude_settings[%d]", name, prefix, i)
+			loaders = append(loaders, source.loader(place, filepath.Dir(name), limit))
 		}
 	}
 	add("", c.Sources)
@@ -71,7 +72,8 @@ func (c config) loaders(name, agent string, limit time.Duration) ([]Loader, erro
 	case agent != "":
 		return nil, fmt.Errorf("%s has no [[agents]] entry named %q; its agents are %q", name, agent, names)
 	case c.Sources == nil:
-		return nil, fmt.Errorf("%s has no claude_settings at its top; add them, or pick one of its agents %q with --agent", name, names)
+		return nil, fmt.Errorf(
+			"%s has no claude_settings at its top; add them, or pick one of its agents %q with --agent", name, names)
 	}
 	return loaders, nil
 }

@@ -108,3 +108,15 @@ func (relay) Write(data []byte) (int, error) {
 	_, err := os.Stderr.WriteString(terminal.SafeLines(string(data)))
 	return len(data), err
 }
+
+func load(loaders []Loader) ([]settings.Source, error) {
+	var all []settings.Source
+	for _, loader := range loaders {
+		sources, err := loader()
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, sources...)
+	}
+	return all, nil
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/setup/install"
 	"example.com/hookkit/hookkit"
@@ -29,7 +30,8 @@ func (e *Exam) readScopes() {
 	managed := slices.IndexFunc(files, func(file hookkit.SettingsFile) bool { return file.Scope != "managed" })
 	for _, file := range slices.Concat(files[managed:], files[:managed]) {
 		data, err := userfile.Read(file.Path, handlers.MaxSettingsBytes)
-		if file.Path != e.SettingsFile && (errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(data)) == 0) {
+		isBlank := err == nil && len(bytes.TrimSpace(data)) == 0
+		if isUnused := isBlank || errors.Is(err, fs.ErrNotExist); isUnused && file.Path != e.SettingsFile {
 			continue
 		} else if err != nil {
 			e.report(Failure, "settings", err.Error(), "make it a readable JSON file")
@@ -47,7 +49,8 @@ func (e *Exam) readScopes() {
 			e.scopes = append(e.scopes, scope{file, read})
 		}
 		if file.Scope == "managed" && read.ManagedHooksOnly && !bytes.Contains(data, []byte(handlers.Guard)) {
-			e.report(Failure, "settings", file.Path+": allowManagedHooksOnly lets no other hooks run", "ask your administrator to register Hookkit there")
+			e.report(Failure, "settings", file.Path+": allowManagedHooksOnly lets no other hooks run",
+				"ask your administrator to register Hookkit there")
 		}
 	}
 }
@@ -75,7 +78,7 @@ func (e *Exam) checkReach() {
 // checkSwitches finds the off switches that are still in force after all overrides.
 func (e *Exam) checkSwitches() {
 	off := map[string]string{}
-	for _, name := range handlers.HookSwitches {
+	for _, name := range client.Claude.OffVariables() {
 		if handlers.IsOn(os.Getenv(name)) {
 			off[name] = "the environment"
 		}
@@ -89,16 +92,39 @@ func (e *Exam) checkSwitches() {
 		if s.DisableAllHooks != nil {
 			override("disableAllHooks", s.Path, *s.DisableAllHooks)
 		}
-		for _, name := range handlers.HookSwitches {
+		for _, name := range client.Claude.OffVariables() {
 			// The client ignores these variables in a project's settings.
 			if value, set := s.Env[name]; set && s.Scope != "project" && s.Scope != "local" {
 				override(name, s.Path, handlers.IsOn(string(value)))
 			}
 		}
 	}
-	for _, name := range append([]string{"disableAllHooks"}, handlers.HookSwitches...) {
+	for _, name := range append([]string{"disableAllHooks"}, client.Claude.OffVariables()...) {
 		if off[name] != "" {
 			e.report(Failure, "settings", name+" in "+off[name]+" turns every hook off", "remove it there")
 		}
+	}
+}
+
+func (e *Exam) checkClient(version handlers.ClientVersion) {
+	const reinstall = "run hookgen install or hookgen merge again"
+	name := "Claude Code " + version.String()
+	hasNewEvents := slices.ContainsFunc(e.scopes, func(s scope) bool { return s.HasNewEvents() })
+	switch older := version.Before(handlers.Current); {
+	case version == nil:
+		e.report(Warning, "client", "no claude on PATH told its version",
+			"put Claude Code on PATH, or pass --client-version")
+	case older && hasNewEvents:
+		e.report(Failure, "client", name+" stops at a dialog, because the settings name events that it lacks",
+			reinstall)
+	case older:
+		e.report(Warning, "client",
+			name+" may run a command when the guard fails to start, and skills' inline commands go unguarded",
+			"upgrade to "+handlers.Current.String()+" or later")
+	case !hasNewEvents:
+		e.report(Warning, "client", name+" can guard skills' inline commands, but no hook is registered for them",
+			reinstall+", in any scope but project")
+	default:
+		e.report(OK, "client", name, "")
 	}
 }

@@ -2,25 +2,17 @@
 package doctor
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/consent"
-	"example.com/hookkit/cmd/internal/history/store"
-	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/setup/registration"
 	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/state"
-	"example.com/hookkit/cmd/internal/state/versioned"
-	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/rules"
 )
 
@@ -110,80 +102,13 @@ func (e *Exam) checkPolicy(policy *rules.Policy) {
 	}
 	if err := policy.Err(); err != nil {
 		for problem := range strings.Lines(err.Error()) {
-			e.report(Failure, "policy", strings.TrimSpace(problem), "mend that line; until then only what tightens applies, and the arbiter decides nothing")
+			e.report(Failure, "policy", strings.TrimSpace(problem),
+				"mend that line; until then only what tightens applies, and the arbiter decides nothing")
 		}
 	} else if withheld := policy.Withheld(); len(withheld) > 0 {
-		e.report(Warning, "policy", "the project's policy is not trusted, so this does not apply: "+strings.Join(withheld, "; "), "read it, then run hookgen trust")
+		message := "the project's policy is not trusted, so this does not apply: " + strings.Join(withheld, "; ")
+		e.report(Warning, "policy", message, "read it, then run hookgen trust")
 	} else {
 		e.report(OK, "policy", "no mistakes", "")
-	}
-}
-
-func (e *Exam) checkState() {
-	const fix = "make it a folder that only you can write (mode 700), or set XDG_STATE_HOME"
-	dir := e.Dir.Path()
-	info, err := os.Stat(dir)
-	for existing := dir; errors.Is(err, fs.ErrNotExist) && existing != filepath.Dir(existing); dir = existing {
-		existing = filepath.Dir(existing)
-		info, err = os.Stat(existing)
-	}
-	if err == nil {
-		err = tryWriting(dir)
-	}
-	switch {
-	case err != nil:
-		e.report(Failure, "state", fmt.Sprintf("nothing can be recorded or rescued in %s: %v", e.Dir, err), fix)
-		return
-	case dir == e.Dir.Path() && info.Mode().Perm()&0o077 != 0 && !shell.Local().IsWindows(): // which has no modes
-		e.report(Warning, "state", fmt.Sprintf("others can look into %s", e.Dir), fix)
-	default:
-		e.report(OK, "state", fmt.Sprintf("%s is writable", e.Dir), "")
-	}
-	if err := store.Verify(e.Dir); errors.As(err, new(versioned.NewerError)) {
-		e.report(Failure, "store", err.Error(), "install the newer Hookkit again")
-	} else if err != nil {
-		e.report(Warning, "store", err.Error(), "run hookgen log, which sets it aside and starts a new one")
-	}
-	if last := e.lastFired(); last.IsZero() {
-		e.report(Warning, "activity", "no hook has fired yet", "start a new session, and run hookgen doctor again")
-	} else {
-		e.report(OK, "activity", "a hook last fired "+terminal.Age(time.Since(last))+" ago", "")
-	}
-}
-
-func tryWriting(dir string) error {
-	file, err := os.CreateTemp(dir, ".hookkit-doctor-")
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString("test")
-	return errors.Join(err, file.Close(), os.Remove(file.Name()))
-}
-
-func (e *Exam) lastFired() (last time.Time) {
-	states, _ := session.All(e.Dir)
-	for _, state := range states {
-		if state.Outcome.Event != "" && state.UpdatedAt.After(last) {
-			last = state.UpdatedAt
-		}
-	}
-	return last
-}
-
-func (e *Exam) checkClient(version handlers.ClientVersion) {
-	const reinstall = "run hookgen install or hookgen merge again"
-	hasNewEvents := slices.ContainsFunc(e.scopes, func(s scope) bool { return s.HasNewEvents() })
-	switch older := version.Before(handlers.Current); {
-	case version == nil:
-		e.report(Warning, "client", "no claude on PATH told its version", "put Claude Code on PATH, or pass --client-version")
-	case older && hasNewEvents:
-		e.report(Failure, "client", fmt.Sprintf("Claude Code %s stops at a dialog, because the settings name events that it lacks", version), reinstall)
-	case older:
-		e.report(Warning, "client", fmt.Sprintf("Claude Code %s may run a command when the guard fails to start, and skills' inline commands go unguarded", version), "upgrade to "+handlers.Current.String()+" or later")
-	case !hasNewEvents:
-		e.report(Warning, "client", fmt.Sprintf("Claude Code %s can guard skills' inline commands, but no hook is registered for them", version),
-			reinstall+", in any scope but project")
-	default:
-		e.report(OK, "client", "Claude Code "+version.String(), "")
 	}
 }

@@ -12,7 +12,8 @@ import (
 
 const (
 	pluginScope  = "plugin"
-	repairPlugin = "write it again with hookgen plugin, then run claude plugin marketplace add and claude plugin install"
+	repairPlugin = "write it again with hookgen plugin, " +
+		"then run claude plugin marketplace add and claude plugin install"
 )
 
 // readPlugin adds the plugin's handlers as one more scope, if the settings enable it.

@@ -146,7 +146,9 @@ func (e *Exam) checkVersion(handler handlers.Handler) {
 	} else {
 		handler.Args = []string{"--version"}
 	}
-	if got, _ := e.start(handler, "", ""); strings.TrimSpace(got.stdout) != program+" "+version.Version {
-		e.report(Failure, "versions", fmt.Sprintf("%s says %q, and hookgen is %s", program, strings.TrimSpace(got.stdout), version.Version), "install all four programs from one release")
+	got, _ := e.start(handler, "", "")
+	if said := strings.TrimSpace(got.stdout); said != program+" "+version.Version {
+		e.report(Failure, "versions", fmt.Sprintf("%s says %q, and hookgen is %s", program, said, version.Version),
+			"install all four programs from one release")
 	}
 }

@@ -1,13 +1,11 @@
 package handlers
 
 import (
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
 
 	"example.com/hookkit/cmd/internal/shell"
-	"github.com/tailscale/hujson"
 )
 
 // A Handler is one hook entry in a settings file.
@@ -87,25 +85,4 @@ func firstWord(source string) string {
 		}
 	}
 	return word.String()
-}
-
-// Decode reads a part of a settings file, as far as its types fit.
-func Decode[T any](node *hujson.Value) T {
-	var decoded T
-	if node != nil && node.Value != nil {
-		strict := node.Clone()
-		strict.Standardize()
-		_ = json.Unmarshal(strict.Pack(), &decoded)
-	}
-	return decoded
-}
-
-// Remove takes handlers out of settings, with the groups and events that held
-// nothing else, and reports whether no event is left. The layout of the rest stays.
-func Remove(root *hujson.Value, remove func(event string, handler Handler) bool) (emptied bool) {
-	return RemoveMembers(root.Find("/hooks"), func(event string, groups *hujson.Value) bool {
-		return RemoveItems(groups, func(group *hujson.Value) bool {
-			return RemoveItems(group.Find("/hooks"), func(handler *hujson.Value) bool { return remove(event, Decode[Handler](handler)) })
-		})
-	})
 }

@@ -34,3 +34,14 @@ func Parse(data []byte) (*hujson.Value, error) {
 	}
 	return &root, err
 }
+
+// Decode reads a part of a settings file, as far as its types fit.
+func Decode[T any](node *hujson.Value) T {
+	var decoded T
+	if node != nil && node.Value != nil {
+		strict := node.Clone()
+		strict.Standardize()
+		_ = json.Unmarshal(strict.Pack(), &decoded)
+	}
+	return decoded
+}

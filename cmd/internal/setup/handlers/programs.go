@@ -40,5 +40,6 @@ func Locate(system shell.System, program string) (string, error) {
 			return filepath.Abs(found)
 		}
 	}
-	return "", fmt.Errorf("%s is neither beside hookgen, in %s, nor on PATH; install all four programs together", program, filepath.Dir(self))
+	return "", fmt.Errorf("%s is neither beside hookgen, in %s, nor on PATH; install all four programs together",
+		program, filepath.Dir(self))
 }

@@ -81,3 +81,15 @@ func KeepComments(from, to hujson.Extra) hujson.Extra {
 	}
 	return slices.Concat(from, to)
 }
+
+// Remove takes handlers out of settings, with the groups and events that held
+// nothing else, and reports whether no event is left. The layout of the rest stays.
+func Remove(root *hujson.Value, remove func(event string, handler Handler) bool) (emptied bool) {
+	return RemoveMembers(root.Find("/hooks"), func(event string, groups *hujson.Value) bool {
+		return RemoveItems(groups, func(group *hujson.Value) bool {
+			return RemoveItems(group.Find("/hooks"), func(handler *hujson.Value) bool {
+				return remove(event, Decode[Handler](handler))
+			})
+		})
+	})
+}

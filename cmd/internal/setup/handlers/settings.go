@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/shell"
 	templates "example.com/hookkit/settings-templates"
 )
@@ -89,21 +90,21 @@ func (s *Settings) SetArbiterMode(mode string) error {
 
 // KeepDenyEntries drops the deny entries that are not listed.
 func (s *Settings) KeepDenyEntries(listed []string) {
-	s.Permissions.Deny = slices.DeleteFunc(s.Permissions.Deny, func(entry string) bool { return !slices.Contains(listed, entry) })
+	s.Permissions.Deny = slices.DeleteFunc(s.Permissions.Deny, func(entry string) bool {
+		return !slices.Contains(listed, entry)
+	})
 }
 
 // RivalWarning warns of another PermissionRequest hook in these settings, or returns "".
 func (s *Settings) RivalWarning(source string) (warning string) {
 	s.Each(func(event string, _ *Group, handler *Handler) {
 		if event == "PermissionRequest" && handler.Program() == "" {
-			warning = source + " has another PermissionRequest hook. The first decision wins, so the arbiter's allow can outrun its deny"
+			warning = source + " has another PermissionRequest hook. " +
+				"The first decision wins, so the arbiter's allow can outrun its deny"
 		}
 	})
 	return warning
 }
-
-// HookSwitches are the variables that turn every hook off.
-var HookSwitches = []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"}
 
 // IsOn reports whether the client reads a variable's value as true.
 func IsOn(value string) bool {
@@ -115,7 +116,7 @@ func (s *Settings) HooksOffAt() string {
 	if s.DisableAllHooks != nil && *s.DisableAllHooks {
 		return "disableAllHooks"
 	}
-	for _, name := range HookSwitches {
+	for _, name := range client.Claude.OffVariables() {
 		if IsOn(string(s.Env[name])) {
 			return "env." + name
 		}

@@ -24,7 +24,10 @@ func (g Group) selects(tool string) bool {
 	isMalformed := strings.ContainsAny(g.Matcher, `()[]\`)
 	return tool != "" && !isMalformed && slices.ContainsFunc(strings.Split(g.Matcher, "|"), func(choice string) bool {
 		prefix, isOpen := strings.CutSuffix(choice, ".*")
-		return choice == tool || isOpen && strings.HasPrefix(tool, prefix)
+		if isOpen {
+			return strings.HasPrefix(tool, prefix)
+		}
+		return choice == tool
 	})
 }
 

@@ -15,7 +15,8 @@ type ClientVersion []int
 // ParseClientVersion reads a version such as 2.1.358 from the start of text.
 func ParseClientVersion(text string) (ClientVersion, error) {
 	v := make(ClientVersion, 3)
-	if _, err := fmt.Sscanf(strings.TrimPrefix(strings.TrimSpace(text), "v"), "%d.%d.%d", &v[0], &v[1], &v[2]); err != nil {
+	numbers := strings.TrimPrefix(strings.TrimSpace(text), "v")
+	if _, err := fmt.Sscanf(numbers, "%d.%d.%d", &v[0], &v[1], &v[2]); err != nil {
 		return nil, fmt.Errorf("%q is not a Claude Code version such as 2.1.358", text)
 	}
 	return v, nil

@@ -23,11 +23,12 @@ const (
 func (c *Change) ReadOnly() string {
 	target := atomicfile.Target(c.File.Path)
 	folder := filepath.Dir(target)
+	isFolderReadOnly := lacks(folder, 0o222) && !shell.Local().IsWindows() // which ignores that mark on a folder
 	var reason string
 	switch {
 	case lacks(target, 0o222) || isWriteDenied(target):
 		reason = target + " is read-only"
-	case lacks(folder, 0o222) && !shell.Local().IsWindows() || isWriteDenied(nearestExisting(folder)):
+	case isFolderReadOnly || isWriteDenied(nearestExisting(folder)):
 		reason = target + " is in a read-only folder"
 	default:
 		return ""

@@ -113,13 +113,6 @@ func ClientAddition(
 	return c, err
 }
 
-func isUnattended(template *handlers.Settings) (found bool) {
-	template.Each(func(_ string, _ *handlers.Group, handler *handlers.Handler) {
-		found = found || slices.Contains(handler.Args, unattendedFlag)
-	})
-	return found
-}
-
 // programPaths gives a project bare names, which each teammate's PATH resolves.
 func programPaths(file hookkit.SettingsFile, template *handlers.Settings) (paths map[string]string, err error) {
 	paths = map[string]string{}

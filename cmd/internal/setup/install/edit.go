@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -12,10 +11,6 @@ import (
 	"example.com/hookkit/cmd/internal/setup/registration"
 	"example.com/hookkit/cmd/internal/terminal"
 )
-
-const unattendedFlag = "--unattended"
-
-func isUnattendedFlag(arg string) bool { return arg == unattendedFlag }
 
 // edit applies a change to settings that have been checked, and keeps all other bytes.
 func edit(data []byte, change func(root *hujson.Value)) ([]byte, error) {
@@ -60,39 +55,15 @@ func isInstalled(event string, handler handlers.Handler) bool {
 // removeHooks also drops the containers that this empties, unless the original had them.
 func removeHooks(root *hujson.Value, addedDeny []string, original *hujson.Value) {
 	emptied := map[string]bool{"hooks": handlers.Remove(root, isInstalled)}
-	if handlers.RemoveItems(root.Find("/permissions/deny"), func(entry *hujson.Value) bool { return slices.Contains(addedDeny, handlers.Decode[string](entry)) }) {
-		emptied["permissions"] = handlers.RemoveMembers(root.Find("/permissions"), func(name string, _ *hujson.Value) bool {
+	wasAdded := func(entry *hujson.Value) bool { return slices.Contains(addedDeny, handlers.Decode[string](entry)) }
+	if permissions := root.Find("/permissions"); handlers.RemoveItems(root.Find("/permissions/deny"), wasAdded) {
+		emptied["permissions"] = handlers.RemoveMembers(permissions, func(name string, _ *hujson.Value) bool {
 			return name == "deny" && original.Find("/permissions/deny") == nil
 		})
 	}
-	handlers.RemoveMembers(root, func(name string, _ *hujson.Value) bool { return emptied[name] && original.Find("/"+name) == nil })
-}
-
-// keptArguments returns the flags that the user has added to installed handlers, less those that are replaced.
-func keptArguments(present handlers.Settings, template *handlers.Settings) map[string][]string {
-	args := map[string][]string{}
-	present.Each(func(event string, _ *handlers.Group, handler *handlers.Handler) {
-		if isInstalled(event, *handler) {
-			args[handler.Program()] = slices.DeleteFunc(slices.Clone(handler.Args), isUnattendedFlag)
-		}
+	handlers.RemoveMembers(root, func(name string, _ *hujson.Value) bool {
+		return emptied[name] && original.Find("/"+name) == nil
 	})
-	template.Each(func(_ string, _ *handlers.Group, handler *handlers.Handler) {
-		if slices.Contains(handler.Args, "--arbiter") {
-			args[handlers.Arbiter] = without("--arbiter", args[handlers.Arbiter])
-		}
-		if slices.Contains(handler.Args, "--on-prompt") {
-			args[handlers.Arbiter] = without("--on-prompt", without("--prompt-timeout", args[handlers.Arbiter]))
-		}
-	})
-	return args
-}
-
-func without(flag string, args []string) []string {
-	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, flag+"=") })
-	if i := slices.Index(args, flag); i >= 0 {
-		return slices.Delete(args, i, min(i+2, len(args)))
-	}
-	return args
 }
 
 // bindByName makes handlers that find their program on each teammate's PATH.

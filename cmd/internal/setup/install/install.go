@@ -4,7 +4,6 @@ package install
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,27 +23,6 @@ import (
 	"example.com/hookkit/hookkit/userfile"
 )
 
-const receiptVersion = 1
-
-// A receipt remembers what an install did to one file.
-type receipt struct {
-	Version int    `json:"version"`
-	Path    string `json:"path"`
-	// Original is null when there was no file.
-	Original  []byte   `json:"original"`
-	Installed []byte   `json:"installed"`
-	AddedDeny []string `json:"added_deny"`
-	// Replaced is the file as the install found it, and as it stays if the install is killed.
-	Replaced []byte `json:"replaced,omitzero"`
-	// MadeFolder is the outermost of the folders that had to be made for the file.
-	MadeFolder string `json:"made_folder,omitempty"`
-}
-
-func (r receipt) describes(content []byte) bool {
-	return r.Installed != nil && bytes.Equal(r.Installed, content) ||
-		r.Replaced != nil && bytes.Equal(r.Replaced, content)
-}
-
 // A Change is a planned edit of a settings file. Nil content means that there is no file.
 type Change struct {
 	File          hookkit.SettingsFile
@@ -63,10 +41,6 @@ type Change struct {
 // Needed reports whether the file would change.
 func (c *Change) Needed() bool {
 	return !bytes.Equal(c.Before, c.After) || (c.Before == nil) != (c.After == nil)
-}
-
-func (c *Change) receiptPath() string {
-	return c.dir.Path("installs", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(c.File.Path))))
 }
 
 func read(path string) ([]byte, error) {
@@ -134,13 +108,6 @@ func removal(
 	return c, err
 }
 
-// newReceipt starts the record of an install, from its planned removal.
-func (c *Change) newReceipt() *receipt {
-	return &receipt{
-		Version: receiptVersion, Path: c.File.Path, Original: c.After, Replaced: c.Before, MadeFolder: c.madeFolder,
-	}
-}
-
 // Addition plans an install, which replaces any earlier one.
 func Addition(dir state.Dir, file hookkit.SettingsFile, template *handlers.Settings) (*Change, error) {
 	c, err := Removal(dir, file)
@@ -149,10 +116,9 @@ func Addition(dir state.Dir, file hookkit.SettingsFile, template *handlers.Setti
 	}
 	root, _ := handlers.Parse(c.Before)
 	present := handlers.Decode[handlers.Settings](root)
+	c.Warnings = nil // those of the removal
 	if path := present.HooksOffAt(); path != "" {
 		c.Warnings = []string{fmt.Sprintf("%s: %s turns every hook off, these too; remove it", file.Path, path)}
-	} else {
-		c.Warnings = nil
 	}
 	if err := c.bind(template, present); err != nil {
 		return nil, err
@@ -197,8 +163,10 @@ func sameMeaning(a, b []byte) bool {
 func verify(path string, data []byte, template *handlers.Settings) error {
 	merged, _, _ := settings.Merge(settings.Source{Data: data})
 	root, _ := handlers.Parse(merged)
-	if result := handlers.Decode[handlers.Settings](root); template.Registers(handlers.Guard) && !result.Registers(handlers.Guard) {
-		return fmt.Errorf(`%s: "hooks" or "PreToolUse" stands twice, and Claude Code reads only the last; join them`, path)
+	result := handlers.Decode[handlers.Settings](root)
+	if template.Registers(handlers.Guard) && !result.Registers(handlers.Guard) {
+		return fmt.Errorf(`%s: "hooks" or "PreToolUse" stands twice, and Claude Code reads only the last; join them`,
+			path)
 	}
 	return nil
 }

@@ -60,7 +60,10 @@ func (l layout) member(parent *hujson.Value, name string, empty hujson.ValueTrim
 			return value
 		}
 	}
-	added := hujson.ObjectMember{Name: hujson.Value{BeforeExtra: l.lineAt(depth), Value: hujson.String(name)}, Value: hujson.Value{Value: empty}}
+	added := hujson.ObjectMember{
+		Name:  hujson.Value{BeforeExtra: l.lineAt(depth), Value: hujson.String(name)},
+		Value: hujson.Value{Value: empty},
+	}
 	if l.newline != "" {
 		added.Value.BeforeExtra = hujson.Extra(" ")
 	}

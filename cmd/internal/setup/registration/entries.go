@@ -44,7 +44,7 @@ func HandlerAt(node *hujson.Value) handlers.Handler {
 
 // Entries returns Hookkit's handlers in a JSON file.
 func (s Site) Entries(root *hujson.Value) (entries []Entry) {
-	for _, event := range append([]string{s.Client.Setup.GuardEvent}, s.Client.Setup.RecorderEvents...) {
+	for _, event := range s.Client.Setup.Events() {
 		for g, group := range items(root.Find("/hooks/" + event)) {
 			nodes := []*hujson.Value{group}
 			if s.Client.Setup.Form == client.Grouped {
