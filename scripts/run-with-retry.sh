@@ -8,5 +8,6 @@ set -eu
 [ $# -gt 0 ] || { echo "usage: $0 PROMPT [CLAUDE FLAGS...]" >&2; exit 64; }
 prompt=$1
 shift
-exec hookgen run --template unattended --auto-yes 8h --timeout 8h --retries $((${TRIES:-5} - 1)) --retry-delay "${PAUSE:-60}s" \
+exec hookgen run --template unattended --auto-yes 8h --timeout 8h \
+	--retries $((${TRIES:-5} - 1)) --retry-delay "${PAUSE:-60}s" \
 	--verify "${VERIFY:-true}" --verify-retries 2 -- claude -p "$@" -- "$prompt" </dev/null

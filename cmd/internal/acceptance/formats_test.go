@@ -41,20 +41,29 @@ func copySample(bed *testbed.Bed, root, place string) {
 	}))
 }
 
+func receiptOf(bed *testbed.Bed, settings string) string {
+	return bed.State(fmt.Sprintf("installs/%.8x.json", sha256.Sum256([]byte(bed.Path(settings)))))
+}
+
+// settingsIn returns the content of a file that a receipt holds under a key.
+func settingsIn(bed *testbed.Bed, receipt, key string) string {
+	content, err := base64.StdEncoding.DecodeString(gjson.Get(bed.Read(receipt), key).Str)
+	bed.Must(err)
+	return string(content)
+}
+
 func storedByVersion1(t *testing.T) stored {
 	t.Helper()
 	bed, samples := testbed.New(t), testbed.Root("fixtures", "formats", "v1")
 	s := stored{
 		Bed:     bed,
 		trust:   bed.State("trust/" + fnvName(bed.Path(".git")) + "/" + fnvName(bed.Path(projectPolicy))),
-		receipt: bed.State(fmt.Sprintf("installs/%.8x.json", sha256.Sum256([]byte(bed.Path(userSettings))))),
+		receipt: receiptOf(bed, userSettings),
 	}
 	for sample, place := range map[string]string{"state": bed.State(""), "policy.toml": projectPolicy, "trust": s.trust, "receipt.json": s.receipt} {
 		copySample(bed, filepath.Join(samples, sample), place)
 	}
-	installed, err := base64.StdEncoding.DecodeString(gjson.Get(bed.Read(s.receipt), "installed").Str)
-	bed.Must(err)
-	bed.Write(userSettings, string(installed))
+	bed.Write(userSettings, settingsIn(bed, s.receipt, "installed"))
 	return s
 }
 
@@ -63,6 +72,32 @@ func TestAStoredStreamKeepsItsCursors(t *testing.T) {
 	bed := testbed.New(t)
 	bed.Write(bed.State("hookkit.db"), bed.Read(testbed.Root("fixtures", "formats", "additions-v1", "hookkit.db")))
 	wantEvents(t, bed.Hookgen("events", "--json", "--after", "a4s7zlnzlu-1").Stdout, "request:waiting status:running")
+}
+
+// An install that was killed leaves the replaced file beside the new receipt.
+func TestAStoredReceiptTakesBackTheFileAndItsFolder(t *testing.T) {
+	t.Parallel()
+	const settings = ".claude/settings.json"
+	for _, key := range []string{"installed", "replaced"} {
+		bed := testbed.New(t)
+		receipt := receiptOf(bed, settings)
+		copySample(bed, testbed.Root("fixtures", "formats", "additions-v1", "receipt.json"), receipt)
+		bed.Write(settings, settingsIn(bed, receipt, key))
+		bed.Hookgen("uninstall", "--scope", "project", "--yes").Want(0)
+		if _, err := os.Stat(bed.Path(".claude")); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("with the %s file, the folder stays: %v", key, err)
+		}
+	}
+}
+
+func TestStoredTokenCountsAreUsed(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	copySample(bed, testbed.Root("fixtures", "formats", "tokens-v1.json"), bed.State("tokens.json"))
+	// It has the size that the cache knows and no usage, so only the cache can tell the count.
+	transcript := bed.Write("~/s.jsonl", strings.Repeat("\n", 72))
+	bed.Run(bed.Event("Stop", `"transcript_path":`+testbed.JSON(transcript)), "hook-recorder", "--instance=w").Want(0)
+	bed.Hookgen("status", "--json", "w").Want(0, `"tokens":4321`)
 }
 
 func TestVersion1Opens(t *testing.T) {
