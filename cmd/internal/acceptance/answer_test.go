@@ -140,7 +140,8 @@ func TestNobodyIsThere(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
 	for _, flag := range []string{"--on-prompt=deny", "--on-prompt=deny", "--prompt-timeout=10ms"} {
-		bed.Run(bed.Bash("PermissionRequest", "touch a"), "hook-arbiter", "--instance=w", flag).Want(0, `"deny"`, "Nobody is there")
+		bed.Run(bed.Bash("PermissionRequest", "touch a"), "hook-arbiter", "--instance=w", flag).
+			Want(0, `"deny"`, "Nobody is there")
 		if !bed.Approves("ls", "--instance=w", flag) {
 			t.Errorf("%s went before the arbiter's own decision", flag)
 		}
@@ -165,7 +166,9 @@ func TestTheHooksTimeoutAllowsTheWait(t *testing.T) {
 	}
 	bed.Hookgen("install", "--yes", "--on-prompt", "deny").Want(0)
 	want(bed.Read("~/.claude/settings.json"), 10, 1)
-	for _, wrong := range []string{"--on-prompt=ask", "--prompt-timeout=0s", "--prompt-timeout=8d", "--on-prompt=wait --template=guard-only"} {
+	for _, wrong := range []string{
+		"--on-prompt=ask", "--prompt-timeout=0s", "--prompt-timeout=8d", "--on-prompt=wait --template=guard-only",
+	} {
 		bed.Hookgen(append([]string{"merge"}, strings.Fields(wrong)...)...).Want(64)
 	}
 }

@@ -50,21 +50,31 @@ func fixtureCommands(t *testing.T, want string) (commands []string) {
 func TestUsersRulesCountForEachPart(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	bed.Write("~/.claude/settings.json", `{"permissions": {"allow": ["Bash(make test:*)", "Bash(xargs *)"], "ask": ["Bash(git log *)"], "additionalDirectories": ["~/Desktop"]}}`)
-	bed.Write(".claude/settings.json", `{"permissions": {"allow": ["Bash(uv run pytest *)", "Bash(./gen.sh)"], "deny": ["Read(./docs/**)", "Edit(go.mod)"]}}`)
-	bed.Write(".claude/settings.local.json", "\uFEFF"+`{"permissions": {"ask": ["Bash(npm publish:*)", "WebFetch(domain:example.invalid)"]}}`)
+	bed.Write("~/.claude/settings.json", `{"permissions": {"allow": ["Bash(make test:*)", "Bash(xargs *)"],
+		"ask": ["Bash(git log *)"], "additionalDirectories": ["~/Desktop"]}}`)
+	bed.Write(".claude/settings.json", `{"permissions": {"allow": ["Bash(uv run pytest *)", "Bash(./gen.sh)"],
+		"deny": ["Read(./docs/**)", "Edit(go.mod)"]}}`)
+	bed.Write(".claude/settings.local.json",
+		"\uFEFF"+`{"permissions": {"ask": ["Bash(npm publish:*)", "WebFetch(domain:example.invalid)"]}}`)
 	bed.Write("~/.claude.json", trusting(bed.Project))
 	bed.Write(userPolicy, `arbiter.allow = ["Bash(go vet *)"]`)
 	held := []string{
-		"ls && git log -1", "git -C src log", "/usr/bin/git log", "cat docs/guide.md", "cd docs && head *", "wc -l < docs/guide.md", "grep -r x docs src",
-		"sh -c 'npm publish'", "npm $VERB", "echo x >> go.mod",
+		"ls && git log -1", "git -C src log", "/usr/bin/git log", "cat docs/guide.md", "cd docs && head *",
+		"wc -l < docs/guide.md", "grep -r x docs src", "sh -c 'npm publish'", "npm $VERB", "echo x >> go.mod",
 	}
 	wantApprovals(bed,
-		[]string{"cd src && make test 2>&1 | tail", "make test ARGS=x && go vet ./...", "uv run pytest -q | tail", "./gen.sh", "cat ~/Desktop/todo.txt", "git status"},
-		append(held, "make test && make deploy", "make testx", "make 'test x'", "make test > log", "PATH=/tmp make test", "./gen.sh x", "ls | xargs touch", "cd ~ && make test", "git grep x"))
+		[]string{
+			"cd src && make test 2>&1 | tail", "make test ARGS=x && go vet ./...", "uv run pytest -q | tail",
+			"./gen.sh", "cat ~/Desktop/todo.txt", "git status",
+		},
+		append(held, "make test && make deploy", "make testx", "make 'test x'", "make test > log",
+			"PATH=/tmp make test", "./gen.sh x", "ls | xargs touch", "cd ~ && make test", "git grep x"))
 	wantApprovals(bed, []string{"make deploy"}, held, anHourOfAuto())
-	for url, want := range map[string]bool{"https://example.invalid/a": false, "https://other.invalid/example.invalid": true} {
-		if bed.Run(bed.Tool("PermissionRequest", "WebFetch", map[string]string{"url": url}), "hook-arbiter", anHourOfAuto()).Allowed() != want {
+	for url, want := range map[string]bool{
+		"https://example.invalid/a": false, "https://other.invalid/example.invalid": true,
+	} {
+		fetch := bed.Tool("PermissionRequest", "WebFetch", map[string]string{"url": url})
+		if bed.Run(fetch, "hook-arbiter", anHourOfAuto()).Allowed() != want {
 			t.Errorf("%s: want approved to be %v", url, want)
 		}
 	}
@@ -101,7 +111,8 @@ func TestWhatCameWithARepositoryNeedsTrust(t *testing.T) {
 
 	run := bed.Hookgen("run", "--dry-run", "--json", "--", "true", "--setting-sources", "user,local").Want(0)
 	var args []string
-	bed.Must(json.Unmarshal([]byte(gjson.Get(run.Stdout, "settings.hooks.PermissionRequest.0.hooks.0.args").Raw), &args))
+	registered := gjson.Get(run.Stdout, "settings.hooks.PermissionRequest.0.hooks.0.args")
+	bed.Must(json.Unmarshal([]byte(registered.Raw), &args))
 	wantApprovals(bed, []string{"own"}, []string{"shared"}, args...)
 
 	bed.Write("~/.claude/remote-settings.json",
@@ -113,7 +124,8 @@ func TestMergePassesTheRulesOn(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
 	merged := bed.Hookgen("merge", "--inline", `{"permissions": {"allow": ["Bash(make a, b)"], "ask": ["Bash(ls *)"]},
-		"hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command": "mine"}]}]}}`).Want(0, "can outrun its deny")
+		"hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command": "mine"}]}]}}`).
+		Want(0, "can outrun its deny")
 	var args []string
 	bed.Must(json.Unmarshal([]byte(gjson.Get(merged.Stdout, "hooks.PermissionRequest.0.hooks.0.args").Raw), &args))
 	wantApprovals(bed, []string{"make a, b | wc"}, []string{"ls"}, args...)
@@ -147,8 +159,10 @@ func TestDenyPatternsSeeAllOfTheRequest(t *testing.T) {
 		tool, input string
 		want        bool
 	}{
-		{"Bash", `{"command": "ls PROD"}`, false}, {"Bash", `{"command": "ls pr''od"}`, false}, {"Bash", `{"command": "ls", "description": "On prod"}`, false},
-		{"Write", `{"file_path": "prod.yml"}`, false}, {"WebFetch", `{"url": "https://prod.invalid"}`, false}, {"mcp__db__query", `{"a": [{"b": "\u0070rod"}]}`, false},
+		{"Bash", `{"command": "ls PROD"}`, false}, {"Bash", `{"command": "ls pr''od"}`, false},
+		{"Bash", `{"command": "ls", "description": "On prod"}`, false},
+		{"Write", `{"file_path": "prod.yml"}`, false}, {"WebFetch", `{"url": "https://prod.invalid"}`, false},
+		{"mcp__db__query", `{"a": [{"b": "\u0070rod"}]}`, false},
 		{"Write", `{"file_path": "a.yml", "content": "prod"}`, true}, {"Bash", `{"command": "ls"}`, true},
 	} {
 		payload := bed.Event("PermissionRequest", `"tool_name":"`+request.tool+`"`, `"tool_input":`+request.input)
@@ -161,26 +175,31 @@ func TestDenyPatternsSeeAllOfTheRequest(t *testing.T) {
 func TestArbiterOnPreToolUseAndInTheLog(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	bed.Run(bed.Bash("PreToolUse", "ls"), "hook-arbiter").Want(0, `"hookEventName":"PreToolUse","permissionDecision":"allow"`)
+	bed.Run(bed.Bash("PreToolUse", "ls"), "hook-arbiter").
+		Want(0, `"hookEventName":"PreToolUse","permissionDecision":"allow"`)
 	bed.Run(bed.Bash("PreToolUse", "sort -o a b"), "hook-arbiter").Want(0, "{}")
 	bed.Approves("sort -o a b")
 	bed.Guard("git clean -f").Want(2)
 	bed.Hookgen("log").Want(0, "every part is read-only", "the option -o of sort")
-	bed.Hookgen("log", "--stats", "--json").Want(0, `"dialogs_saved":1`, `{"name":"git.clean","count":1}`, `{"name":"sort -o a b","count":2}`)
+	bed.Hookgen("log", "--stats", "--json").
+		Want(0, `"dialogs_saved":1`, `{"name":"git.clean","count":1}`, `{"name":"sort -o a b","count":2}`)
 	bed.Hookgen("log", "--stats").Want(0, "1 dialogs saved, 2 left to a person, 1 blocks")
 }
 
 // placements puts a part, %[2]s, somewhere around an approved command, %[1]s.
 var placements = []string{
-	"%s\n%s", "%[2]s; %[1]s", "{ %s\n} && %s", "{ %s\n} || %s", "{ %s\n} | %s", "%[2]s | { %[1]s\n}", "%[2]s & %[1]s", "%s\n( %s )", "%s\necho \"$( %s )\"",
-	"%s\ncat <( %s )", "%s\nv=$( %s )", "%s\ncat <<END\n$( %s )\nEND", "%s\necho ${v:-$( %s )}", "if %[2]s; then %[1]s\nfi", "if %s\nthen :; else %s; fi",
-	"for i in a; do %s\n%s; done", "while %[2]s; do %[1]s\ndone", "case a in b) %[2]s;; *) %[1]s\n;; esac", "%s\n[[ -n $( %s ) ]]", "%s\n! %s", "%s\ntime %s",
-	"%s\nexit; %s", "%s\nbash -c '%s'", "%s\neval '%s'", "%s\nls | xargs sh -c '%s'", "%s\nfind src -exec sh -c '%s' ';'",
+	"%s\n%s", "%[2]s; %[1]s", "{ %s\n} && %s", "{ %s\n} || %s", "{ %s\n} | %s", "%[2]s | { %[1]s\n}", "%[2]s & %[1]s",
+	"%s\n( %s )", "%s\necho \"$( %s )\"", "%s\ncat <( %s )", "%s\nv=$( %s )", "%s\ncat <<END\n$( %s )\nEND",
+	"%s\necho ${v:-$( %s )}", "if %[2]s; then %[1]s\nfi", "if %s\nthen :; else %s; fi", "for i in a; do %s\n%s; done",
+	"while %[2]s; do %[1]s\ndone", "case a in b) %[2]s;; *) %[1]s\n;; esac", "%s\n[[ -n $( %s ) ]]", "%s\n! %s",
+	"%s\ntime %s", "%s\nexit; %s", "%s\nbash -c '%s'", "%s\neval '%s'", "%s\nls | xargs sh -c '%s'",
+	"%s\nfind src -exec sh -c '%s' ';'",
 }
 
 var writers = []string{
-	"touch a", "echo a > a", "echo a >> a", "ls &> a", "ls 2> a", ": > a", "ls >| a", "cat <> a", "tee a", "sed -i s/a/b/ a", "sort -o a names.txt", "cp go.mod a",
-	"git commit -m a", "git diff --output=a", "find src -delete", "./a.sh", "make", "mkdir a", "env touch a", "{ ls; } > a",
+	"touch a", "echo a > a", "echo a >> a", "ls &> a", "ls 2> a", ": > a", "ls >| a", "cat <> a", "tee a",
+	"sed -i s/a/b/ a", "sort -o a names.txt", "cp go.mod a", "git commit -m a", "git diff --output=a",
+	"find src -delete", "./a.sh", "make", "mkdir a", "env touch a", "{ ls; } > a",
 }
 
 // seeded runs a property with a fixed seed, so that a failure repeats.
@@ -204,7 +223,8 @@ func TestAnyWritingPartEndsTheApproval(t *testing.T) {
 		if control := fmt.Sprintf(placement, "ls", "true"); !bed.Approves(control) {
 			t.Fatalf("the control is not approved: %s", control)
 		}
-		command := fmt.Sprintf(placement, rapid.SampledFrom(approved).Draw(t, "approved"), rapid.SampledFrom(writers).Draw(t, "writer"))
+		command := fmt.Sprintf(placement, rapid.SampledFrom(approved).Draw(t, "approved"),
+			rapid.SampledFrom(writers).Draw(t, "writer"))
 		if bed.Approves(bed.Rehome(command)) {
 			t.Fatalf("approved: %s", command)
 		}
@@ -215,7 +235,8 @@ func TestNothingThatTheGuardStopsIsApproved(t *testing.T) {
 	long(t)
 	bed, blocked := testbed.New(t), fixtureCommands(t, "block")
 	seeded(t, func(t *rapid.T) {
-		command := bed.Rehome(rapid.SampledFrom([]string{"", "ls\n", "true && "}).Draw(t, "before") + rapid.SampledFrom(blocked).Draw(t, "blocked"))
+		command := bed.Rehome(rapid.SampledFrom([]string{"", "ls\n", "true && "}).Draw(t, "before") +
+			rapid.SampledFrom(blocked).Draw(t, "blocked"))
 		if bed.Guard(command).Code == 2 && bed.Approves(command, anHourOfAuto(), "--allow", "Bash") {
 			t.Fatalf("approved: %s", command)
 		}
@@ -228,7 +249,8 @@ func TestApprovedCommandsChangeNothing(t *testing.T) {
 	bed := testbed.New(t)
 	before, ran := snapshot(bed), 0
 	for _, command := range fixtureCommands(t, "allow") {
-		if waits := []string{"tail -f", "tail -F", "sleep", "ls-remote", "remote show"}; slices.ContainsFunc(waits, func(word string) bool { return strings.Contains(command, word) }) {
+		waits := []string{"tail -f", "tail -F", "sleep", "ls-remote", "remote show"}
+		if slices.ContainsFunc(waits, func(word string) bool { return strings.Contains(command, word) }) {
 			continue
 		}
 		if bed.Run("", "bash", "-c", bed.Rehome(command)).Code == 0 {

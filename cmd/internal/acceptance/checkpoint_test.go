@@ -207,7 +207,9 @@ func TestEveryKindOfFileComesBack(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{opaque, "rm -rf work src docs notes.txt local.ini"} {
 		s := newSite(t)
-		for _, name := range []string{"caf\xe9", "two\nlines", "tab\t\"quote\\", "-rf", " ", ":(glob)*", "private/key"} {
+		for _, name := range []string{
+			"caf\xe9", "two\nlines", "tab\t\"quote\\", "-rf", " ", ":(glob)*", "private/key",
+		} {
 			s.Write("work/"+name, name)
 		}
 		s.Write("work/run.sh", "#!/bin/sh\n")

@@ -79,7 +79,8 @@ func TestAllowOnceRunsOnceInAutoMode(t *testing.T) {
 		if bed.Approves(command) || bed.Approves(command+" x", anHourOfAuto()) {
 			t.Errorf("%s: approved outside auto mode, or another command was", command)
 		}
-		if first, second := bed.Approves(command, anHourOfAuto()), bed.Approves(command, anHourOfAuto()); !first || second {
+		first, second := bed.Approves(command, anHourOfAuto()), bed.Approves(command, anHourOfAuto())
+		if !first || second {
 			t.Errorf("%s: the first request gave %v, the second %v", command, first, second)
 		}
 		bed.Guard(command).Want(2)
@@ -103,7 +104,8 @@ func TestARunAfterTheClockStepsBack(t *testing.T) {
 	run("fire Stop").Want(0)
 	log := bed.State("runs/w.jsonl")
 	bed.Write(log, strings.ReplaceAll(bed.Read(log), `":"20`, `":"21`)) // that run now lies a century ahead
-	run(`fire StopFailure '"error": "rate_limit", "last_assistant_message": "Weekly limit · resets Mon 12:00am"'`).Want(2)
+	run(`fire StopFailure '"error": "rate_limit", "last_assistant_message": "Weekly limit · resets Mon 12:00am"'`).
+		Want(2)
 	bed.Hookgen("status", "--json", "w").Want(2, `"resets_at":`)
 }
 
@@ -118,7 +120,8 @@ func TestAdditionsToVersion1Open(t *testing.T) {
 	bed.Write(bed.State("runs/w1.jsonl"), sample("run.jsonl"))
 	bed.Hookgen("status", "w1").Want(2)
 	bed.Write(bed.State("grants/676c28b2e04ca78e.json"), sample("grant.json"))
-	if bed.Approves("make", anHourOfAuto(), "--auto-id=SAMPLE") || !bed.Approves("make", anHourOfAuto(), "--auto-id=OTHER") {
+	if bed.Approves("make", anHourOfAuto(), "--auto-id=SAMPLE") ||
+		!bed.Approves("make", anHourOfAuto(), "--auto-id=OTHER") {
 		t.Error("the revocation does not hold for just its own --auto-yes")
 	}
 }

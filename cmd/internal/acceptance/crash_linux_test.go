@@ -32,12 +32,17 @@ func (c crash) everywhere(bed *testbed.Bed) {
 		bed.T.Skip("strace does not work here")
 	}
 	kills := 0
-	for call := range strings.FieldsSeq("openat write pwrite64 copy_file_range ftruncate fchmod fsync fdatasync mkdirat renameat,?renameat2 unlinkat") {
+	const calls = `openat write pwrite64 copy_file_range ftruncate fchmod fsync fdatasync
+		mkdirat renameat,?renameat2 unlinkat`
+	for call := range strings.FieldsSeq(calls) {
 		for nth := 1; !bed.T.Failed(); nth++ {
 			bed.Must(os.RemoveAll(bed.State("")))
 			c.prepare()
 			// Only the program's own threads are traced, not the programs that it starts.
-			options := []string{"-f", "-b", "execve", "-o", os.DevNull, "-e", "trace=?" + call, "-e", fmt.Sprintf("inject=?%s:signal=KILL:when=%d", call, nth)}
+			options := []string{
+				"-f", "-b", "execve", "-o", os.DevNull, "-e", "trace=?" + call,
+				"-e", fmt.Sprintf("inject=?%s:signal=KILL:when=%d", call, nth),
+			}
 			killed := bed.Run(c.stdin, strace, append(options, c.argv...)...).Code < 0
 			if c.check(); bed.T.Failed() {
 				bed.T.Logf("after SIGKILL before %s number %d", call, nth)
@@ -61,8 +66,11 @@ func TestKilledRecorderLeavesAWholeOutcome(t *testing.T) {
 		prepare: func() { bed.Run(bed.Event("Stop", background), recorder[0], recorder[1:]...).Silent() },
 		stdin:   bed.Event("SessionEnd"), argv: recorder,
 		check: func() {
-			for _, report := range []testbed.Result{bed.Hookgen("outcome", "--json", "out.json"), bed.Hookgen("status", "--json", "w")} {
-				if status := gjson.Get(report.Stdout, "status").Str; status != "background" && status != "completed" || report.Stderr != "" {
+			for _, report := range []testbed.Result{
+				bed.Hookgen("outcome", "--json", "out.json"), bed.Hookgen("status", "--json", "w"),
+			} {
+				status := gjson.Get(report.Stdout, "status").Str
+				if isWhole := status == "background" || status == "completed"; !isWhole || report.Stderr != "" {
 					t.Errorf("neither the old nor the new status: %s%s", report.Stdout, report.Stderr)
 				}
 			}
@@ -233,7 +241,9 @@ func TestReadOnlyStateFolder(t *testing.T) {
 		if os.Getuid() == 0 {
 			// Root ignores modes, but not as an ordinary user of a namespace.
 			ids := []syscall.SysProcIDMap{{ContainerID: 1000, Size: 1}}
-			command.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER, UidMappings: ids, GidMappings: ids}
+			command.SysProcAttr = &syscall.SysProcAttr{
+				Cloneflags: syscall.CLONE_NEWUSER, UidMappings: ids, GidMappings: ids,
+			}
 			probe := bed.Command("true")
 			if probe.SysProcAttr = command.SysProcAttr; probe.Run() != nil {
 				t.Skip("root cannot make a user namespace here")

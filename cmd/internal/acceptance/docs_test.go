@@ -41,7 +41,8 @@ func TestDocsExamples(t *testing.T) {
 					continue
 				}
 				command, want, _ := strings.Cut(strings.TrimPrefix(block[2], "$ "), "\n")
-				if got := bed.Run("", "sh", "-c", "exec 2>&1; "+command).Stdout; code.ReplaceAllString(got, "") != code.ReplaceAllString(want, "") {
+				got := bed.Run("", "sh", "-c", "exec 2>&1; "+command).Stdout
+				if code.ReplaceAllString(got, "") != code.ReplaceAllString(want, "") {
 					t.Errorf("%s\nprints:\n%s", command, got)
 				}
 			}
@@ -63,7 +64,8 @@ func TestDocsLinks(t *testing.T) {
 func TestEverySubcommandHasAnExample(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	commands := regexp.MustCompile(`(?m)^ {5}([a-z-]+)  `).FindAllStringSubmatch(bed.Hookgen("--help").Want(0).Stdout, -1)
+	overview := bed.Hookgen("--help").Want(0).Stdout
+	commands := regexp.MustCompile(`(?m)^ {5}([a-z-]+)  `).FindAllStringSubmatch(overview, -1)
 	if len(commands) < 20 {
 		t.Errorf("the help lists %d subcommands", len(commands))
 	}

@@ -12,7 +12,8 @@ import (
 // TestEnvCheck is not parallel, and asserts only on its own listener, since it sees the whole machine's.
 func TestEnvCheck(t *testing.T) {
 	bed := testbed.New(t)
-	tmux := bed.Write("~/Desktop/bin/tmux", "#!/bin/sh\ncat ~/Desktop/sessions || { echo 'no server running' >&2; exit 1; }\n")
+	tmux := bed.Write("~/Desktop/bin/tmux",
+		"#!/bin/sh\ncat ~/Desktop/sessions || { echo 'no server running' >&2; exit 1; }\n")
 	bed = bed.With("PATH=" + filepath.Dir(tmux) + ":" + testbed.Path())
 	bed.Hookgen("env", "check").Want(20, "no baseline")
 	bed.Hookgen("env", "snapshot").Want(0, "0 tmux sessions")
@@ -23,7 +24,8 @@ func TestEnvCheck(t *testing.T) {
 	bed.Must(err)
 	bed.Write("~/Desktop/sessions", "dev\n")
 	bed.Must(os.Rename(bed.Path("~/.zshrc"), bed.Path("~/stray")))
-	bed.Hookgen("env", "check").Want(20, "listener added: "+listener.Addr().String(), "tmux session added: dev", "removed: .zshrc", "added: stray")
+	bed.Hookgen("env", "check").Want(20, "listener added: "+listener.Addr().String(), "tmux session added: dev",
+		"removed: .zshrc", "added: stray")
 	bed.Must(listener.Close())
 
 	newAgent(bed, "other").send("UserPromptSubmit", `"prompt_id":"p2"`, `"cwd":`+testbed.JSON(bed.Path("~/stray")))

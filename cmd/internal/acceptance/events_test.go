@@ -139,12 +139,14 @@ func TestRunNotifiesOfItsEndOnce(t *testing.T) {
 
 func TestASlowNotificationOutlivesItsRun(t *testing.T) {
 	bed := retryBed(t)
-	const asks = `fire Notification '"notification_type": "agent_needs_input"'; until test -e ~/asked; do sleep 0.1; done; `
+	const asks = `fire Notification '"notification_type": "agent_needs_input"'; ` +
+		`until test -e ~/asked; do sleep 0.1; done; `
 	const slow = "touch ~/asked; while test -e ~/hold; do sleep 0.1; done; cat >> ~/told"
 	hold := bed.Write("~/hold", "")
 	bed.Hookgen("run", "--reap", "--notify", slow, "--", attemptingClient(bed, asks+finishes)).Want(0)
 	bed.Must(os.Remove(hold))
-	if told := awaitLines(bed, "~/told", 2); !strings.Contains(told, "waiting") || !strings.Contains(told, "completed") {
+	told := awaitLines(bed, "~/told", 2)
+	if !strings.Contains(told, "waiting") || !strings.Contains(told, "completed") {
 		t.Errorf("the command got:\n%s", told)
 	}
 }

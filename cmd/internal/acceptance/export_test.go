@@ -208,7 +208,8 @@ func TestExportRedactsWhatWasStoredInClear(t *testing.T) {
 	collector, bed := newReceiver(testbed.New(t))
 	bed.Write(bed.State("journal.jsonl"), journalOf(1, time.Now(), "git push -f https://dev:hunter2@example.invalid/r"))
 	bed.Hookgen("export").Want(0)
-	if sent := testbed.JSON(collector.wantDistinct(t, 1)); strings.Contains(sent, "hunter2") || !strings.Contains(sent, "git push") {
+	sent := testbed.JSON(collector.wantDistinct(t, 1))
+	if strings.Contains(sent, "hunter2") || !strings.Contains(sent, "git push") {
 		t.Errorf("sent %s", sent)
 	}
 }
@@ -227,7 +228,8 @@ func TestExportRefusesBadSettings(t *testing.T) {
 		bed.With(variable).Hookgen("export").Want(64, complaint).Without("hunter2")
 	}
 	collector.wantDistinct(t, 0)
-	bed.With("OTEL_EXPORTER_OTLP_PROTOCOL=grpc", "OTEL_EXPORTER_OTLP_LOGS_PROTOCOL=http/protobuf").Hookgen("export").Want(0)
+	bed.With("OTEL_EXPORTER_OTLP_PROTOCOL=grpc", "OTEL_EXPORTER_OTLP_LOGS_PROTOCOL=http/protobuf").Hookgen("export").
+		Want(0)
 	collector.wantDistinct(t, 1)
 
 	marks, _ := filepath.Glob(bed.State("exports/*.json"))

@@ -60,7 +60,9 @@ func storedByVersion1(t *testing.T) stored {
 		trust:   bed.State("trust/" + fnvName(bed.Path(".git")) + "/" + fnvName(bed.Path(projectPolicy))),
 		receipt: receiptOf(bed, userSettings),
 	}
-	for sample, place := range map[string]string{"state": bed.State(""), "policy.toml": projectPolicy, "trust": s.trust, "receipt.json": s.receipt} {
+	for sample, place := range map[string]string{
+		"state": bed.State(""), "policy.toml": projectPolicy, "trust": s.trust, "receipt.json": s.receipt,
+	} {
 		copySample(bed, filepath.Join(samples, sample), place)
 	}
 	bed.Write(userSettings, settingsIn(bed, s.receipt, "installed"))
@@ -105,7 +107,8 @@ func TestVersion1Opens(t *testing.T) {
 	s := storedByVersion1(t)
 	wantEvents(t, s.Hookgen("events", "--json").Stdout, "block block outcome:interrupted outcome:rate_limited rescue")
 	s.Hookgen("log").Want(0, "block ×2", "git.force-push", "rate_limited", "rm -r work").Without("damaged")
-	s.Hookgen("outcome", "--json", s.State("outcomes/w1.json")).Want(2, `"resets_at":"2126-12-25T17:00:00Z"`, `"denied":1`)
+	s.Hookgen("outcome", "--json", s.State("outcomes/w1.json")).
+		Want(2, `"resets_at":"2126-12-25T17:00:00Z"`, `"denied":1`)
 	s.Hookgen("status", "--json", "w1").Want(2, `"blocks":1`, `"approvals":1`, `"session_id":"s1"`)
 	s.Hookgen("env", "check").Want(20, "listener removed: 127.0.0.1:8080")
 
@@ -133,21 +136,26 @@ func TestVersion1Opens(t *testing.T) {
 func TestNewerVersionsAreRefusedAndLeftUntouched(t *testing.T) {
 	t.Parallel()
 	s := storedByVersion1(t)
-	newer := strings.NewReplacer(`"version":1`, `"version":2`, "version = 1", "version = 2", "hookkit-trust 1", "hookkit-trust 2")
+	newer := strings.NewReplacer(`"version":1`, `"version":2`, "version = 1", "version = 2",
+		"hookkit-trust 1", "hookkit-trust 2")
 	refuses := func(path string, meet func() testbed.Result) {
 		t.Helper()
 		paths, _ := filepath.Glob(s.Path(path))
 		old := s.Read(paths[0])
 		s.Write(paths[0], newer.Replace(old))
-		if result := meet(); !strings.Contains(result.Stdout+result.Stderr, "upgrade Hookkit") || s.Read(paths[0]) != newer.Replace(old) {
+		result := meet()
+		if !strings.Contains(result.Stdout+result.Stderr, "upgrade Hookkit") || s.Read(paths[0]) != newer.Replace(old) {
 			t.Errorf("%s is now %q, after: %s%s", path, s.Read(paths[0]), result.Stdout, result.Stderr)
 		}
 		s.Write(paths[0], old)
 	}
 	for path, commands := range map[string][]string{
 		projectPolicy: {"rules"}, s.trust: {"trust --yes"}, s.receipt: {"install --yes", "uninstall --yes"},
-		s.State("runs/*"): {"status", "status w1"}, s.State("rescues/*/*.json"): {"undo", "undo --list"}, s.State("offered/*"): {"allow-once ab34049c"},
-		s.State("grants/*"): {"grant --instance w1", "revoke --all"}, s.State("baselines/*"): {"env snapshot", "env check"},
+		s.State("runs/*"):           {"status", "status w1"},
+		s.State("rescues/*/*.json"): {"undo", "undo --list"},
+		s.State("offered/*"):        {"allow-once ab34049c"},
+		s.State("grants/*"):         {"grant --instance w1", "revoke --all"},
+		s.State("baselines/*"):      {"env snapshot", "env check"},
 	} {
 		for _, command := range commands {
 			refuses(path, func() testbed.Result { return s.Hookgen(strings.Fields(command)...) })
@@ -155,7 +163,8 @@ func TestNewerVersionsAreRefusedAndLeftUntouched(t *testing.T) {
 	}
 	for _, path := range []string{"outcomes/*", "runs/*"} {
 		refuses(s.State(path), func() testbed.Result {
-			return s.Run(s.Event("Stop", `"last_assistant_message":"`+path+`"`), "hook-recorder", "--instance=w1").Want(0)
+			return s.Run(s.Event("Stop", `"last_assistant_message":"`+path+`"`), "hook-recorder", "--instance=w1").
+				Want(0)
 		})
 	}
 
@@ -165,7 +174,8 @@ func TestNewerVersionsAreRefusedAndLeftUntouched(t *testing.T) {
 
 	db, err := bolt.Open(s.State("hookkit.db"), 0o600, nil)
 	s.Must(err)
-	s.Must(errors.Join(db.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("version"), []byte("2")) }), db.Close()))
+	raiseVersion := func(tx *bolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("version"), []byte("2")) }
+	s.Must(errors.Join(db.Update(raiseVersion), db.Close()))
 	s.Write(s.State("hookkit.db"), newer.Replace(s.Read(s.State("hookkit.db"))))
 	refuses(s.State("hookkit.db"), func() testbed.Result { return s.Hookgen("log").Want(64) })
 }

@@ -27,13 +27,17 @@ func TestHardInput(t *testing.T) {
 	}
 	bed.T = t
 	for _, odd := range []string{"\xff\xfe", `\ud800`, `\ud800\u000a`} {
-		bed.Run(`{"tool_name":"Bash","tool_input":{"command":"echo `+odd+`\u000agit push -f"}}`, "hook-guard").Want(2, "git.force-push")
+		bed.Run(`{"tool_name":"Bash","tool_input":{"command":"echo `+odd+`\u000agit push -f"}}`, "hook-guard").
+			Want(2, "git.force-push")
 	}
 }
 
 func TestNothingHangsAHook(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{projectPolicy, userPolicy, ".git", userSettings, "~/.local/state/hookkit/journal.jsonl", "~/.local/state/hookkit/runs/w.jsonl", "out.json"} {
+	for _, name := range []string{
+		projectPolicy, userPolicy, ".git", userSettings, "~/.local/state/hookkit/journal.jsonl",
+		"~/.local/state/hookkit/runs/w.jsonl", "out.json",
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			bed := testbed.New(t)
@@ -42,13 +46,15 @@ func TestNothingHangsAHook(t *testing.T) {
 			bed.Must(syscall.Mkfifo(bed.Path(name), 0o600))
 			bed.Guard("git checkout .", "--instance=w").Want(2, "git.discard")
 			bed.Approves("ls", "--instance=w")
-			bed.Run(bed.Event("Stop"), "hook-recorder", "--instance=w", "--out=out.json").Want(0).Without("no verdict after")
+			bed.Run(bed.Event("Stop"), "hook-recorder", "--instance=w", "--out=out.json").
+				Want(0).Without("no verdict after")
 		})
 	}
 	t.Run("git", func(t *testing.T) {
 		t.Parallel()
 		bed := testbed.New(t)
-		bed = bed.With("PATH=" + filepath.Dir(bed.Write("~/stuck/git", "#!/bin/sh\nexec sleep 60\n")) + ":" + testbed.Path())
+		stuck := bed.Write("~/stuck/git", "#!/bin/sh\nexec sleep 60\n")
+		bed = bed.With("PATH=" + filepath.Dir(stuck) + ":" + testbed.Path())
 		bed.Guard("git checkout -- README.md").Want(2, "git did not answer in time")
 	})
 }

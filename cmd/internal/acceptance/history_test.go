@@ -30,7 +30,8 @@ func history(bed *testbed.Bed) map[string]int {
 func journalOf(count int, at time.Time, prefix string) string {
 	var lines strings.Builder
 	for i := range count {
-		fmt.Fprintf(&lines, `{"version":1,"time":%s,"kind":"block","instance":"w","command":"%s%d"}`+"\n", testbed.JSON(at), prefix, i)
+		fmt.Fprintf(&lines, `{"version":1,"time":%s,"kind":"block","instance":"w","command":"%s%d"}`+"\n",
+			testbed.JSON(at), prefix, i)
 	}
 	return lines.String()
 }
@@ -104,7 +105,8 @@ func TestRepeatsAreCountedAndOldRecordsExpire(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
 	again := journalOf(1, time.Now(), "again")
-	bed.Write(bed.State("journal.jsonl"), journalOf(1, time.Now().AddDate(0, 0, -31), "old")+journalOf(1, time.Now().AddDate(0, 0, -29), "kept")+again+again)
+	bed.Write(bed.State("journal.jsonl"), journalOf(1, time.Now().AddDate(0, 0, -31), "old")+
+		journalOf(1, time.Now().AddDate(0, 0, -29), "kept")+again+again)
 	bed.Hookgen("log").Want(0, "kept0", "block ×2").Without("old0")
 	bed.Write(bed.State("journal.jsonl"), again)
 	bed.Hookgen("log").Want(0, "block ×3")
@@ -167,7 +169,8 @@ func TestDamagedStoreIsSetAside(t *testing.T) {
 			bed.Hookgen("doctor").Want(1, "damaged")
 			bed.Hookgen("log").Want(0, "set aside", "git push -f").Without("goroutine ")
 			bed.Hookgen("log").Want(0, "git push -f").Without("set aside")
-			if aside, _ := filepath.Glob(bed.State("hookkit.db.corrupt-*")); len(aside) != 1 || bed.Read(aside[0]) != damaged {
+			aside, _ := filepath.Glob(bed.State("hookkit.db.corrupt-*"))
+			if len(aside) != 1 || bed.Read(aside[0]) != damaged {
 				t.Errorf("the damaged store is not kept as it was: %v", aside)
 			}
 		})
@@ -195,7 +198,8 @@ func TestRecordedTextCannotDriveTheTerminal(t *testing.T) {
 	printsSafely("wait", a.name, "--grace", "0s")
 	a.send("Stop", `"last_assistant_message":`+testbed.JSON(controls))
 	for _, args := range [][]string{
-		{"log"}, {"log", "--stats"}, {"status"}, {"status", a.name}, {"undo", "--list"}, {"undo"}, {"allow-once", code[len(code)-1]},
+		{"log"}, {"log", "--stats"}, {"status"}, {"status", a.name}, {"undo", "--list"}, {"undo"},
+		{"allow-once", code[len(code)-1]},
 		{"explain", "git push -f '" + controls + "'"},
 	} {
 		printsSafely(args...)

@@ -18,7 +18,8 @@ func TestBlockTellsTheModelWhy(t *testing.T) {
 	result := testbed.New(t).Guard("make test &&\n git push --force origin 'main\x1b[2J'").
 		Want(2, "git.force-push", "git push --force origin", "--force-with-lease").Without("make test", "\x1b")
 	reply := gjson.Get(result.Stdout, "hookSpecificOutput")
-	if reply.Get("permissionDecision").Str != "deny" || reply.Get("permissionDecisionReason").Str+"\n" != result.Stderr {
+	if reply.Get("permissionDecision").Str != "deny" ||
+		reply.Get("permissionDecisionReason").Str+"\n" != result.Stderr {
 		t.Errorf("stdout is not a deny with stderr's reason: %s", result.Stdout)
 	}
 	if lines := strings.Count(result.Stderr, "\n"); lines > 4 {
@@ -41,7 +42,9 @@ func TestPassLeavesNoTrace(t *testing.T) {
 func TestInputThatIsNoEvent(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	for _, input := range []string{"", "null", "[]", "{}", "{", "\x00\xff", `{"hook_event_name":"FromTheFuture","x":1}`} {
+	for _, input := range []string{
+		"", "null", "[]", "{}", "{", "\x00\xff", `{"hook_event_name":"FromTheFuture","x":1}`,
+	} {
 		bed.Run(input, "hook-guard").Silent()
 		bed.Run(input, "hook-recorder").Silent()
 		if bed.Run(input, "hook-arbiter").Allowed() {

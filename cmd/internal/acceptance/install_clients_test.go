@@ -179,7 +179,8 @@ func TestDoctorTriesEachClientsGuard(t *testing.T) {
 			if c.name == "codex" || c.name == "gemini" {
 				code = 1 // until a person trusts it
 			}
-			bed.Hookgen("doctor", "--client", c.name).Want(code, "hook-guard: answers as it should", "no hook has fired")
+			bed.Hookgen("doctor", "--client", c.name).
+				Want(code, "hook-guard: answers as it should", "no hook has fired")
 			bed.Write(folder+"/hook-guard", "#!/bin/sh\n")
 			bed.Hookgen("doctor", "--client", c.name).Want(1, "does not block")
 		})
@@ -238,7 +239,8 @@ func TestDoctorFindsUntrustedFoldersAndOffSwitches(t *testing.T) {
 	doctor("gemini", ".gemini/settings.json", `{"hooksConfig": {"disabled": [`+guard+`]}}`).
 		Want(1, "switches hook-guard off")
 	bed.Write(".gemini/settings.json", "{}")
-	narrow := `{"hooks": {"BeforeTool": [{"matcher": "Bash", "hooks": [{"type": "command", "command": ` + guard + `}]}]}}`
+	narrow := `{"hooks": {"BeforeTool": [{"matcher": "Bash", "hooks": [` +
+		`{"type": "command", "command": ` + guard + `}]}]}}`
 	doctor("gemini", "~/.gemini/settings.json", narrow).Want(1, "block shell calls")
 	doctor("gemini", "~/.gemini/settings.json", "\uFEFF"+narrow).Want(1, "byte order mark")
 

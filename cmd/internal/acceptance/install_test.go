@@ -15,7 +15,8 @@ import (
 
 const (
 	userSettings = "~/.claude/settings.json"
-	ownSettings  = "{\n\t\"zeta\": 1.50,\n\t\"permissions\": {\"deny\": [\"Bash(pkill:*)\"]},\n\t\"hooks\": {\n\t\t\"Stop\": [\n" +
+	ownSettings  = "{\n\t\"zeta\": 1.50,\n\t\"permissions\": {\"deny\": [\"Bash(pkill:*)\"]},\n\t\"hooks\": {" +
+		"\n\t\t\"Stop\": [\n" +
 		"\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"notify\"}]}\n\t\t]\n\t}\n}\n"
 )
 
@@ -45,8 +46,10 @@ func TestInstallAndUninstall(t *testing.T) {
 	installed := bed.Read(target)
 	info, err := os.Stat(target)
 	bed.Must(err)
-	if bed.Read(backup) != ownSettings || info.Mode().Perm() != 0o640 || !strings.HasPrefix(installed, "{\n\t\"zeta\": 1.50,") ||
-		!strings.Contains(installed, "\n\t\t\"PreToolUse\": [\n\t\t\t{\n\t\t\t\t\"matcher\"") || strings.Contains(installed, "disableAllHooks") {
+	if bed.Read(backup) != ownSettings || info.Mode().Perm() != 0o640 ||
+		!strings.HasPrefix(installed, "{\n\t\"zeta\": 1.50,") ||
+		!strings.Contains(installed, "\n\t\t\"PreToolUse\": [\n\t\t\t{\n\t\t\t\t\"matcher\"") ||
+		strings.Contains(installed, "disableAllHooks") {
 		t.Errorf("mode %v, backup %s, content:\n%s", info.Mode(), backup, installed)
 	}
 	bed.Hookgen("install", "--yes").Want(0, "nothing to change")
@@ -67,10 +70,13 @@ func TestInstallAndUninstall(t *testing.T) {
 func TestInstallKeepsAnyLayout(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	for _, original := range []string{"", "{}", `{"a":1,"hooks":{"Stop":null}}`, "\uFEFF{\r\n    \"hooks\": {}\r\n}\r\n"} {
+	for _, original := range []string{
+		"", "{}", `{"a":1,"hooks":{"Stop":null}}`, "\uFEFF{\r\n    \"hooks\": {}\r\n}\r\n",
+	} {
 		bed.Write(userSettings, original)
 		bed.Hookgen("install", "--yes").Want(0)
-		if installed := bed.Read(userSettings); strings.Contains(original, "\r") && strings.Count(installed, "\r\n") != strings.Count(installed, "\n") {
+		installed := bed.Read(userSettings)
+		if strings.Contains(original, "\r") && strings.Count(installed, "\r\n") != strings.Count(installed, "\n") {
 			t.Errorf("the line ends are mixed: %q", installed)
 		}
 		bed.Hookgen("doctor").Want(0)
@@ -80,7 +86,8 @@ func TestInstallKeepsAnyLayout(t *testing.T) {
 		}
 	}
 	for broken, want := range map[string]string{
-		"{\n  // mine\n}": "line 2, column 3", "{\n\"model\": 5}": "line 2, column 10: model", "{": "invalid JSON", `{"hooks": {}, "hooks": {}}`: "stands twice",
+		"{\n  // mine\n}": "line 2, column 3", "{\n\"model\": 5}": "line 2, column 10: model", "{": "invalid JSON",
+		`{"hooks": {}, "hooks": {}}`: "stands twice",
 	} {
 		bed.Write(userSettings, broken)
 		if bed.Hookgen("install", "--yes").Want(64, want); bed.Read(userSettings) != broken {
@@ -211,15 +218,19 @@ func TestDoctor(t *testing.T) {
 
 	for file, fault := range map[string][2]string{
 		".claude/settings.local.json": {`{"disableAllHooks": true}`, "disableAllHooks in"},
-		".claude/settings.json":       {`{"hooks": {"PreToolUse": [{"hooks": [{"type": "command"}]}]}}`, `"command" is missing`},
-		projectPolicy:                 {"[guadr]", "hookkit.toml:1"},
+		".claude/settings.json": {
+			`{"hooks": {"PreToolUse": [{"hooks": [{"type": "command"}]}]}}`, `"command" is missing`,
+		},
+		projectPolicy: {"[guadr]", "hookkit.toml:1"},
 	} {
 		bed.Write(file, fault[0])
 		bed.Hookgen("doctor").Want(1, fault[1], "fix:")
 		bed.Must(os.Remove(bed.Path(file)))
 	}
 
-	bed.Write(".claude/settings.local.json", `{"disableAllHooks": true, "hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command": "touch ran"}]}]}}`)
+	bed.Write(".claude/settings.local.json",
+		`{"disableAllHooks": true, `+
+			`"hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command": "touch ran"}]}]}}`)
 	bed.Hookgen("merge", "-o", "merged.json", "--outcome", "out.json").Want(0)
 	bed.Hookgen("doctor", "--settings", "merged.json").Want(0, "another PermissionRequest hook")
 	bed.Hookgen("outcome", "out.json").Want(21)
@@ -230,7 +241,8 @@ func TestCompletion(t *testing.T) {
 	bed := testbed.New(t)
 	for shell, test := range map[string]string{
 		"bash": `source script; COMP_WORDS=(hookgen merge --auto) COMP_CWORD=2; _hookgen; echo "${COMPREPLY[@]}"`,
-		"zsh":  `compadd() { print -- $choices }; complete() { source ./script }; words=(hookgen merge --auto) CURRENT=3 PREFIX=--auto; complete`,
+		"zsh": `compadd() { print -- $choices }; complete() { source ./script }; ` +
+			`words=(hookgen merge --auto) CURRENT=3 PREFIX=--auto; complete`,
 		"fish": `source script; complete -C 'hookgen merge --auto'`,
 	} {
 		bed.Write("script", bed.Hookgen("completion", shell).Want(0).Stdout)

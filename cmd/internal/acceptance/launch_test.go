@@ -13,14 +13,16 @@ import (
 	"example.com/hookkit/cmd/internal/testbed"
 )
 
-// fakeClient writes a client that runs a script, in which `fire EVENT [MEMBERS]` starts the recorder as the settings register it.
+// fakeClient writes a client that runs a script, in which `fire EVENT [MEMBERS]` starts the recorder
+// as the settings register it.
 func fakeClient(bed *testbed.Bed, script string) string {
 	return bed.Write("~/Desktop/client", `#!/bin/sh
 settings=$2
 export CLAUDE_PID=$$
 fire() {
 	recorder=$(jq -r '.hooks.Stop[0].hooks[0] | [.command] + .args | @sh' "$settings")
-	echo "{\"session_id\": \"$CLAUDE_PID\", \"prompt_id\": \"p\", \"hook_event_name\": \"$1\"${2:+, $2}}" | eval "$recorder"
+	echo "{\"session_id\": \"$CLAUDE_PID\", \"prompt_id\": \"p\", \"hook_event_name\": \"$1\"${2:+, $2}}" |
+		eval "$recorder"
 }
 `+script+"\n")
 }
@@ -47,12 +49,22 @@ func TestRunOutcomes(t *testing.T) {
 		"stuck at start": {"exec sleep 60", []string{"--start-timeout", "100ms"}, outcome.NotStarted},
 		"timeout":        {"exec sleep 60", []string{"--timeout", "100ms"}, outcome.Timeout},
 		"killed":         {begin + "kill -9 $$", nil, outcome.Interrupted},
-		"late failure":   {begin + `(sleep 0.2; fire StopFailure '"error": "rate_limit"') >/dev/null 2>&1 & exit 1`, nil, outcome.RateLimited},
-		"nested client":  {begin + "(CLAUDE_PID=1; " + begin + "fire Stop; fire SessionEnd)", nil, outcome.Interrupted},
-		"neighbour":      {begin + `echo '{"hook_event_name": "Stop"}' | hook-recorder --instance w`, nil, outcome.Interrupted},
-		"signal in work": {begin + "fire Stop '" + background + "'; fire SessionEnd; exit 143", nil, outcome.Interrupted},
-		"exit on stop":   {begin + "fire Stop; exec sleep 60", []string{"--exit-on-stop"}, outcome.Completed},
-		"dev server":     {begin + "fire Stop '" + background + "'; exec sleep 60", []string{"--exit-on-stop", "--background", "ignore"}, outcome.Completed},
+		"late failure": {
+			begin + `(sleep 0.2; fire StopFailure '"error": "rate_limit"') >/dev/null 2>&1 & exit 1`, nil,
+			outcome.RateLimited,
+		},
+		"nested client": {begin + "(CLAUDE_PID=1; " + begin + "fire Stop; fire SessionEnd)", nil, outcome.Interrupted},
+		"neighbour": {
+			begin + `echo '{"hook_event_name": "Stop"}' | hook-recorder --instance w`, nil, outcome.Interrupted,
+		},
+		"signal in work": {
+			begin + "fire Stop '" + background + "'; fire SessionEnd; exit 143", nil, outcome.Interrupted,
+		},
+		"exit on stop": {begin + "fire Stop; exec sleep 60", []string{"--exit-on-stop"}, outcome.Completed},
+		"dev server": {
+			begin + "fire Stop '" + background + "'; exec sleep 60",
+			[]string{"--exit-on-stop", "--background", "ignore"}, outcome.Completed,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -74,7 +86,8 @@ func TestRunPassesOneSettingsFile(t *testing.T) {
 	bed := testbed.New(t)
 	client := fakeClient(bed, `echo "$@"; cat - "$2"`)
 	bed.Write("mine.json", `{"env": {"A": "file"}}`)
-	output := bed.Run("from stdin", "hookgen", "run", client, "-p", "--settings", "mine.json", `--settings={"model": "inline"}`, "--", "--bare").
+	output := bed.Run("from stdin", "hookgen", "run", client, "-p", "--settings", "mine.json",
+		`--settings={"model": "inline"}`, "--", "--bare").
 		Want(21, "from stdin", `"A": "file"`, `"model": "inline"`, "hook-guard").Stdout
 	if line, _, _ := strings.Cut(output, "\n"); !regexp.MustCompile(`^--settings \S+ -p -- --bare$`).MatchString(line) {
 		t.Errorf("the client got: %s", line)
@@ -125,8 +138,10 @@ func TestRunFindsInTheTranscriptWhatNoHookReported(t *testing.T) {
 	bed := testbed.New(t)
 	sample := bed.Read(testbed.Root("fixtures", "transcripts", "transcript-429.jsonl"))
 	run := func(year string) testbed.Result {
-		transcript := bed.Write("~/t.jsonl", regexp.MustCompile(`"timestamp":"\d{4}`).ReplaceAllString(sample, `"timestamp":"`+year))
-		return bed.Hookgen("run", "--", fakeClient(bed, `fire SessionStart; fire UserPromptSubmit '"transcript_path": "`+transcript+`"'; exit 1`))
+		transcript := bed.Write("~/t.jsonl",
+			regexp.MustCompile(`"timestamp":"\d{4}`).ReplaceAllString(sample, `"timestamp":"`+year))
+		return bed.Hookgen("run", "--",
+			fakeClient(bed, `fire SessionStart; fire UserPromptSubmit '"transcript_path": "`+transcript+`"'; exit 1`))
 	}
 	run("2126").Want(2, "rate_limited")
 	run("2020").Want(4, "interrupted") // an earlier run's error

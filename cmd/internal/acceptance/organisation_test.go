@@ -12,7 +12,8 @@ import (
 func TestOrganisationsLocks(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	code := regexp.MustCompile(`allow-once (\w+)`).FindStringSubmatch(bed.Guard("git push -f origin wip").Want(2).Stderr)
+	refusal := bed.Guard("git push -f origin wip").Want(2).Stderr
+	code := regexp.MustCompile(`allow-once (\w+)`).FindStringSubmatch(refusal)
 	bed.Hookgen("allow-once", code[1]).Want(0)
 	bed.Hookgen("grant", "--for", "1h").Want(0)
 	bed.Write(testbed.OrganisationPolicy, bed.Read(testbed.Root("docs", "policies", "organisation.toml")))

@@ -29,7 +29,8 @@ func TestUndoPatch(t *testing.T) {
 		bed.Write("new.txt", "changed\n")
 		bed.Write("src/main.go", source+"edited\n")
 		bed.Hookgen("undo", "--force").Want(0, "3 restored")
-		if bed.Read("notes.txt") != "placeholder\n" || bed.Read("old.txt") != "moved\n" || bed.Read("src/main.go") != source {
+		if bed.Read("notes.txt") != "placeholder\n" || bed.Read("old.txt") != "moved\n" ||
+			bed.Read("src/main.go") != source {
 			t.Errorf("%s: the files did not come back", tool)
 		}
 	}

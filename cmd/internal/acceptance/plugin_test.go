@@ -29,7 +29,8 @@ func TestPluginKeepsWhatIsNotItsOwn(t *testing.T) {
 		bed := testbed.New(t)
 		bed.Write("~/my market/"+name, content)
 		writePlugin(bed).Want(64, "new or empty")
-		if entries, _ := os.ReadDir(bed.Path("~/my market")); len(entries) != 1 || bed.Read("~/my market/"+name) != content {
+		entries, _ := os.ReadDir(bed.Path("~/my market"))
+		if len(entries) != 1 || bed.Read("~/my market/"+name) != content {
 			t.Errorf("the folder with %s was changed", name)
 		}
 	}
@@ -121,7 +122,8 @@ func TestDoctorFindsThePluginInTheClientsCopy(t *testing.T) {
 	bed.Write("~/.claude/settings.json", `{"enabledPlugins": {"hookkit@hookkit": true}}`)
 	doctor().Want(1, "is not installed")
 	root := testbed.JSON(bed.Path("~/my market/plugins/hookkit"))
-	bed.Write("~/.claude/plugins/installed_plugins.json", `{"plugins": {"hookkit@hookkit": [{"installPath": `+root+`}]}}`)
+	bed.Write("~/.claude/plugins/installed_plugins.json",
+		`{"plugins": {"hookkit@hookkit": [{"installPath": `+root+`}]}}`)
 	doctor().Want(0, "hookkit@hookkit is enabled", "hook-guard: answers as it should")
 	bed.Write(".claude/settings.json", `{"enabledPlugins": {"hookkit@hookkit": false}}`)
 	doctor().Want(1, "no settings that Claude Code would load")
@@ -138,7 +140,8 @@ func TestPluginProtectsItself(t *testing.T) {
 	guard(bed.Bash("PreToolUse", "echo {} > ~/'my market'/plugins/hookkit/hooks/hooks.json")).Want(2, "self.files")
 	guard(bed.Bash("PreToolUse", "cat ~/'my market'/plugins/hookkit/hooks/hooks.json")).Want(0)
 	write := func(file, content string) testbed.Result {
-		return guard(bed.Tool("PreToolUse", "Write", map[string]string{"file_path": bed.Path(file), "content": content}))
+		input := map[string]string{"file_path": bed.Path(file), "content": content}
+		return guard(bed.Tool("PreToolUse", "Write", input))
 	}
 	const user = "~/.claude/settings.json"
 	bed.Write(user, `{"enabledPlugins": {"hookkit@hookkit": true}}`)

@@ -42,10 +42,12 @@ rules = { "k8s.delete-crd" = "block", "k8s.*" = "ask", git.reset-hard = "warn", 
 	bed.Guard("kubectl delete ns a").Want(0, `"permissionDecision":"ask"`)
 	bed.Guard("kubectl delete crd a").Want(2)
 	bed.Guard("kubectl delete ns a", "--unattended").Want(2)
-	bed.Run(strings.Replace(bed.Bash("PreToolUse", "kubectl delete ns a"), "default", "bypassPermissions", 1), "hook-guard").Want(2)
+	bed.Run(strings.Replace(bed.Bash("PreToolUse", "kubectl delete ns a"), "default", "bypassPermissions", 1),
+		"hook-guard").Want(2)
 	bed.Guard("git reset --hard").Want(0, "systemMessage", "git.reset-hard").Without("permissionDecision")
 	bed.Guard("git reset --hard; kubectl delete ns a; git push -f").Want(2, "git.force-push")
-	wantVerdicts(bed, "fs.home", []string{"rm -rf ~/Desktop/../Documents"}, []string{"pkill node", "rm -rf ~/Desktop/*"})
+	wantVerdicts(bed, "fs.home", []string{"rm -rf ~/Desktop/../Documents"},
+		[]string{"pkill node", "rm -rf ~/Desktop/*"})
 	bed.Hookgen("log", "--kind", "warn").Want(0, "git.reset-hard")
 	bed.Hookgen("merge").Want(0, "kill -9").Without("pkill", "killall")
 
@@ -57,10 +59,16 @@ rules = { "k8s.delete-crd" = "block", "k8s.*" = "ask", git.reset-hard = "warn", 
 func TestOwnRules(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	bed.Write(projectPolicy, "[[guard.rule]]\nid = 'team.x'\ncommand = 'npm publish *'\nreason = 'CI does that.'\ninstead = 'npm pack'")
+	bed.Write(projectPolicy,
+		"[[guard.rule]]\nid = 'team.x'\ncommand = 'npm publish *'\nreason = 'CI does that.'\ninstead = 'npm pack'")
 	wantVerdicts(bed, "team.x",
-		[]string{"npm publish", "sudo /usr/bin/npm publish --tag x", "sh <<EOF\nN=npm; \\$N publish\nEOF", "npm --prefix web publish"},
-		[]string{"echo npm publish", "npm publisher", "npm run publish", "npm publish --help", "cat <<EOF\nnpm publish\nEOF"})
+		[]string{
+			"npm publish", "sudo /usr/bin/npm publish --tag x", "sh <<EOF\nN=npm; \\$N publish\nEOF",
+			"npm --prefix web publish",
+		},
+		[]string{
+			"echo npm publish", "npm publisher", "npm run publish", "npm publish --help", "cat <<EOF\nnpm publish\nEOF",
+		})
 	bed.Guard("npm publish").Want(2, "CI does that.", "Instead: npm pack")
 }
 
@@ -71,24 +79,33 @@ func TestBranches(t *testing.T) {
 	bed.Git("checkout", "--quiet", "-b", "release/1")
 	wantVerdicts(bed, "git.protected-branch",
 		[]string{
-			"git push --force-with-lease", "git push --force-with-lease origin HEAD", "git push --force-with-lease origin x:refs/heads/release/2",
-			"git push origin :release/1", "git push -d origin release/9", "git push --all --force-with-lease",
+			"git push --force-with-lease", "git push --force-with-lease origin HEAD",
+			"git push --force-with-lease origin x:refs/heads/release/2", "git push origin :release/1",
+			"git push -d origin release/9", "git push --all --force-with-lease",
 		},
-		[]string{"git push", "git push --all", "git push --force-with-lease origin topic", "git switch main && git push --force-with-lease"})
+		[]string{
+			"git push", "git push --all", "git push --force-with-lease origin topic",
+			"git switch main && git push --force-with-lease",
+		})
 	bed.Git("checkout", "--quiet", "-b", "agents/a/1")
 	wantVerdicts(bed, "git.never-push",
 		[]string{
-			"git push", "git push -u origin @", "git push origin agents/a/1:topic", "git push origin main:agents/x", "git push --all",
-			"git push origin --delete agents/b", "git push origin 'refs/heads/*:refs/heads/*'", `git push origin "$(git branch --show-current)"`,
+			"git push", "git push -u origin @", "git push origin agents/a/1:topic", "git push origin main:agents/x",
+			"git push --all", "git push origin --delete agents/b", "git push origin 'refs/heads/*:refs/heads/*'",
+			`git push origin "$(git branch --show-current)"`,
 		},
-		[]string{"git push origin main", "git push --tags", "git push --dry-run", "git checkout -b topic && git push -u origin HEAD"})
+		[]string{
+			"git push origin main", "git push --tags", "git push --dry-run",
+			"git checkout -b topic && git push -u origin HEAD",
+		})
 }
 
 func TestUncommittedBlock(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
 	bed.Write(projectPolicy, "guard.uncommitted = 'block'")
-	wantVerdicts(bed, "fs.uncommitted", []string{"rm notes.txt", "rm -r src", "find . -name '*.go' -delete"}, []string{"rm -r docs", "rm -rf build /tmp/x"})
+	wantVerdicts(bed, "fs.uncommitted", []string{"rm notes.txt", "rm -r src", "find . -name '*.go' -delete"},
+		[]string{"rm -r docs", "rm -rf build /tmp/x"})
 }
 
 func TestRoles(t *testing.T) {
@@ -99,22 +116,31 @@ func TestRoles(t *testing.T) {
 	bed.Must(os.Symlink("../docs", bed.Path("src/docs")))
 	wantVerdicts(bed, "role.write-fence",
 		[]string{
-			"echo x >> README.md", "ls | tee docs/a", "cp src/main.go docs", "mv go.mod src/", "rm names.txt", "sed -i s/a/b/ go.mod", "touch src/../a",
-			"echo x > src/docs/guide.md", "git -C ../project-worker2 commit -m x", "git restore docs", `echo x > "$OUT"`, "tar xf /tmp/a.tar",
+			"echo x >> README.md", "ls | tee docs/a", "cp src/main.go docs", "mv go.mod src/", "rm names.txt",
+			"sed -i s/a/b/ go.mod", "touch src/../a", "echo x > src/docs/guide.md",
+			"git -C ../project-worker2 commit -m x", "git restore docs", `echo x > "$OUT"`, "tar xf /tmp/a.tar",
 			`python3 -c "open('README.md', 'w')"`, "echo x > ~/.cache/a",
 		},
-		[]string{"echo x > src/a.go", "mkdir -p tests/unit", "cp go.mod src/", "make > /tmp/log 2> /dev/null", "git add -A && git commit -m x", "cat README.md"},
+		[]string{
+			"echo x > src/a.go", "mkdir -p tests/unit", "cp go.mod src/", "make > /tmp/log 2> /dev/null",
+			"git add -A && git commit -m x", "cat README.md",
+		},
 		as("worker")...)
-	wantVerdicts(bed, "role.write-fence", []string{"touch src/a", "git commit -m x"}, []string{"git log > /tmp/log", "git branch -a"}, as("reviewer")...)
+	wantVerdicts(bed, "role.write-fence", []string{"touch src/a", "git commit -m x"},
+		[]string{"git log > /tmp/log", "git branch -a"}, as("reviewer")...)
 	wantVerdicts(bed, "git.", []string{"git push", "git branch -D x"}, nil, as("worker")...)
 	bed.Guard("echo x >> ../STATE.md", as("planner")...).Silent()
 	bed.Guard("touch src/a", as("wroker")...).Want(2, `the nearest is "worker"`)
 
-	for tool, key := range map[string]string{"Write": "file_path", "Edit": "file_path", "NotebookEdit": "notebook_path"} {
-		bed.Run(bed.Tool("PreToolUse", tool, map[string]string{key: bed.Path("docs/a")}), "hook-guard", as("worker")...).Want(2)
-		bed.Run(bed.Tool("PreToolUse", tool, map[string]string{key: bed.Path("src/a")}), "hook-guard", as("worker")...).Silent()
+	for tool, key := range map[string]string{
+		"Write": "file_path", "Edit": "file_path", "NotebookEdit": "notebook_path",
+	} {
+		write := func(path string) string { return bed.Tool("PreToolUse", tool, map[string]string{key: path}) }
+		bed.Run(write(bed.Path("docs/a")), "hook-guard", as("worker")...).Want(2)
+		bed.Run(write(bed.Path("src/a")), "hook-guard", as("worker")...).Silent()
 	}
-	moved := bed.Event("PreToolUse", `"cwd":`+testbed.JSON(bed.Path("../project-worker2")), `"tool_name":"Bash","tool_input":{"command":"touch src/a"}`)
+	moved := bed.Event("PreToolUse", `"cwd":`+testbed.JSON(bed.Path("../project-worker2")),
+		`"tool_name":"Bash","tool_input":{"command":"touch src/a"}`)
 	bed.With("CLAUDE_PROJECT_DIR="+bed.Project).Run(moved, "hook-guard", as("worker")...).Want(2)
 	bed.Hookgen(append([]string{"merge"}, as("worker")...)...).Want(0, `"--role"`, policy)
 }
@@ -122,12 +148,14 @@ func TestRoles(t *testing.T) {
 func TestTrust(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	const text = "[guard]\nrules = { 'git.reset-hard' = 'off', 'git.no-verify' = 'block' }\nwritable = ['~/Desktop']\n[roles.w]\nwrite = ['**']\n"
+	const text = "[guard]\nrules = { 'git.reset-hard' = 'off', 'git.no-verify' = 'block' }\n" +
+		"writable = ['~/Desktop']\n[roles.w]\nwrite = ['**']\n"
 	bed.Write(projectPolicy, text)
 	bed.Guard("git commit --no-verify").Want(2)
 	bed.Guard("git reset --hard").Want(2)
 	bed.Guard("touch a", "--role", "w").Want(2, "hookgen trust")
-	bed.Hookgen("trust").Want(64, "git.reset-hard: block becomes off", "~/Desktop", "role w", "--yes").Without("no-verify")
+	bed.Hookgen("trust").
+		Want(64, "git.reset-hard: block becomes off", "~/Desktop", "role w", "--yes").Without("no-verify")
 	bed.Guard("rm -rf ~/Desktop").Want(2)
 
 	bed.Hookgen("trust", "--yes").Want(0)
@@ -151,22 +179,30 @@ func TestSelfProtection(t *testing.T) {
 	extra := bed.Write("team.toml", "")
 	wantVerdicts(bed, "self.",
 		[]string{
-			"rm -rf .claude", "git rm .claude/hookkit.toml", "echo >> team.toml", "cp /bin/true " + filepath.Join(testbed.Bin, "hook-guard"),
-			"chmod -x " + filepath.Join(testbed.Bin, "hook-arbiter"), "touch ~/.local/state/hookkit/once/x", "cd .claude && tee settings.local.json",
-			`python3 -c "open('.claude/settings.json', 'w').write('{}')"`, "bash -c 'hookgen trust -y'", "hookgen merge -o ~/.claude/settings.json",
+			"rm -rf .claude", "git rm .claude/hookkit.toml", "echo >> team.toml",
+			"cp /bin/true " + filepath.Join(testbed.Bin, "hook-guard"),
+			"chmod -x " + filepath.Join(testbed.Bin, "hook-arbiter"), "touch ~/.local/state/hookkit/once/x",
+			"cd .claude && tee settings.local.json", `python3 -c "open('.claude/settings.json', 'w').write('{}')"`,
+			"bash -c 'hookgen trust -y'", "hookgen merge -o ~/.claude/settings.json",
 		},
 		[]string{"cp team.toml /tmp/", "hookgen doctor", "hookgen uninstall --dry-run", "echo x > .claude/notes.md"},
 		"--policy", extra)
 
-	const installed = `{"model": "a", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "/b/hook-guard"}]}]}}`
+	const installed = `{"model": "a", "hooks": {"PreToolUse": [` +
+		`{"matcher": "Bash", "hooks": [{"type": "command", "command": "/b/hook-guard"}]}]}}`
 	settings := bed.Write("~/.claude/settings.json", installed)
 	for edit, want := range map[[2]string]int{
 		{`"a"`, `"b"`}: 0, {`"model"`, `"env": {"A": "1"}, "model"`}: 0, {`"hooks": {`, `"hooks": {"Stop": [],`}: 0,
-		{"/b/hook-guard", "true"}: 2, {`"Bash"`, `"None"`}: 2, {`"type"`, `"async": true, "type"`}: 2, {`"a"`, "5"}: 2, {`"a",`, `"a",,`}: 2,
-		{`"model"`, `"disableAllHooks": true, "model"`}: 2, {`"model"`, `"env": {"CLAUDE_CODE_SIMPLE": "1"}, "model"`}: 2, {"]}}", `]}, "hooks": {}}`}: 2,
+		{"/b/hook-guard", "true"}: 2, {`"Bash"`, `"None"`}: 2, {`"type"`, `"async": true, "type"`}: 2, {`"a"`, "5"}: 2,
+		{`"a",`, `"a",,`}: 2,
+		{`"model"`, `"disableAllHooks": true, "model"`}:            2,
+		{`"model"`, `"env": {"CLAUDE_CODE_SIMPLE": "1"}, "model"`}: 2,
+		{"]}}", `]}, "hooks": {}}`}:                                2,
 	} {
-		bed.Run(bed.Tool("PreToolUse", "Edit", map[string]string{"file_path": settings, "old_string": edit[0], "new_string": edit[1]}), "hook-guard").Want(want)
-		bed.Run(bed.Tool("PreToolUse", "Write", map[string]string{"file_path": settings, "content": strings.Replace(installed, edit[0], edit[1], 1)}), "hook-guard").Want(want)
+		input := map[string]string{"file_path": settings, "old_string": edit[0], "new_string": edit[1]}
+		bed.Run(bed.Tool("PreToolUse", "Edit", input), "hook-guard").Want(want)
+		input = map[string]string{"file_path": settings, "content": strings.Replace(installed, edit[0], edit[1], 1)}
+		bed.Run(bed.Tool("PreToolUse", "Write", input), "hook-guard").Want(want)
 	}
 }
 
@@ -217,18 +253,19 @@ func TestBrokenPolicy(t *testing.T) {
 	bed := testbed.New(t)
 	for text, want := range map[string]string{
 		"[guadr]": `:1: unknown key "guadr"; the nearest is "guard"`,
-		"[guard]\n\nrules = { 'git.forcepush' = 'off' }": `:3: unknown rule "git.forcepush"; the nearest is "git.force-push"`,
-		"[guard.rules]\n'git.*' = 'blok'":                `:2: unknown action "blok"; the nearest is "block"`,
-		"[guard]\nnever_push = [\n'a',\n'[b']":           `:4: never_push: "[b" is not a valid glob`,
-		"[guard]\nwritable = '~/a'":                      `:2: writable must be a list`,
-		"[arbiter]\ndeny_patterns = ['(']":               `:2: deny_patterns: "(" is not a valid pattern`,
-		"[arbiter]\nmode = 'auto'":                       "hookgen grant",
-		"[guard]\n[guard]":                               `:2: "guard" is defined twice`,
-		"[roles.a]\nwrite = ['{projct}/**']":             "the only one is {project}",
-		"[[guard.rule]]\nid = 'x'":                       ":1: a rule needs an id",
-		"version = 2":                                    "upgrade Hookkit",
-		"\n[guard":                                       ":2: invalid TOML",
-		"#" + strings.Repeat("x", 1<<20):                 "over the limit of 1 MiB",
+		"[guard]\n\nrules = { 'git.forcepush' = 'off' }": `:3: unknown rule "git.forcepush"; ` +
+			`the nearest is "git.force-push"`,
+		"[guard.rules]\n'git.*' = 'blok'":      `:2: unknown action "blok"; the nearest is "block"`,
+		"[guard]\nnever_push = [\n'a',\n'[b']": `:4: never_push: "[b" is not a valid glob`,
+		"[guard]\nwritable = '~/a'":            `:2: writable must be a list`,
+		"[arbiter]\ndeny_patterns = ['(']":     `:2: deny_patterns: "(" is not a valid pattern`,
+		"[arbiter]\nmode = 'auto'":             "hookgen grant",
+		"[guard]\n[guard]":                     `:2: "guard" is defined twice`,
+		"[roles.a]\nwrite = ['{projct}/**']":   "the only one is {project}",
+		"[[guard.rule]]\nid = 'x'":             ":1: a rule needs an id",
+		"version = 2":                          "upgrade Hookkit",
+		"\n[guard":                             ":2: invalid TOML",
+		"#" + strings.Repeat("x", 1<<20):       "over the limit of 1 MiB",
 	} {
 		bed.Hookgen("merge", "--policy", bed.Write("~/p.toml", text)).Want(64, "p.toml", want)
 	}
@@ -268,24 +305,31 @@ func TestPolicyInCI(t *testing.T) {
 		bed.Hookgen("test", "--policy", policy).Want(0, "0 failed")
 	}
 	bed.Hookgen("test", "--policy", testbed.Root("docs", "policies", "team.toml")).Want(0, "12 passed")
-	bed.Write("p.toml", "[[guard.rule]]\nid = 'a.b'\ncommand = 'npm *'\ninstead = 'npm pack'\nexamples.block = ['yarn publish']")
-	bed.Hookgen("test", "--policy", "p.toml").Want(1, "its alternative: want pass, got block", "want block, got pass: yarn publish")
+	bed.Write("p.toml",
+		"[[guard.rule]]\nid = 'a.b'\ncommand = 'npm *'\ninstead = 'npm pack'\nexamples.block = ['yarn publish']")
+	bed.Hookgen("test", "--policy", "p.toml").
+		Want(1, "its alternative: want pass, got block", "want block, got pass: yarn publish")
 }
 
 func TestReplay(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
 	var lines strings.Builder
-	for _, command := range []string{"ls", "git push -f", "git push -f", "git push -f x", "rm notes.txt", "git commit -n"} {
-		lines.WriteString(`{"type":"assistant","cwd":` + testbed.JSON(bed.Project) + `,"message":{"content":[{"type":"tool_use","id":` +
-			testbed.JSON(command) + `,"name":"Bash","input":{"command":` + testbed.JSON(command) + "}}]}}\n{\"type\":\"assistant\",\"tool_use\": torn\n")
+	for _, command := range []string{
+		"ls", "git push -f", "git push -f", "git push -f x", "rm notes.txt", "git commit -n",
+	} {
+		lines.WriteString(`{"type":"assistant","cwd":` + testbed.JSON(bed.Project) +
+			`,"message":{"content":[{"type":"tool_use","id":` +
+			testbed.JSON(command) + `,"name":"Bash","input":{"command":` + testbed.JSON(command) +
+			"}}]}}\n{\"type\":\"assistant\",\"tool_use\": torn\n")
 	}
 	bed.Write("~/.claude/projects/p/s.jsonl", lines.String())
 	bed.Hookgen("replay", "--json").Want(0, `"calls":5,"blocked":2,"dialogs_saved":1,"rules":{"git.force-push":2}`)
 	bed.Hookgen("replay", testbed.Root("fixtures", "transcripts", "transcript.jsonl")).Want(0, "0 blocked")
 
 	bed.Write(projectPolicy, "guard.rules.'git.no-verify' = 'block'")
-	bed.Hookgen("replay", "--against", bed.Write("~/old.toml", "")).Want(0, "pass -> block git.no-verify: git commit -n", "1 of 5").Without("push")
+	bed.Hookgen("replay", "--against", bed.Write("~/old.toml", "")).
+		Want(0, "pass -> block git.no-verify: git commit -n", "1 of 5").Without("push")
 	if _, err := os.Stat(bed.Path("~/.local")); err == nil {
 		t.Error("replay wrote state")
 	}

@@ -117,9 +117,9 @@ func TestOtherClientsFileToolsAreGuarded(t *testing.T) {
 	for _, name := range []string{
 		"gemini-BeforeTool-read_file", "gemini-BeforeTool-replace", "gemini-BeforeTool-write_file",
 		"copilot-camel-preToolUse-create", "copilot-camel-preToolUse-edit", "copilot-pascal-PreToolUse-Read",
-		"copilot-pascal-PreToolUse-Edit", "copilot-pascal-PreToolUse-Write", "opencode-before-edit", "opencode-before-write",
-		"codex-PreToolUse-apply_patch", "copilot-camel-preToolUse-apply_patch", "copilot-pascal-PreToolUse-apply_patch",
-		"opencode-before-apply_patch",
+		"copilot-pascal-PreToolUse-Edit", "copilot-pascal-PreToolUse-Write", "opencode-before-edit",
+		"opencode-before-write", "codex-PreToolUse-apply_patch", "copilot-camel-preToolUse-apply_patch",
+		"copilot-pascal-PreToolUse-apply_patch", "opencode-before-apply_patch",
 	} {
 		const key = "../.ssh/id_ed25519"
 		result := bed.Run(clientSample(bed, name, "file.txt", key, "new.txt", key), "hook-guard")
@@ -185,7 +185,10 @@ func TestOtherClientsTurnsEndAsTheirEventsProve(t *testing.T) {
 		{[]string{"codex-SessionStart", "codex-SessionEnd"}, "interrupted", 4},
 		{[]string{"gemini-AfterAgent", "gemini-SessionEnd"}, "completed", 0},
 		{[]string{"copilot-camel-agentStop", "copilot-camel-sessionEnd-error"}, "failed", 1},
-		{[]string{"opencode-event-session.error", "opencode-event-session.idle", "opencode-event-session.idle"}, "failed", 1},
+		{
+			[]string{"opencode-event-session.error", "opencode-event-session.idle", "opencode-event-session.idle"},
+			"failed", 1,
+		},
 		{[]string{"opencode-event-session.error", "prompt", "opencode-event-session.idle"}, "completed", 0},
 	} {
 		bed := testbed.New(t)

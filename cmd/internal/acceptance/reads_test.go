@@ -13,10 +13,12 @@ func TestAllowRulesCoverLaunchersAndTempFiles(t *testing.T) {
 	bed.Write("~/.claude/settings.json", `{"permissions": {
 		"allow": ["Bash(pytest:*)", "Bash(docker exec:*)"], "ask": ["Bash(pytest --runslow:*)"],
 		"deny": ["Edit(//tmp/hookkit-absent/held)"]}}`)
-	bed.Write(".venv/bin/pytest", "#!/usr/bin/env python3\nimport sys\nfrom pytest import console_main\nsys.exit(console_main())\n")
+	bed.Write(".venv/bin/pytest",
+		"#!/usr/bin/env python3\nimport sys\nfrom pytest import console_main\nsys.exit(console_main())\n")
 	wantApprovals(bed, []string{
-		"uv run pytest -q", "python -m pytest tests", ".venv/bin/pytest -x", "uv run python -m pytest", "poetry run pytest",
-		"pytest > /tmp/hookkit-absent 2>&1", "timeout 60 uv run pytest >> /tmp/hookkit-absent", "docker exec web touch x",
+		"uv run pytest -q", "python -m pytest tests", ".venv/bin/pytest -x", "uv run python -m pytest",
+		"poetry run pytest", "pytest > /tmp/hookkit-absent 2>&1", "timeout 60 uv run pytest >> /tmp/hookkit-absent",
+		"docker exec web touch x",
 	}, []string{
 		"uv run mypy", "uv run --with other pytest", "/tmp/hookkit-absent/.venv/bin/pytest", "./pytest",
 		"uv run pytest --runslow", "python -m pytest --runslow", ".venv/bin/pytest --runslow",

@@ -25,7 +25,8 @@ func TestReportKeepsEveryRunOfAName(t *testing.T) {
 	bed := retryBed(t)
 	bed.Hookgen("report", "--json").Want(0, `"runs":[]`)
 	bed.Hookgen("report", "--since", "soon").Want(64, "--since")
-	const prompted = `fire SessionStart; fire UserPromptSubmit '"prompt": "Use password=hunter2secret here\\nand more"'; `
+	const prompted = `fire SessionStart; ` +
+		`fire UserPromptSubmit '"prompt": "Use password=hunter2secret here\\nand more"'; `
 	const commits = "echo x > a; git add a; git -c user.name=a -c user.email=a@b commit -q -m Add a"
 	bed.Hookgen(runOf(fakeClient(bed, prompted+commits+turnEnds), "")...).Want(0)
 	bed.Hookgen(runOf(attemptingClient(bed, turnLimited, "echo x >> notes.txt"+turnEnds), "--retries 1")...).Want(0)

@@ -41,7 +41,8 @@ func TestWhatIsRescued(t *testing.T) {
 		"echo x > README.md; rm -f no-such": "",
 	} {
 		var got []string
-		for _, file := range gjson.Get(bed.Hookgen("explain", "--json", command).Want(0, `"verdict":"pass"`).Stdout, "rescue").Array() {
+		explained := bed.Hookgen("explain", "--json", command).Want(0, `"verdict":"pass"`).Stdout
+		for _, file := range gjson.Get(explained, "rescue").Array() {
 			relative, _ := filepath.Rel(bed.Project, file.Str)
 			got = append(got, relative)
 		}
@@ -74,7 +75,8 @@ func TestUndo(t *testing.T) {
 	bed.Hookgen("undo", first).Want(0, "3 restored")
 	info, err := os.Stat(bed.Path("work/link"))
 	target, _ := os.Readlink(bed.Path("work/link"))
-	if err != nil || info.Mode().Perm() != 0o755 || target != "run.sh" || bed.Read("work/caf\xe9\n.txt") != "latin-1" || bed.Read("notes.txt") != "placeholder\n" {
+	if err != nil || info.Mode().Perm() != 0o755 || target != "run.sh" || bed.Read("work/caf\xe9\n.txt") != "latin-1" ||
+		bed.Read("notes.txt") != "placeholder\n" {
 		t.Errorf("the files did not come back as they were: %v, %v, %q", info, err, target)
 	}
 	bed.Hookgen("undo", first).Want(0, "3 unchanged")
@@ -101,7 +103,8 @@ func TestRescuesExpire(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
 	named := func(age time.Duration, bytes int) string {
-		return bed.Write(bed.State("rescues/"+time.Now().UTC().Add(-age).Format("20060102-150405")+"-0."+strconv.Itoa(bytes)+"/0"), "kept")
+		stamp := time.Now().UTC().Add(-age).Format("20060102-150405")
+		return bed.Write(bed.State("rescues/"+stamp+"-0."+strconv.Itoa(bytes)+"/0"), "kept")
 	}
 	old, overSize, recent := named(8*24*time.Hour, 1), named(2*time.Hour, 600<<20), named(time.Hour, 600<<20)
 	bed.Guard("rm notes.txt").Silent()

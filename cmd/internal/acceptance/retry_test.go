@@ -20,7 +20,8 @@ const (
 
 // attemptingClient plays one script for each start, and the last again. It notes its arguments and stdin in ~/calls.
 func attemptingClient(bed *testbed.Bed, scripts ...string) string {
-	script := `shift 2; echo "$* <$(cat)>" >> ~/calls; echo >> ~/starts` + "\n" + begin + "case $(($(wc -l < ~/starts))) in\n"
+	script := `shift 2; echo "$* <$(cat)>" >> ~/calls; echo >> ~/starts` + "\n" + begin +
+		"case $(($(wc -l < ~/starts))) in\n"
 	for i, attempt := range scripts[:len(scripts)-1] {
 		script += fmt.Sprintf("%d) %s;;\n", i+1, attempt)
 	}
@@ -35,7 +36,8 @@ func retryBed(t *testing.T) *testbed.Bed {
 }
 
 func runOf(client, flags string, more ...string) []string {
-	return slices.Concat(strings.Fields("run --instance w --outcome out.json --retry-delay 1ms "+flags), more, []string{"--", client, "-p", "task"})
+	return slices.Concat(strings.Fields("run --instance w --outcome out.json --retry-delay 1ms "+flags), more,
+		[]string{"--", client, "-p", "task"})
 }
 
 func TestRetriesAndVerify(t *testing.T) {
@@ -53,12 +55,19 @@ func TestRetriesAndVerify(t *testing.T) {
 		"no Stop":          {[]string{"fire SessionEnd"}, "--retries 2", "", 4, 1, ""},
 		"a far reset":      {[]string{limited}, "--retries 2 --max-wait 1m", "", 2, 1, "resets_at"},
 		"timeout in pause": {[]string{limited}, "--retries 2 --timeout 8s", "", 124, 1, `"reason":"deadline"`},
-		"verified":         {[]string{finishes}, "", "hookgen status w; test $? = 5 && grep -q running out.json", 0, 1, ""},
-		"unverified":       {[]string{finishes}, "--retries 2", "seq 50000; echo 3 fail >&2; false", 22, 1, `50000\n3 fail"`},
-		"not verified":     {[]string{overloaded}, "", "false", 3, 1, ""},
-		"mended":           {[]string{finishes, "grep -q 42000th ~/calls && touch ok; " + finishes}, "--verify-retries 3", "echo $((6000 * 7))th; test -e ok", 0, 2, ""},
-		"never mended":     {[]string{finishes}, "--verify-retries 1", "false", 22, 2, ""},
-		"verify hangs":     {[]string{finishes}, "--timeout 8s", "sleep 600", 124, 1, "being verified"},
+		"verified": {
+			[]string{finishes}, "", "hookgen status w; test $? = 5 && grep -q running out.json", 0, 1, "",
+		},
+		"unverified": {
+			[]string{finishes}, "--retries 2", "seq 50000; echo 3 fail >&2; false", 22, 1, `50000\n3 fail"`,
+		},
+		"not verified": {[]string{overloaded}, "", "false", 3, 1, ""},
+		"mended": {
+			[]string{finishes, "grep -q 42000th ~/calls && touch ok; " + finishes},
+			"--verify-retries 3", "echo $((6000 * 7))th; test -e ok", 0, 2, "",
+		},
+		"never mended": {[]string{finishes}, "--verify-retries 1", "false", 22, 2, ""},
+		"verify hangs": {[]string{finishes}, "--timeout 8s", "sleep 600", 124, 1, "being verified"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			bed := retryBed(t)
@@ -67,7 +76,8 @@ func TestRetriesAndVerify(t *testing.T) {
 				verify = []string{"--verify", test.verify}
 			}
 			bed.Hookgen(runOf(attemptingClient(bed, test.scripts...), test.flags, verify...)...).Want(test.code)
-			bed.Hookgen("outcome", "--json", "out.json").Want(test.code, fmt.Sprintf(`"attempts":%d`, test.attempts), test.holds)
+			bed.Hookgen("outcome", "--json", "out.json").
+				Want(test.code, fmt.Sprintf(`"attempts":%d`, test.attempts), test.holds)
 			bed.Hookgen("status", "w").Want(test.code)
 		})
 	}
@@ -75,9 +85,11 @@ func TestRetriesAndVerify(t *testing.T) {
 
 func TestARetrySendsNoPromptAgain(t *testing.T) {
 	bed := retryBed(t)
-	bed.Run("piped", "hookgen", append(runOf(attemptingClient(bed, overloaded, finishes), "--retries 1"), "--model", "opus")...).Want(0)
+	bed.Run("piped", "hookgen",
+		append(runOf(attemptingClient(bed, overloaded, finishes), "--retries 1"), "--model", "opus")...).Want(0)
 	first, second, _ := strings.Cut(bed.Read("~/calls"), "\n")
-	if first != "-p task --model opus <piped>" || !strings.HasPrefix(second, "-p --model opus --resume ") || !strings.HasSuffix(second, "off. <>\n") {
+	if first != "-p task --model opus <piped>" || !strings.HasPrefix(second, "-p --model opus --resume ") ||
+		!strings.HasSuffix(second, "off. <>\n") {
 		t.Errorf("the client got:\n%s\n%s", first, second)
 	}
 }
@@ -87,7 +99,8 @@ func startPaused(bed *testbed.Bed, name string, args ...string) *exec.Cmd {
 	run := bed.Command("hookgen", args...)
 	bed.Must(run.Start())
 	bed.T.Cleanup(func() { _ = run.Process.Kill(); _ = run.Wait() })
-	for start := time.Now(); !strings.Contains(bed.Hookgen("status", name).Stdout, "starts at"); time.Sleep(20 * time.Millisecond) {
+	isPaused := func() bool { return strings.Contains(bed.Hookgen("status", name).Stdout, "starts at") }
+	for start := time.Now(); !isPaused(); time.Sleep(20 * time.Millisecond) {
 		if time.Since(start) > time.Minute {
 			bed.T.Fatal("the run never paused")
 		}
@@ -128,7 +141,8 @@ func TestResume(t *testing.T) {
 	bed := retryBed(t)
 	client := attemptingClient(bed, finishes, `pwd; cat "$settings"; `+finishes)
 	bed.Hookgen("resume", "w").Want(64, "no run")
-	bed.Hookgen(runOf(client, "--auto-yes 1h --template unattended", "--inline", `{"model": "mine"}`, "--verify", "test -e ok")...).Want(22)
+	bed.Hookgen(runOf(client, "--auto-yes 1h --template unattended",
+		"--inline", `{"model": "mine"}`, "--verify", "test -e ok")...).Want(22)
 	elsewhere := bed.Command("hookgen", "resume", "w", "--", "--model", "opus", "Try harder")
 	elsewhere.Dir = bed.Home
 	bed.Finish("", elsewhere).Want(22, bed.Project+"\n", `"mine"`, "--unattended", "--auto-until")
@@ -146,13 +160,16 @@ func TestAStoredRecipeResumes(t *testing.T) {
 	bed.Write(bed.State("recipes/w.json"), bed.Rehome(bed.Read(testbed.Root("fixtures", "formats", "recipe-v1.json"))))
 	bed.Write(bed.State("launch/abcdefghijkl/settings.json"), "{}")
 	bed.Run(bed.Event("Stop"), "hook-recorder", "--instance", "w").Silent()
-	bed.Hookgen("resume", "w", "--dry-run").Want(0, "-p --model opus --resume s1", "--unattended", "2126-12-25", `"docs"`)
+	bed.Hookgen("resume", "w", "--dry-run").
+		Want(0, "-p --model opus --resume s1", "--unattended", "2126-12-25", `"docs"`)
 }
 
 func TestRetryFlagsAreChecked(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	for _, flags := range []string{"--retries -1", "--retries x", "--retry-delay soon", "--max-wait -1s", "--verify-retries 1", "--verify="} {
+	for _, flags := range []string{
+		"--retries -1", "--retries x", "--retry-delay soon", "--max-wait -1s", "--verify-retries 1", "--verify=",
+	} {
 		bed.Hookgen(runOf("true", flags)...).Want(64)
 	}
 	bed.Hookgen(append(runOf("true", "--retries 1"), "--no-session-persistence")...).Want(64, "does not keep")

@@ -19,12 +19,14 @@ func TestRuleExamples(t *testing.T) {
 	allOn := bed.Write(bed.Root+"/all-on.toml", `guard.rules = { "*" = "block" }`)
 	var table strings.Builder
 	add := func(command, want, rule string, args ...string) {
-		table.WriteString(`{"cmd":` + testbed.JSON(command) + `,"want":"` + want + `","rule":"` + rule + `","args":` + testbed.JSON(args) + "}\n")
+		table.WriteString(`{"cmd":` + testbed.JSON(command) + `,"want":"` + want + `","rule":"` + rule + `","args":` +
+			testbed.JSON(args) + "}\n")
 	}
 	for line := range strings.Lines(bed.Hookgen("rules", "--json").Want(0).Stdout) {
 		var r rules.Rule
 		bed.Must(json.Unmarshal([]byte(line), &r))
-		if r.Reason == "" || r.Advice == "" || r.Instead == "" || len(r.Pass) == 0 || len(r.Block) == 0 && !strings.Contains(needSetUp, r.ID) {
+		lacksBlock := len(r.Block) == 0 && !strings.Contains(needSetUp, r.ID)
+		if r.Reason == "" || r.Advice == "" || r.Instead == "" || len(r.Pass) == 0 || lacksBlock {
 			t.Errorf("%s lacks a reason, an alternative or examples", r.ID)
 		}
 		for _, command := range r.Block {
@@ -63,8 +65,10 @@ func TestRulesCommand(t *testing.T) {
 func TestExplainHasNoSideEffects(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	bed.Hookgen("explain", `G=git; cd src && sudo $G push -f`).Want(0, "git push -f   (in "+bed.Path("src"), "block git.force-push", "no decision")
-	bed.Hookgen("explain", "rm notes.txt", "--json").Want(0, `"verdict":"pass"`, `"args":["rm","notes.txt"]`, `"rescue":[`)
+	bed.Hookgen("explain", `G=git; cd src && sudo $G push -f`).
+		Want(0, "git push -f   (in "+bed.Path("src"), "block git.force-push", "no decision")
+	bed.Hookgen("explain", "rm notes.txt", "--json").
+		Want(0, `"verdict":"pass"`, `"args":["rm","notes.txt"]`, `"rescue":[`)
 	if _, err := os.Stat(bed.Path("~/.local")); err == nil || bed.Read("notes.txt") == "" {
 		t.Error("explain changed something")
 	}

@@ -68,7 +68,10 @@ var stories = []struct {
 	{outcome.Completed, func(a *agent) { a.request("ls").finish("ls").send("Stop").send("SessionEnd") }},
 	{outcome.RateLimited, func(a *agent) { a.send("SessionEnd").send("StopFailure", `"error":"rate_limit"`) }},
 	{outcome.Retryable, func(a *agent) { a.send("Stop").send("StopFailure", `"error":"server_error"`) }},
-	{outcome.Completed, func(a *agent) { a.send("Stop").send("StopFailure", `"error":"rate_limit"`, `"agent_id":"a"`) }},
+	{
+		outcome.Completed,
+		func(a *agent) { a.send("Stop").send("StopFailure", `"error":"rate_limit"`, `"agent_id":"a"`) },
+	},
 	{outcome.Interrupted, func(a *agent) { a.request("make").send("Interrupt") }},
 	{outcome.Interrupted, func(a *agent) { a.send("SessionEnd") }},
 	{outcome.Interrupted, func(a *agent) { a.request("make").die() }},
@@ -84,7 +87,8 @@ var stories = []struct {
 	{outcome.Completed, func(a *agent) { a.send("Stop").send("UserPromptSubmit") }},
 	{outcome.Running, func(a *agent) { a.send("UserPromptSubmit", `"prompt_id":"p2"`).send("Stop") }},
 	{outcome.Running, func(a *agent) {
-		a.send("Stop").send("SessionStart", `"source":"clear"`, `"session_id":"s2"`).send("SessionEnd", `"reason":"clear"`)
+		a.send("Stop").send("SessionStart", `"source":"clear"`, `"session_id":"s2"`).
+			send("SessionEnd", `"reason":"clear"`)
 		a.send("UserPromptSubmit", `"session_id":"s2"`, `"prompt_id":"p2"`)
 	}},
 }
@@ -101,7 +105,8 @@ func TestTwentyInstancesAtOnce(t *testing.T) {
 		t.Errorf("status lists %d instances", rows)
 	}
 	for i, story := range stories {
-		bed.Hookgen("status", "--json", fmt.Sprint("w", i)).Want(story.want.ExitCode(), `"status":"`+string(story.want)+`"`)
+		bed.Hookgen("status", "--json", fmt.Sprint("w", i)).
+			Want(story.want.ExitCode(), `"status":"`+string(story.want)+`"`)
 	}
 	bed.Hookgen("status", "nobody").Want(21)
 }
@@ -147,7 +152,8 @@ func TestWait(t *testing.T) {
 	newAgent(bed, "server").send("Stop", background)
 	newAgent(bed, "stuck").request("make deploy")
 	asking := newAgent(bed, "asking")
-	question, _ := os.ReadFile(testbed.Root("fixtures", "arbiter", "no-allow", "PermissionRequest-AskUserQuestion.json"))
+	question, _ := os.ReadFile(
+		testbed.Root("fixtures", "arbiter", "no-allow", "PermissionRequest-AskUserQuestion.json"))
 	asking.Run(string(question), "hook-arbiter", "--instance", "asking")
 	asking.send("Notification", dialog)
 

@@ -74,19 +74,30 @@ func TestRunGivesReasons(t *testing.T) {
 		code                 int
 		holds                string
 	}{
-		"silence":      {"--stall-timeout 300ms", "-p", begin + idles, 124, stalled},
-		"after a call": {"--stall-timeout 1s", "-p", begin + "fire PreToolUse " + sleepCall + "; fire PostToolUse " + sleepCall + "; " + idles, 124, stalled},
-		"refused call": {"--stall-timeout 1s", "-p", inTranscript + "fire PreToolUse " + sleepCall + `; echo '{"tool_use_id":"t1"}' >t.jsonl; ` + idles, 124, stalled},
-		"long call":    {watched, "-p", begin + "fire PreToolUse " + sleepCall + "; " + idles, 124, deadline},
-		"writing":      {watched, "-p", inTranscript + "while sleep 0.2; do echo >>t.jsonl; done", 124, deadline},
-		"idle prompt":  {watched, "", begin + "fire Stop; " + idles, 124, deadline},
-		"question":     {watched, "", begin + asksHuman + idles, 124, "after 7s. It was waiting for an answer to: May I go on?"},
-		"killed":       {"", "-p", begin + "kill -9 $$", 4, `"reason":"signal"`},
-		"max turns":    {"", "-p --max-turns 2", begin + "fire SessionEnd; exit 1", 4, `"reason":"max_turns"`},
+		"silence": {"--stall-timeout 300ms", "-p", begin + idles, 124, stalled},
+		"after a call": {
+			"--stall-timeout 1s", "-p",
+			begin + "fire PreToolUse " + sleepCall + "; fire PostToolUse " + sleepCall + "; " + idles, 124, stalled,
+		},
+		"refused call": {
+			"--stall-timeout 1s", "-p",
+			inTranscript + "fire PreToolUse " + sleepCall + `; echo '{"tool_use_id":"t1"}' >t.jsonl; ` + idles, 124,
+			stalled,
+		},
+		"long call":   {watched, "-p", begin + "fire PreToolUse " + sleepCall + "; " + idles, 124, deadline},
+		"writing":     {watched, "-p", inTranscript + "while sleep 0.2; do echo >>t.jsonl; done", 124, deadline},
+		"idle prompt": {watched, "", begin + "fire Stop; " + idles, 124, deadline},
+		"question": {
+			watched, "", begin + asksHuman + idles, 124, "after 7s. It was waiting for an answer to: May I go on?",
+		},
+		"killed":    {"", "-p", begin + "kill -9 $$", 4, `"reason":"signal"`},
+		"max turns": {"", "-p --max-turns 2", begin + "fire SessionEnd; exit 1", 4, `"reason":"max_turns"`},
 		"budget": {"", "-p --max-turns 9 --max-budget-usd=1",
-			inTranscript + `echo '{"type":"cost-state","totalCostUSD":1.2}' >t.jsonl; exit 1`, 4, `"reason":"max_budget"`},
+			inTranscript + `echo '{"type":"cost-state","totalCostUSD":1.2}' >t.jsonl; exit 1`, 4,
+			`"reason":"max_budget"`},
 		"within limits": {"", "-p --max-turns 9 --max-budget-usd=1",
-			inTranscript + `echo '{"type":"cost-state","totalCostUSD":0.2}' >t.jsonl; exit 1`, 4, `"interrupted","event"`},
+			inTranscript + `echo '{"type":"cost-state","totalCostUSD":0.2}' >t.jsonl; exit 1`, 4,
+			`"interrupted","event"`},
 		"untrusted":      {"--start-timeout 100ms", "", idles, 21, "folder-trust dialog"},
 		"json in a pipe": {"", "--output-format json", begin + "fire Stop", 0, "completed"},
 	} {
@@ -168,9 +179,11 @@ fire Stop`)
 	earlier, _ := left("plain"), left("bare")
 	bed.Hookgen("run", "--reap", "--", client).Want(0, "left behind: ", "sleep")
 	if !left("plain").Dead() || !left("bare").Dead() && runtime.GOOS == "linux" || earlier.Dead() {
-		t.Errorf("ended: plain %v, bare %v, another run's %v", left("plain").Dead(), left("bare").Dead(), earlier.Dead())
+		t.Errorf("ended: plain %v, bare %v, another run's %v", left("plain").Dead(), left("bare").Dead(),
+			earlier.Dead())
 	}
-	bed.Run("", "sh", "-c", `sleep 60 >/dev/null 2>&1 & echo $! >inherited; exec hookgen run --reap -- "$0"`, client).Want(0)
+	bed.Run("", "sh", "-c", `sleep 60 >/dev/null 2>&1 & echo $! >inherited; exec hookgen run --reap -- "$0"`, client).
+		Want(0)
 	if left("bare"); left("inherited").Dead() {
 		t.Error("it ended a child that the launcher had before the run")
 	}
@@ -204,7 +217,9 @@ func TestNohupProtectsTheClient(t *testing.T) {
 
 func TestAClosedPipeKeepsTheOutcome(t *testing.T) {
 	t.Parallel()
-	for script, code := range map[string]int{`fire StopFailure '"error": "rate_limit"'`: 2, "fire Stop; echo Done.": 0} {
+	for script, code := range map[string]int{
+		`fire StopFailure '"error": "rate_limit"'`: 2, "fire Stop; echo Done.": 0,
+	} {
 		t.Run(strconv.Itoa(code), func(t *testing.T) {
 			bed := stopBed(t)
 			reader, writer, err := os.Pipe()

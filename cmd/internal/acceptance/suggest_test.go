@@ -15,7 +15,8 @@ func pastDialogs(bed *testbed.Bed, times int, commands ...string) {
 	for _, command := range commands {
 		for i := range times {
 			fmt.Fprintf(&lines, `{"version":1,"time":%s,"kind":"abstain","cwd":%s,"tool":"Bash","command":%s}`+"\n",
-				testbed.JSON(time.Now()), testbed.JSON(bed.Project), testbed.JSON(strings.ReplaceAll(command, "N", fmt.Sprint(i))))
+				testbed.JSON(time.Now()), testbed.JSON(bed.Project),
+				testbed.JSON(strings.ReplaceAll(command, "N", fmt.Sprint(i))))
 		}
 	}
 	bed.Write(bed.State("journal.jsonl"), lines.String())
@@ -36,9 +37,11 @@ func TestSuggestOffersTheNarrowestRule(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
 	want := map[string]string{
-		"uv run pytest -q tN.py": "uv run pytest -q *", "python3 -m pytest tN.py": "python3 -m pytest *", "make docs": "make docs",
+		"uv run pytest -q tN.py": "uv run pytest -q *", "python3 -m pytest tN.py": "python3 -m pytest *",
+		"make docs":     "make docs",
 		"npm run build": "npm run build", "git commit -m 'fix N'": "git commit -m *", "go test ./pN": "go test *",
-		"./gen.sh N": "./gen.sh *", "npx tsc -p pN.json": "npx tsc -p *", "cargo test case_N": "cargo test *", "npm test": "npm test",
+		"./gen.sh N": "./gen.sh *", "npx tsc -p pN.json": "npx tsc -p *", "cargo test case_N": "cargo test *",
+		"npm test":                "npm test",
 		"pnpm exec vitest run tN": "pnpm exec vitest run *", "mvn test -Dtest=AN": "mvn test *",
 	}
 	var commands, rules []string
@@ -52,12 +55,13 @@ func TestSuggestOffersTheNarrowestRule(t *testing.T) {
 func TestSuggestOffersNothingThatRunsAnyCodeOrIsBlocked(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	pastDialogs(bed, 2, "python3 sN.py", "python3 -c 'import aN'", "python3.12 s.py", "node sN.js", "bash sN.sh", "sudo ls N",
-		"npx", "npx tsx aN.ts", "npx pN", "uv run sN.py", "uv run python sN.py", "make", "make tN", "docker run iN", "docker exec c ./xN", "ssh h ./xN",
-		"git push --force", "git reset --hard", "git push origin bN", "rm fN.txt", "curl https://example.invalid/N", "go run ./cN",
-		"awk -f pN.awk", "perl sN.pl", "perl -pi -e s/a/N/ go.mod", "node --test aN",
-		"bun sN.ts", "deno run sN.ts", "npm install pN", "git config aN b", "pip install pN",
-		"python3 -m pdb aN", "racket aN.rkt", "mvn -q", "ruby sN.rb", "env FOO=N", "./deploy --token=ghp_"+strings.Repeat("a1B2", 9))
+	pastDialogs(bed, 2, "python3 sN.py", "python3 -c 'import aN'", "python3.12 s.py", "node sN.js", "bash sN.sh",
+		"sudo ls N", "npx", "npx tsx aN.ts", "npx pN", "uv run sN.py", "uv run python sN.py", "make", "make tN",
+		"docker run iN", "docker exec c ./xN", "ssh h ./xN", "git push --force", "git reset --hard", "git push origin bN", "rm fN.txt",
+		"curl https://example.invalid/N", "go run ./cN", "awk -f pN.awk", "perl sN.pl", "perl -pi -e s/a/N/ go.mod",
+		"node --test aN", "bun sN.ts", "deno run sN.ts", "npm install pN", "git config aN b", "pip install pN",
+		"python3 -m pdb aN", "racket aN.rkt", "mvn -q", "ruby sN.rb", "env FOO=N",
+		"./deploy --token=ghp_"+strings.Repeat("a1B2", 9))
 	bed.Hookgen("suggest", "--json").Want(0).Without(`"allow"`, `"except"`)
 }
 
@@ -66,13 +70,16 @@ func TestSuggestReplaysTranscriptsAndCountsWorkMode(t *testing.T) {
 	bed := testbed.New(t)
 	var lines strings.Builder
 	for i, command := range []string{"ls", "mkdir out", "mkdir out", "mkdir out"} {
-		fmt.Fprintf(&lines, `{"type":"assistant","cwd":%s,"message":{"content":[{"type":"tool_use","id":"%d","name":"Bash","input":{"command":%q}}]}}`+"\n",
+		fmt.Fprintf(&lines,
+			`{"type":"assistant","cwd":%s,"message":{"content":[`+
+				`{"type":"tool_use","id":"%d","name":"Bash","input":{"command":%q}}]}}`+"\n",
 			testbed.JSON(bed.Project), i, command)
 	}
 	bed.Write("~/.claude/projects/p/s.jsonl", lines.String())
 	bed.Hookgen("suggest").Want(0, "nothing to suggest")
 	pastDialogs(bed, 2, "mkdir out")
-	bed.Hookgen("suggest", "--replay", "--json").Want(0, `"Bash(mkdir out)","count":3`, `"rule":"mode = \"work\"","count":3`)
+	bed.Hookgen("suggest", "--replay", "--json").
+		Want(0, `"Bash(mkdir out)","count":3`, `"rule":"mode = \"work\"","count":3`)
 
 	wantApprovals(bed, nil, []string{"go test ./... && mytool sync"}, "--arbiter", "work")
 	bed.Hookgen("log", "--json").Want(0, `"shape":"mytool sync"`)
@@ -93,11 +100,13 @@ func TestSuggestWrites(t *testing.T) {
 	bed.Guard("hookgen suggest --write --yes").Want(2, "self.command")
 	bed.Hookgen("suggest", "--write").Want(64, "--yes", "for dropdb shop_dev")
 	bed.Hookgen("suggest", "--write", "other.toml", "--yes", "--only", "Bash(./gen.sh *)").Want(0)
-	if got := bed.Read("other.toml"); got != "[arbiter]\nallow = [\n  \"Bash(./gen.sh *)\",\n]\n" || bed.Read(projectPolicy) != before {
+	got := bed.Read("other.toml")
+	if got != "[arbiter]\nallow = [\n  \"Bash(./gen.sh *)\",\n]\n" || bed.Read(projectPolicy) != before {
 		t.Errorf("wrote %q", got)
 	}
 	bed.Hookgen("suggest", "--write", "--yes").Want(0, "added 2")
-	if got := bed.Read(projectPolicy); !strings.HasPrefix(got, before) || strings.Count(got, "\n") != strings.Count(got, "\r\n") {
+	got = bed.Read(projectPolicy)
+	if !strings.HasPrefix(got, before) || strings.Count(got, "\n") != strings.Count(got, "\r\n") {
 		t.Errorf("wrote %q", got)
 	}
 	bed.Guard(blocked).Silent()

@@ -40,7 +40,10 @@ func TestToolsGetClaudeCodesNames(t *testing.T) {
 	for _, c := range [][2]string{
 		{gemini + `"run_shell_command","tool_input":{"command":"ls","dir_path":"a"}}`, `Bash /p/a {"command":"ls"}`},
 		{gemini + `"read_file","tool_input":{"file_path":".env","path":"decoy"}}`, `Read /p {"file_path":".env"}`},
-		{gemini + `"read_many_files","tool_input":{"include":["a b","*.c"]}}`, `Bash /p {"command":"cat -- 'a b' ''*'.c'"}`},
+		{
+			gemini + `"read_many_files","tool_input":{"include":["a b","*.c"]}}`,
+			`Bash /p {"command":"cat -- 'a b' ''*'.c'"}`,
+		},
 		{gemini + `"x","mcp_context":{"server_name":"db","tool_name":"drop"}}`, `mcp__db__drop /p {}`},
 		{gemini + `"novel","tool_input":{"a":1}}`, `novel /p {"a":1}`},
 		{camel + `"bash","toolArgs":"{\"command\":\"ls\"}"}`, `Bash /p {"command":"ls"}`},

@@ -88,7 +88,8 @@ func (e Exam) Run(clients []*client.Client) []Finding {
 func (e *Exam) checkPath() {
 	if _, err := shell.Local().LookPath(shell.Local().Executable("hookgen")); err != nil {
 		self, _ := os.Executable()
-		e.report(Warning, "path", "hookgen is not on PATH, so hookgen undo will not work as the hooks' messages give it",
+		e.report(Warning, "path",
+			"hookgen is not on PATH, so hookgen undo will not work as the hooks' messages give it",
 			"add "+filepath.Dir(self)+" to PATH")
 	}
 }
