@@ -82,6 +82,7 @@ func TestAStoredReceiptTakesBackTheFileAndItsFolder(t *testing.T) {
 	const settings = ".claude/settings.json"
 	for _, key := range []string{"installed", "replaced"} {
 		bed := testbed.New(t)
+		bed.Must(os.RemoveAll(bed.Path(".claude"))) // with a worktree in it, the folder would have to stay
 		receipt := receiptOf(bed, settings)
 		copySample(bed, testbed.Root("fixtures", "formats", "additions-v1", "receipt.json"), receipt)
 		bed.Write(settings, settingsIn(bed, receipt, key))

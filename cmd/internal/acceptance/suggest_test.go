@@ -38,10 +38,9 @@ func TestSuggestOffersTheNarrowestRule(t *testing.T) {
 	bed := testbed.New(t)
 	want := map[string]string{
 		"uv run pytest -q tN.py": "uv run pytest -q *", "python3 -m pytest tN.py": "python3 -m pytest *",
-		"make docs":     "make docs",
+		"make docs": "make docs", "npm test": "npm test",
 		"npm run build": "npm run build", "git commit -m 'fix N'": "git commit -m *", "go test ./pN": "go test *",
 		"./gen.sh N": "./gen.sh *", "npx tsc -p pN.json": "npx tsc -p *", "cargo test case_N": "cargo test *",
-		"npm test":                "npm test",
 		"pnpm exec vitest run tN": "pnpm exec vitest run *", "mvn test -Dtest=AN": "mvn test *",
 	}
 	var commands, rules []string
@@ -57,8 +56,9 @@ func TestSuggestOffersNothingThatRunsAnyCodeOrIsBlocked(t *testing.T) {
 	bed := testbed.New(t)
 	pastDialogs(bed, 2, "python3 sN.py", "python3 -c 'import aN'", "python3.12 s.py", "node sN.js", "bash sN.sh",
 		"sudo ls N", "npx", "npx tsx aN.ts", "npx pN", "uv run sN.py", "uv run python sN.py", "make", "make tN",
-		"docker run iN", "docker exec c ./xN", "ssh h ./xN", "git push --force", "git reset --hard", "git push origin bN", "rm fN.txt",
-		"curl https://example.invalid/N", "go run ./cN", "awk -f pN.awk", "perl sN.pl", "perl -pi -e s/a/N/ go.mod",
+		"docker run iN", "docker exec c ./xN", "ssh h ./xN", "git push --force", "git reset --hard",
+		"git push origin bN", "rm fN.txt", "curl https://example.invalid/N", "go run ./cN",
+		"awk -f pN.awk", "perl sN.pl", "perl -pi -e s/a/N/ go.mod",
 		"node --test aN", "bun sN.ts", "deno run sN.ts", "npm install pN", "git config aN b", "pip install pN",
 		"python3 -m pdb aN", "racket aN.rkt", "mvn -q", "ruby sN.rb", "env FOO=N",
 		"./deploy --token=ghp_"+strings.Repeat("a1B2", 9))
