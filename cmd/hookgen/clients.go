@@ -18,7 +18,7 @@ import (
 const allClients = "all"
 
 func clientFlag() cli.Flag {
-	return &cli.StringFlag{Name: "client", Value: client.Claude.Name, Usage: "the agent's `NAME`: " + clientChoices()}
+	return flagWithDefault("client", client.Claude.Name, "the agent's `NAME`: "+clientChoices())
 }
 
 func clientChoices() string {
@@ -26,7 +26,7 @@ func clientChoices() string {
 	for _, each := range client.All() {
 		names = append(names, each.Name)
 	}
-	return strings.Join(names, ", ") + ", or all that are found here"
+	return strings.Join(names, ", ") + ", or all (for those found here)"
 }
 
 func chosenClients(c *cli.Context) ([]*client.Client, error) {

@@ -104,7 +104,8 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 		if x.keptFiles > loss.MaxFiles || x.keptBytes > loss.MaxBytes {
 			return fmt.Errorf("%s is over the limits of a rescue", e.File)
 		}
-		isOutput := !loss.AlwaysKept(x.Exact.Call, e) && place.BuildOutput(machine.Relative(x.places.Checkout(name), name))
+		inCheckout := machine.Relative(x.places.Checkout(name), name)
+		isOutput := !loss.AlwaysKept(x.Exact.Call, e) && place.BuildOutput(inCheckout)
 		if isOutput && (name != target.Path || !x.isTracked(name)) {
 			return fmt.Errorf("no rescue covers %s, which looks like a build's output", x.places.Show(name))
 		}
@@ -116,7 +117,8 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 // lands on a source file is more likely a slip than an edit: the file is emptied even if the program fails.
 func writesOwnText(cmd *word.Command) bool {
 	hasDocument := strings.Trim(cmd.Stdin.Text, word.HoleMark+"\n") != ""
-	return cmd.Is("echo printf") || hasDocument && (cmd.Is("tee") || cmd.Is("cat") && len(cmd.Args) == 0)
+	copiesInput := cmd.Is("tee") || cmd.Is("cat") && len(cmd.Args) == 0
+	return cmd.Is("echo printf") || hasDocument && copiesInput
 }
 
 func (x *Examination) isTracked(name string) bool {
