@@ -123,7 +123,8 @@ func TestReadmeQuotesTheDemo(t *testing.T) {
 func TestEverySubcommandHasAnExample(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	commands := regexp.MustCompile(`(?m)^ {5}([a-z-]+)  `).FindAllStringSubmatch(bed.Hookgen("--help").Want(0).Stdout, -1)
+	overview := bed.Hookgen("--help").Want(0).Stdout
+	commands := regexp.MustCompile(`(?m)^ {5}([a-z-]+)  `).FindAllStringSubmatch(overview, -1)
 	if len(commands) < 20 {
 		t.Errorf("the help lists %d subcommands", len(commands))
 	}

@@ -32,7 +32,8 @@ func TestUndoPatch(t *testing.T) {
 			bed.Hookgen("undo", "--list").Want(0, "apply_patch new.txt notes.txt old.txt src/main.go")
 		}
 		bed.Hookgen("undo", "--force").Want(0, "3 restored")
-		if bed.Read("notes.txt") != "placeholder\n" || bed.Read("old.txt") != "moved\n" || bed.Read("src/main.go") != source {
+		if bed.Read("notes.txt") != "placeholder\n" || bed.Read("old.txt") != "moved\n" ||
+			bed.Read("src/main.go") != source {
 			t.Errorf("%s: the files did not come back", tool)
 		}
 	}
