@@ -135,10 +135,10 @@ func (p *program) exit(event EventName, reply Reply) {
 		output, code = p.Rewrite(payload, output, code)
 	}
 	if output != "" {
-		fmt.Println(output)
+		_, _ = os.Stdout.WriteString(output + "\n")
 	}
 	if code == 2 {
-		fmt.Fprintln(os.Stderr, reply.reason)
+		_, _ = os.Stderr.WriteString(reply.reason + "\n")
 	}
 	os.Exit(code)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // An Action is what the guard does with a call.
@@ -82,15 +83,19 @@ func (v Verdict) Message() string {
 
 // oneLine makes text safe to show as a line of at most limit characters.
 func oneLine(text string, limit int) string {
-	text = strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return ' '
+	text = text[:min(len(text), 8*limit)]
+	line, length := make([]byte, 0, len(text)), 0
+	parts := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
+	for field := range strings.FieldsFuncSeq(text, parts) {
+		if length > 0 && length < limit {
+			line, length = append(line, ' '), length+1
 		}
-		return r
-	}, text[:min(len(text), 8*limit)])
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > limit {
-		return string(runes[:limit]) + "…"
+		for _, r := range field {
+			if length++; length > limit {
+				return string(line) + "…"
+			}
+			line = utf8.AppendRune(line, r)
+		}
 	}
-	return string(runes)
+	return string(line)
 }

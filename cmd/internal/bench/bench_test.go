@@ -69,7 +69,11 @@ func (tr *trial) start(round int, program string, args ...string) *exec.Cmd {
 }
 
 func (tr *trial) measure(round int) {
-	command := tr.start(round, tr.argv[0], tr.argv[1:]...)
+	program := tr.argv[0]
+	if _, err := os.Stat(copyOf(program, round)); err == nil {
+		program = copyOf(program, round)
+	}
+	command := tr.start(round, program, tr.argv[1:]...)
 	began := time.Now()
 	_ = command.Run()
 	tr.times = append(tr.times, time.Since(began))
@@ -129,14 +133,21 @@ func guard(name string, bed *testbed.Bed, command string, code int) trial {
 	return tr
 }
 
-// prepareCopies builds the empty program, and makes each program a copy of itself.
+// copies is how many of each program take turns, since where the kernel caches a copy can move its time by a tenth.
+const copies = 8
+
+func copyOf(program string, round int) string {
+	return filepath.Join(testbed.Bin, "copy"+strconv.Itoa(round%copies), program)
+}
+
+// prepareCopies builds the empty program, and copies each program, as users do.
 func prepareCopies(bed *testbed.Bed) {
 	output := filepath.Join(testbed.Bin, "empty")
 	empty := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w", "-o", output, "./testdata/empty")
 	empty.Env = append(os.Environ(), "CGO_ENABLED=0")
 	bed.Must(empty.Run())
-	// A file fresh from the linker starts slower than a copy of it, and users run copies.
-	for _, program := range []string{"empty", "hook-guard", "hook-arbiter", "hook-recorder", "hookgen"} {
-		bed.Run("", "sh", "-c", `cp "$0" "$0.new" && mv "$0.new" "$0"`, filepath.Join(testbed.Bin, program)).Want(0)
+	for round := range copies {
+		const script = `mkdir -p "$1" && cd "$0" && cp empty hook-guard hook-arbiter hook-recorder hookgen "$1"`
+		bed.Run("", "sh", "-c", script, testbed.Bin, copyOf("", round)).Want(0)
 	}
 }

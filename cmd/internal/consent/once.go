@@ -15,8 +15,10 @@ import (
 
 	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/cmd/internal/state/jsonline"
 	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/userfile"
 )
 
 // OnceLasts is how long a person's allow-once waits to be used.
@@ -57,11 +59,14 @@ func allowedPath(dir state.Dir, code string) string { return dir.Path("allowed",
 func OfferOnce(dir state.Dir, event *hookkit.Event, rule string) (string, error) {
 	once := Once{Version: onceVersion, Digest: digest(event), CWD: event.CWD, Rule: rule}
 	once.Code = once.Digest[:codeLength]
-	if known, err := readOnce(offerPath(dir, once.Code)); err == nil && known.Digest == once.Digest {
+	path := offerPath(dir, once.Code)
+	var known Once
+	stored, _ := userfile.Read(path, 1<<20)
+	if jsonline.Decode(stored, &known) && known.Version <= onceVersion && known.Digest == once.Digest {
 		return once.Code, nil
 	}
 	once.Command = redact.Text(cmp.Or(event.Tool.Source(), event.Tool.Name+" "+event.Tool.Input), maxShown)
-	return once.Code, versioned.Write(offerPath(dir, once.Code), onceVersion, once)
+	return once.Code, versioned.WriteEncoded(path, onceVersion, jsonline.EncodeForOthers(&once))
 }
 
 func readOnce(path string) (Once, error) { return versioned.Read[Once](path, onceVersion) }
