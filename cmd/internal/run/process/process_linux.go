@@ -4,17 +4,18 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
 // Find reports false for a process that has ended, reaped or not.
 func Find(pid int) (Info, bool) {
-	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	stat := ReadProc(strconv.Itoa(pid) + "/stat")
 	// The program's name may hold anything, so the fields are counted from its closing bracket.
 	const state, parent, start = 0, 1, 19
-	end := strings.LastIndexByte(string(stat), ')')
-	fields := strings.Fields(string(stat[end+1:]))
-	if err != nil || len(fields) <= start || fields[state] == "Z" || fields[state] == "X" {
+	end := strings.LastIndexByte(stat, ')')
+	fields := strings.Fields(stat[end+1:])
+	if len(fields) <= start || fields[state] == "Z" || fields[state] == "X" {
 		return Info{}, false
 	}
 	parentPID, _ := strconv.Atoi(fields[parent])
@@ -42,4 +43,16 @@ func Args(pid int) []string {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
+}
+
+// ReadProc returns the first kilobyte of a file in /proc, or "". It takes a third of the system calls of os.ReadFile.
+func ReadProc(name string) string {
+	fd, err := syscall.Open("/proc/"+name, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	var text [1 << 10]byte
+	n, _ := syscall.Read(fd, text[:])
+	_ = syscall.Close(fd)
+	return string(text[:max(n, 0)])
 }

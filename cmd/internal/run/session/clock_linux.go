@@ -1,8 +1,5 @@
 package session
 
-import "os"
+import "example.com/hookkit/cmd/internal/run/process"
 
-func bootID() string {
-	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	return string(id)
-}
+func bootID() string { return process.ReadProc("sys/kernel/random/boot_id") }
