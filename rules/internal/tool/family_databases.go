@@ -70,7 +70,7 @@ var databaseFamily = family{tools: []Tool{
 		Blocks:  "TOOL --if-exists shop",
 	},
 	{
-		Names: "mysqladmin mariadb-admin", Secrets: "-p=?",
+		Names: "mysqladmin mariadb-admin", Secrets: "-p=? password=",
 		Opaque: mysqlLogin, Blocks: "TOOL -p drop shop", Passes: "TOOL -u drop ping",
 		Dangers: []Danger{{Rule: "db.drop-database", Lines: []string{"... drop"}, When: dropsRealDatabase}},
 	},

@@ -37,7 +37,7 @@ var (
 var forgeFamily = family{rules: forgeRules, tools: []Tool{
 	{
 		Names: "gh", Options: "-R|--repo=", Opaque: "--yes", Inert: "-h", Queries: forgeQueries, HelpAfter: forgeHelp,
-		Does: staysOnForge, Dangers: forgeDangers,
+		Does: staysOnForge, Dangers: forgeDangers, Secrets: "secret -b= --body=",
 		Allows: "TOOL pr view 12", Asks: "TOOL auth status -t", Blocks: "TOOL gist create .env",
 		Passes: "TOOL repo delete -h", Reveals: forgeSecrets,
 		Subcommands: []Tool{

@@ -33,6 +33,8 @@ func TestSecretsAreHidden(t *testing.T) {
 		"echo -n hunter2|docker login --password-stdin r", "zip -rP hunter2 a.zip b",
 		`ssh h "docker exec db mysqldump -phunter2 shop"`, "I've run `mysql -phunter2`.", "7z x -phunter2 a.7z",
 		"EXECUTE 'ALTER USER a PASSWORD ''hunter2'''", "zip -P hunter2 a", "cf login -p hunter2",
+		"mysqladmin -u root password hunter2", "gh secret set A --body hunter2", "gh secret set A -b'hunter2'",
+		"npm config set //r/:_authToken hunter2",
 		"-----BEGIN RSA PRIVATE KEY-----\nhunter2\n-----END RSA PRIVATE KEY-----",
 	} {
 		if got := Text(text, 1000); strings.Contains(got, "hunter2") || !strings.Contains(got, hidden) {
@@ -51,7 +53,7 @@ func TestOtherTextStays(t *testing.T) {
 		"ssh://git@host/r", "postgres://dev@db/shop", "https://r/@scope/a", "is it the ?key or the key=value form",
 		"echo y | sudo ls -S", `echo "$PW" | sudo -S ls`, "docker login --password-stdin r < f",
 		"pip install --user ruff", "a fault identified by the test", "curl -o out -H 'a: b' x | sort -u f",
-		`grep "password=" config`, "curl -sSfLoutput x",
+		`grep "password=" config`, "curl -sSfLoutput x", "gh pr create --body text", "gh secret list",
 	} {
 		if got := Text(text, 1000); got != text {
 			t.Errorf("%s\nbecame %s", text, got)

@@ -115,7 +115,8 @@ func (s *scanner) introduction(word string) bool {
 		s.at += len(quote)
 		s.skip(" :")
 		s.hideValue()
-	case word == "Bearer", (isLongOption || strings.HasPrefix(word, "aws_")) && hookkit.IsSecretName(word):
+	case word == "Bearer", strings.HasSuffix(word, ":_authToken"),
+		(isLongOption || strings.HasPrefix(word, "aws_")) && hookkit.IsSecretName(word):
 		if !strings.HasPrefix(next, " -") {
 			s.hideArgument()
 		}
