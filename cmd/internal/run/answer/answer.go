@@ -76,7 +76,11 @@ func optionNumber(question session.Question, text string) int {
 	anyCase := slices.IndexFunc(question.Options, func(o session.Option) bool {
 		return strings.EqualFold(o.Label, text)
 	})
-	return cmp.Or(exact+1, anyCase+1, number)
+	// Claude Code has the model add this to the option that it favours.
+	favoured := slices.IndexFunc(question.Options, func(o session.Option) bool {
+		return strings.EqualFold(o.Label, text+" (Recommended)")
+	})
+	return cmp.Or(exact+1, anyCase+1, favoured+1, number)
 }
 
 // Fits returns nil when the answer may be given to the request.

@@ -14,15 +14,15 @@ import (
 )
 
 func TestChoose(t *testing.T) {
-	options := []session.Option{{Label: "Cache"}, {Label: "Yes, all"}, {Label: "1"}}
+	options := []session.Option{{Label: "Cache"}, {Label: "Yes, all"}, {Label: "1"}, {Label: "Redis (Recommended)"}}
 	for _, c := range []struct {
 		text    string
 		several bool
 		want    []int
 	}{
 		{"Cache", false, []int{1}}, {"cache", false, []int{1}}, {"2", false, []int{2}}, {"1", false, []int{3}},
-		{"Yes, all", true, []int{2}}, {"Cache, 2,2", true, []int{1, 2}},
-		{"Cache,2", false, nil}, {"0", false, nil}, {"4", false, nil}, {"", true, nil}, {"Cache,Disk", true, nil},
+		{"Yes, all", true, []int{2}}, {"Cache, 2,2", true, []int{1, 2}}, {"redis", false, []int{4}},
+		{"Cache,2", false, nil}, {"0", false, nil}, {"5", false, nil}, {"", true, nil}, {"Cache,Disk", true, nil},
 	} {
 		got, err := Choose(session.Question{Options: options, MultiSelect: c.several}, c.text)
 		if !slices.Equal(got.Options, c.want) || errors.As(err, new(MisfitError)) != (c.want == nil) {
