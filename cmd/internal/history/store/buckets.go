@@ -91,9 +91,11 @@ func (r ref) time() time.Time {
 	return time.Unix(int64(seconds), int64(nanoseconds)).UTC()
 }
 
+func (r ref) hash() string { return string(r[momentSize:]) }
+
 // key returns where the record lies.
 func (r ref) key() string {
-	return string(binary.BigEndian.AppendUint64(nil, uint64(r.time().Unix())/3600)) + string(r[momentSize:])
+	return string(binary.BigEndian.AppendUint64(nil, uint64(r.time().Unix())/3600)) + r.hash()
 }
 
 // A Label is what [Newest] can choose a record by without reading it.

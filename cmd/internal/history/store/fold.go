@@ -100,7 +100,7 @@ func (b buckets) addSegments(segments []string) error {
 		}
 		return nil
 	})
-	return errors.Join(b.add(records), deleteKeys(b.folded, gone))
+	return errors.Join(b.add(b.withoutEchoes(records)), deleteKeys(b.folded, gone))
 }
 
 func readSegment(segment string) ([]journal.Record, error) {
