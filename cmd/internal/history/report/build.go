@@ -13,6 +13,7 @@ import (
 	"example.com/hookkit/cmd/internal/history/store"
 	"example.com/hookkit/cmd/internal/rescue"
 	"example.com/hookkit/cmd/internal/run/changes"
+	"example.com/hookkit/cmd/internal/run/launch"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/run/transcript"
@@ -119,7 +120,11 @@ func (b *builder) addRun(state *session.State) {
 	run.ChangesKnown = left.Version > 0 && !left.Changes.Partial
 
 	if earlier := b.named[run.Instance]; len(earlier) > 0 {
-		b.Runs[earlier[len(earlier)-1]].NeedsPerson = false
+		last := &b.Runs[earlier[len(earlier)-1]]
+		last.NeedsPerson = false
+		if run.Task == launch.ContinuePrompt && run.SessionID == last.SessionID {
+			run.Task = last.Task
+		}
 	}
 	b.named[run.Instance] = append(b.named[run.Instance], len(b.Runs))
 	b.Runs, b.states, b.results = append(b.Runs, run), append(b.states, *state), append(b.results, left)

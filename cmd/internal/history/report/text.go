@@ -35,7 +35,8 @@ func (r Report) WriteText(out io.Writer) error {
 		if rows = append(rows, run.row()); run.NeedsPerson {
 			needs = append(needs, []string{run.Instance, run.statusText(), oneLine(run.Message, 160)})
 		}
-		if len(run.FilesChanged) > 0 || run.Undo != "" {
+		mayHaveChanged := len(run.Commits) > 0 || !run.ChangesKnown
+		if len(run.FilesChanged) > 0 || run.Undo != "" && mayHaveChanged {
 			changed = append(changed, []string{run.Instance, run.startText(), run.filesText(), cmp.Or(run.Undo, "-")})
 		}
 		for _, rescue := range run.Rescues {

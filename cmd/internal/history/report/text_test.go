@@ -21,3 +21,13 @@ func TestTotalsSayWhatIsUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestARunThatChangedNothingHasNothingToUndo(t *testing.T) {
+	for known, listed := range map[bool]bool{true: false, false: true} {
+		var text strings.Builder
+		err := Report{Runs: []Run{{Undo: "hookgen undo", ChangesKnown: known}}}.WriteText(&text)
+		if err != nil || strings.Contains(text.String(), "CHANGED BY") != listed {
+			t.Errorf("changes known %t: %v\n%s", known, err, &text)
+		}
+	}
+}
