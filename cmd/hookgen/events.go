@@ -49,7 +49,8 @@ func showEvents(c *cli.Context) error {
 		return usage(errors.New("--after takes the id of an event, as --json shows it"))
 	case c.IsSet("notify") && !c.Bool("follow"):
 		return usage(errors.New("--notify needs --follow"))
-	case !c.Bool("follow"):
+	}
+	if noticeDeaths(c); !c.Bool("follow") {
 		return stream.Read(show)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

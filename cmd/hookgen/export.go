@@ -39,6 +39,7 @@ func exportHistory(c *cli.Context) error {
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal does not wait for the request in flight
+	noticeDeaths(c)
 	exporter := export.Exporter{Dir: stateDir(c), Collector: collector, Warn: warn}
 	deliver := exporter.CatchUp
 	if c.Bool("follow") {

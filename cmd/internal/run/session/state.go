@@ -183,6 +183,10 @@ func (s *State) end(e Event) {
 	isOther := e.Report.Client != ""
 	isInTurn := s.Outcome.Status == outcome.Running && (s.Ended || s.Outcome.PromptID != "")
 	switch {
+	case e.Detail == died:
+		if s.Outcome.Status.Unfinished() { // a hook may have outlived the client, and said more
+			s.report(e, outcome.Interrupted, diedMessage)
+		}
 	case isOther && e.Detail == "error" && s.Outcome.Error == "":
 		e.Report.Error = "unknown"
 		s.report(e, outcome.Failed, "The session ended with an error.")

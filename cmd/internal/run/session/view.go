@@ -74,7 +74,7 @@ func (s *State) clientView(now time.Time) View {
 	v.Live = launcherLives || clientLives && s.Client.PID != 0
 	if !clientLives {
 		if v.Status.Unfinished() {
-			v.Status, v.Message = outcome.Interrupted, "The process ended with no Stop."
+			v.Status, v.Message = outcome.Interrupted, diedMessage
 		}
 		v.Final = !launcherLives
 		return v
