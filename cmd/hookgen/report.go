@@ -49,7 +49,7 @@ func showReport(c *cli.Context) error {
 	built := report.Build(request)
 	if c.IsSet("html") {
 		if err := page.Write(c.String("html"), built, time.Local); err != nil || !c.Bool("json") {
-			return err
+			return usage(err)
 		}
 	}
 	switch {

@@ -29,5 +29,5 @@ func TestReportWritesAPage(t *testing.T) {
 	wantPage("Needs a person", "pusher", "rate limited", `href="#block" x="`, "git.force-push", "# &lt;img src=x&gt;")
 
 	bed.Hookgen("report", "--html", "").Want(64, "--html needs")
-	bed.Hookgen("report", "--html", bed.Project).Want(70, bed.Project, "not a regular file")
+	bed.Hookgen("report", "--html", bed.Project).Want(64, bed.Project, "not a regular file")
 }
