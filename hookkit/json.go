@@ -9,7 +9,11 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const jsonSpace = " \t\r\n"
+const (
+	jsonSpace = " \t\r\n"
+	// scalarCharacters spell numbers, true, false and null.
+	scalarCharacters = "0123456789+-.Eaeflnrstu"
+)
 
 // A jsonReader checks and decodes JSON in a single pass. A payload can be megabytes in one string, and with a
 // library's passes over it, reading took a third of the guard's time.
@@ -62,7 +66,7 @@ func (r *jsonReader) members(read func(key string)) string {
 	case r.sees(`"`):
 		r.quoted(false)
 	default:
-		r.rest = strings.TrimLeft(r.rest, "0123456789+-.eE"+"true"+"false"+"null")
+		r.rest = strings.TrimLeft(r.rest, scalarCharacters)
 		if !gjson.Valid(start[:len(start)-len(r.rest)]) {
 			r.fail(ErrInvalid)
 		}

@@ -19,7 +19,7 @@ func Find(pid int) (Info, bool) {
 		return Info{}, false
 	}
 	parentPID, _ := strconv.Atoi(fields[parent])
-	_, name, _ := strings.Cut(string(stat[:end]), "(")
+	_, name, _ := strings.Cut(stat[:end], "(")
 	return Info{ID: ID{PID: pid, Start: fields[start]}, Parent: parentPID, Name: name}, true
 }
 
