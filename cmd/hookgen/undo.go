@@ -117,12 +117,16 @@ func (u undoing) carryOut(plan *undo.Plan) error {
 	case u.Bool("json"):
 		err = errors.Join(err, printJSON(report))
 	case u.Bool("diff"):
-		err = printPatch(plan)
+		err = u.printPatch(plan)
 	default:
 		printRestored(report, isPreview)
 	}
 	for _, path := range report.Differing {
-		warn(path + " now differs, and was left alone; --force replaces it")
+		if info, err := os.Lstat(path); err == nil && info.IsDir() {
+			warn(path + " is now a folder, and was left alone; move it away first")
+		} else {
+			warn(path + " now differs, and was left alone; --force replaces it")
+		}
 	}
 	for _, path := range report.LeftOut[:min(len(report.LeftOut), 10)] {
 		warn(path + " was over a limit of the checkpoint, and is left as it is")

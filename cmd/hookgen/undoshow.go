@@ -90,9 +90,9 @@ func printRestored(report undo.Report, isPreview bool) {
 }
 
 // printPatch shows the way from the files as they are to the saved ones, also for those that only --force replaces.
-func printPatch(plan *undo.Plan) error {
+func (u undoing) printPatch(plan *undo.Plan) error {
 	saved := slices.Concat(plan.Write, plan.Differing)
-	contents, done, err := plan.Contents(saved)
+	contents, done, err := u.Contents(saved)
 	defer done()
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -40,7 +41,8 @@ func (l *Lister) Files(tree Tree, region Region) (files Files, err error) {
 	}
 	for _, repo := range tree.Of(Repository) {
 		if listErr := l.addCommit(files, &repo, open); listErr != nil {
-			err = listErr
+			err = fmt.Errorf("the files that were clean are only in commit %.12s of %s, which cannot be read: %w",
+				repo.ID, repo.GitDir, listErr)
 		}
 	}
 	folders := map[string]os.FileMode{}
@@ -81,16 +83,8 @@ func (l *Lister) addCommit(files Files, repo *Entry, region Region) error {
 	if len(inside) == 0 {
 		return nil
 	}
-	args := []string{
-		"--literal-pathspecs",
-		"--work-tree=.",
-		"--git-dir=.",
-		"ls-tree",
-		"-r",
-		"-z",
-		"--full-tree",
-		string(repo.ID),
-	}
+	args := append(strings.Fields("--literal-pathspecs --work-tree=. --git-dir=. ls-tree -r -z --full-tree"),
+		string(repo.ID))
 	if slices.Sort(inside); len(inside) <= mostPathspecs && !slices.Contains(inside, Root) {
 		args = append(append(args, "--"), inside...)
 	}
@@ -108,13 +102,8 @@ func (l *Lister) addCommit(files Files, repo *Entry, region Region) error {
 	}
 	for _, item := range items(listing) {
 		about, name, _ := strings.Cut(item, "\t")
-		if name, fields := path.Join(
-			repo.Path,
-			name,
-		), strings.Fields(
-			about,
-		); fields[1] == "blob" &&
-			region.Holds(name) {
+		name = path.Join(repo.Path, name)
+		if fields := strings.Fields(about); fields[1] == "blob" && region.Holds(name) {
 			mode, _ := strconv.ParseUint(fields[0], 8, 32)
 			files[name] = Entry{
 				Path: name,

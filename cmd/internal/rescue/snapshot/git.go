@@ -60,6 +60,8 @@ type repository struct {
 	// head is the commit, and empty when git does not tell. staged holds the paths in which the index differs from it.
 	head   blob.ID
 	staged map[string]bool
+	// filtered holds the paths of which git has only what a clean filter left, such as a notebook without its output.
+	filtered map[string]bool
 	// isNested means that its history lies in the worktree, and can be lost with the files.
 	isNested bool
 	usual    fs.FileMode // the mode of its plain files
@@ -89,11 +91,12 @@ func locate(root, path string) *repository {
 	return r
 }
 
-// read loads the index, and asks git how that differs from the commit only if either has changed.
+// read loads the index, and asks git how that differs from the commit only if the repository has changed.
 func (r *repository) read(ctx context.Context, memo *Memo) {
 	branch := strings.TrimPrefix(firstLine(r.gitDir+"/HEAD"), "ref: ")
 	stamp := stampOf(0, r.gitDir+"/index", r.gitDir+"/HEAD", r.commonDir+"/"+branch, r.commonDir+"/packed-refs",
-		r.gitDir+"/reftable/tables.list", r.commonDir+"/reftable/tables.list")
+		r.gitDir+"/reftable/tables.list", r.commonDir+"/reftable/tables.list",
+		r.commonDir+"/objects", r.commonDir+"/objects/pack", r.commonDir+"/config")
 	answer, known := memo.recall("staged "+r.path, stamp)
 	if !known {
 		head, err := git(ctx, r.dir, "", nil, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")
@@ -117,6 +120,9 @@ func (r *repository) read(ctx context.Context, memo *Memo) {
 	if r.index = readIndex(r.gitDir, max(20, len(head)/2)); r.isUnreadable {
 		r.head = "" // nothing tells which of the commit's files are missing
 	}
+	if r.head != "" && !r.isNested {
+		r.filtered = r.listFiltered(ctx, memo, stamp)
+	}
 	if info, err := lstat(nil, r.gitDir+"/HEAD"); err == nil {
 		r.usual = info.mode.Perm()
 	}
@@ -126,6 +132,20 @@ func (r *repository) read(ctx context.Context, memo *Memo) {
 			r.usual = info.mode
 		}
 	}
+}
+
+// listFiltered leaves out the files of LFS, which are large, and which it gives back as they were.
+func (r *repository) listFiltered(ctx context.Context, memo *Memo, stamp uint64) Region {
+	listing, known := memo.recall("filtered "+r.path, stamp)
+	if !known {
+		var err error
+		listing, err = git(ctx, r.dir, "", nil,
+			"ls-files", "-z", "--", ":(exclude,attr:!filter)", ":(exclude,attr:-filter)", ":(exclude,attr:filter=lfs)")
+		if err == nil {
+			memo.remember("filtered "+r.path, stamp, listing)
+		}
+	}
+	return RegionOf(items(listing)...)
 }
 
 // isCommitted reports whether the index's version of a file is also the commit's.

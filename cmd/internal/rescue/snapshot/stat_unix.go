@@ -25,6 +25,12 @@ func lstat(folder *os.File, name string) (stat, error) {
 	case unix.S_IFREG:
 	case unix.S_IFDIR:
 		mode |= fs.ModeDir
+		if raw.Mode&unix.S_ISGID != 0 {
+			mode |= fs.ModeSetgid
+		}
+		if raw.Mode&unix.S_ISVTX != 0 {
+			mode |= fs.ModeSticky
+		}
 	case unix.S_IFLNK:
 		mode = fs.ModeSymlink | 0o777
 	default:

@@ -60,6 +60,8 @@ type candidate struct {
 	committed blob.ID
 	// isSpare means that another copy most likely exists.
 	isSpare bool
+	// fallsBackToGit means that past a limit the commit's version is better than none.
+	fallsBackToGit bool
 }
 
 func (w *walk) run() {
@@ -201,7 +203,8 @@ func (found *findings) addFile(f folder, name string, info stat) {
 	tracked.seen = true
 	repo := f.repo
 	isUnchanged := repo.isCommitted(tracked) && repo.vouchesFor(tracked, info) && repo.hasModeOf(tracked, info)
-	if isUnchanged && !repo.isNested {
+	canCheckOut := !repo.isNested && !repo.filtered[tracked.name]
+	if isUnchanged && canCheckOut {
 		if info.mode != gitMode(repo.field(tracked, modeAt), repo.usual) {
 			found.tree = append(found.tree, Entry{
 				Path: path.Join(f.path, name), Kind: InGit, Mode: info.mode, ID: repo.id(tracked),
@@ -210,7 +213,8 @@ func (found *findings) addFile(f folder, name string, info stat) {
 		return
 	}
 	c := candidate{path: path.Join(f.path, name), stat: info, isSpare: isUnchanged}
-	if repo.isCommitted(tracked) && !repo.isNested {
+	c.fallsBackToGit = isUnchanged && !repo.isNested
+	if repo.isCommitted(tracked) && canCheckOut {
 		c.committed = repo.id(tracked)
 	}
 	found.candidates = append(found.candidates, c)

@@ -67,7 +67,7 @@ func (p *Plan) Apply(command string) (Report, error) {
 	if report.SavedAs, err = p.savePresent(command); err != nil {
 		return report, fmt.Errorf("keeping the files that would be replaced: %w", err)
 	}
-	contents, done, err := p.Contents(p.Write)
+	contents, done, err := p.history.Contents(p.Write)
 	defer done()
 	errs := []error{err}
 	p.removeLeftovers()
@@ -89,7 +89,7 @@ func (p *Plan) Apply(command string) (Report, error) {
 	// A folder gets its mode last, since that may forbid writing in it.
 	for _, e := range slices.Backward(p.Write.Of(snapshot.Folder)) {
 		if info, err := os.Lstat(p.absolute(e.Path)); err == nil && info.IsDir() {
-			errs = append(errs, os.Chmod(p.absolute(e.Path), e.Mode.Perm()))
+			errs = append(errs, os.Chmod(p.absolute(e.Path), e.Mode))
 		}
 	}
 	slices.Sort(report.Removed)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -22,8 +23,8 @@ type Contents struct {
 }
 
 // Contents makes the content of some files available until done is called.
-func (p *Plan) Contents(files snapshot.Tree) (c Contents, done func(), err error) {
-	c.history = p.history
+func (h *History) Contents(files snapshot.Tree) (c Contents, done func(), err error) {
+	c.history = h
 	if len(files.Of(snapshot.InGit)) == 0 {
 		return c, func() {}, nil
 	}
@@ -36,6 +37,35 @@ func (p *Plan) Contents(files snapshot.Tree) (c Contents, done func(), err error
 		c.checkout = "" // git may have stopped in the middle of a file
 	}
 	return c, func() { _ = os.RemoveAll(scratch) }, err
+}
+
+// learnCheckouts finds what git would write for those of its files that seem to differ from the ones there now.
+// With converted line endings, or LFS, a file's id in the commit is not that of its content.
+func (h *History) learnCheckouts(worktree string, files snapshot.Tree) {
+	doubtful := slices.DeleteFunc(files.Of(snapshot.InGit), func(e snapshot.Entry) bool {
+		if _, isKnown := h.checkouts[checkout{e.Path, e.ID}]; isKnown || e.IsLink() || e.From == nil {
+			return true
+		}
+		now := snapshot.Look(worktree, e.Path)
+		return !now.IsFile() || h.hasContent(worktree, e, now)
+	})
+	contents, done, _ := h.Contents(doubtful) // if git fails, they count as different
+	defer done()
+	for _, e := range doubtful {
+		h.checkouts[checkout{e.Path, e.ID}], _, _ = blob.SumFile(contents.path(e))
+	}
+}
+
+// A checkout is a file of a commit, at the path whose attributes convert it.
+type checkout struct {
+	path string
+	id   blob.ID
+}
+
+// hasContent reports whether the file that is there now has a saved one's content.
+func (h *History) hasContent(worktree string, saved, now snapshot.Entry) bool {
+	isCheckout := saved.Kind == snapshot.InGit && now.ID != "" && h.checkouts[checkout{saved.Path, saved.ID}] == now.ID
+	return isCheckout || saved.ID.Matches(now.ID, snapshot.Absolute(worktree, saved.Path))
 }
 
 func (h *History) link(e snapshot.Entry) (string, error) {

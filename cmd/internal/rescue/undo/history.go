@@ -28,16 +28,19 @@ type History struct {
 	trees    map[blob.ID]snapshot.Tree
 	presents map[string]snapshot.Tree
 	numbered numbered
+	// checkouts holds the ids of what git would write.
+	checkouts map[checkout]blob.ID
 }
 
 // Open reads a shelf. What cannot be read is left out, and is in the error.
 func Open(shelf rescue.Shelf) (*History, error) {
 	shelf.Tidy("")
 	h := &History{
-		shelf:    shelf,
-		store:    shelf.Store(),
-		trees:    map[blob.ID]snapshot.Tree{},
-		presents: map[string]snapshot.Tree{},
+		shelf:     shelf,
+		store:     shelf.Store(),
+		trees:     map[blob.ID]snapshot.Tree{},
+		presents:  map[string]snapshot.Tree{},
+		checkouts: map[checkout]blob.ID{},
 	}
 	records, err := shelf.All()
 	old, oldErr := h.numbered.read(shelf.Dir)

@@ -27,12 +27,13 @@ type Plan struct {
 // Restore plans to put files back. Without force it leaves those alone that exist and differ.
 func (h *History) Restore(source rescue.Record, files snapshot.Files, force bool) *Plan {
 	p := &Plan{Source: source, Replaced: snapshot.Files{}, history: h}
+	h.learnCheckouts(source.Worktree, files.Sorted())
 	for _, e := range files.Sorted() {
 		switch now := snapshot.Look(source.Worktree, e.Path); {
 		case now.Kind == 0:
 			p.Write = append(p.Write, e)
 		case e.Kind == snapshot.Folder && (now.Kind == snapshot.Folder || now.IsLink()):
-		case hasContent(source, e, now) && now.IsLink() == e.IsLink() && e.IsFile():
+		case h.hasContent(source.Worktree, e, now) && now.IsLink() == e.IsLink() && e.IsFile():
 			p.Unchanged = append(p.Unchanged, e)
 		case force && now.Kind != snapshot.Folder:
 			p.Write, p.Replaced[e.Path] = append(p.Write, e), now
@@ -43,16 +44,13 @@ func (h *History) Restore(source rescue.Record, files snapshot.Files, force bool
 	return p
 }
 
-// hasContent reports whether the file that is there now has a saved one's content.
-func hasContent(r rescue.Record, saved, now snapshot.Entry) bool {
-	return saved.ID.Matches(now.ID, snapshot.Absolute(r.Worktree, saved.Path))
-}
-
 // Latest returns, for each file at or below a path, the newest saved version that differs from what is
 // there now, and the newest record that has one. It reports whether any version at all is saved.
 func (h *History) Latest(path string) (source rescue.Record, files snapshot.Files, isSaved bool) {
 	files = snapshot.Files{}
 	present := map[string]snapshot.Entry{}
+	// What a worktree is expected to hold, and yet lacks, lies outside its sparse checkout.
+	expected := map[string]snapshot.Files{}
 	for _, r := range slices.Backward(h.Records) {
 		name := snapshot.Relative(r.Worktree, path)
 		if len(files) > 0 && r.Worktree != source.Worktree {
@@ -69,6 +67,10 @@ func (h *History) Latest(path string) (source rescue.Record, files snapshot.File
 		// A file that an old commit had was most likely removed on purpose.
 		isCurrent := !r.Whole ||
 			slices.Equal(tree.Of(snapshot.Repository), h.present(r.Worktree).Of(snapshot.Repository))
+		h.learnCheckouts(r.Worktree, snapshot.Tree{saved[name]})
+		if expected[r.Worktree] == nil && saved[name].Kind != snapshot.Stored && name != path {
+			expected[r.Worktree] = h.files(h.present(r.Worktree), snapshot.RegionOf(name))
+		}
 		for _, e := range slices.Concat(saved.Sorted(), tree.Of(snapshot.Staged)) {
 			isWanted := snapshot.RegionOf(name).Holds(e.Path) && (e.IsFile() || e.Kind == snapshot.Folder)
 			if _, chosen := files[e.Path]; chosen || !isWanted || r.Whole && isLiveHistory(r.Worktree, e.Path) {
@@ -80,8 +82,9 @@ func (h *History) Latest(path string) (source rescue.Record, files snapshot.File
 				present[e.Path] = now
 			}
 			isSaved = true
-			isGitsToTell := e.Kind != snapshot.Stored && e.Path != name && (now.Kind != 0 || !isCurrent)
-			if now.Kind != 0 && hasContent(r, e, now) || isGitsToTell {
+			isMissed := now.Kind == 0 && isCurrent && expected[r.Worktree][e.Path].Kind == 0
+			isGitsToTell := e.Kind != snapshot.Stored && e.Path != name && !isMissed
+			if now.Kind != 0 && h.hasContent(r.Worktree, e, now) || isGitsToTell {
 				continue
 			}
 			if len(files) == 0 {
@@ -117,15 +120,20 @@ func (h *History) Rewind(position int) *Plan {
 		maps.DeleteFunc(files, func(name string, _ snapshot.Entry) bool { return isKept[name] })
 	}
 
+	hasSameID := func(e snapshot.Entry) bool { return e.ID == now[e.Path].ID }
+	h.learnCheckouts(r.Worktree, slices.DeleteFunc(then.Sorted(), hasSameID))
 	for _, e := range then.Sorted() {
 		current := now[e.Path]
-		if unknownNow.Holds(e.Path) && e.Kind != snapshot.LeftOut {
+		// A file that is clean now may have been converted, or lie outside a sparse checkout.
+		isClean := current.Kind == snapshot.InGit
+		if isClean && !hasSameID(e) || unknownNow.Holds(e.Path) && e.Kind != snapshot.LeftOut {
 			current = snapshot.Look(r.Worktree, e.Path)
 		}
 		switch {
 		case e.Kind == snapshot.LeftOut:
 			p.Unkept = append(p.Unkept, e.Path)
-		case e.Kind == snapshot.Foreign, current.Mode == e.Mode && hasContent(r, e, current):
+		case e.Kind == snapshot.Foreign, current.Mode == e.Mode && h.hasContent(r.Worktree, e, current):
+		case e.Kind == snapshot.InGit && isClean && current.Kind == 0:
 		default:
 			if p.Write = append(p.Write, e); current.Kind != 0 && current.Kind != snapshot.Folder {
 				p.Replaced[e.Path] = current
