@@ -24,6 +24,10 @@ func TestAFilteredFileComesBackWhole(t *testing.T) {
 				s.Write("lib/study.nb", "code\noutput\n")
 				s.commit()
 				s.survives(command, "lib/study.nb")
+
+				// It was clean, so an edit is the session's own to discard.
+				s.Write("lib/study.nb", "other code\n")
+				s.Guard("git restore lib/study.nb").Want(0)
 			}
 		})
 	}

@@ -65,11 +65,8 @@ func (s Sessions) Others(worktree string) []string {
 	for _, file := range files {
 		pid, _ := strconv.Atoi(strings.TrimSuffix(file.Name(), ".json"))
 		client := process.Identify(pid)
-		if about := session.ReadClientFile(
-			hookkit.ConfigDir(),
-			client,
-		); WorktreeOf(about.CWD) == worktree &&
-			!client.Dead() {
+		about := session.ReadClientFile(hookkit.ConfigDir(), client)
+		if WorktreeOf(about.CWD) == worktree && !client.Dead() {
 			add(Agent{Instance: session.Name(worktree, strconv.Itoa(pid)), Session: about.SessionID, Client: client})
 		}
 	}
@@ -102,8 +99,8 @@ func (s Sessions) OwnsChanges(worktree string, files []string) bool {
 			tree, _ = snapshot.Load(s.Shelf.Store(), r.Tree)
 		}
 		region := tree.Region()
-		unclean := snapshot.RegionOf(
-			tree.Of(snapshot.Stored, snapshot.Staged, snapshot.LeftOut, snapshot.Foreign).Paths()...)
+		others := tree.Of(snapshot.Staged, snapshot.LeftOut, snapshot.Foreign)
+		unclean := snapshot.RegionOf(append(tree.Uncommitted(), others...).Paths()...)
 		for j, file := range files {
 			if name := snapshot.Relative(worktree, file); region.Holds(name) {
 				owners[j].observe(r.Agent.Prompt, me.Prompt, !unclean.Holds(name), region[name])

@@ -51,7 +51,7 @@ func (l *Lister) Files(tree Tree, region Region) (files Files, err error) {
 			folders[e.Path] = e.Mode
 		}
 		switch committed, isCommitted := files[e.Path]; {
-		case !region.Holds(e.Path), e.Kind == Staged, e.Kind == Repository, e.Kind == Scope:
+		case !region.Holds(e.Path), e.Kind == Staged, e.Kind == Filtered, e.Kind == Repository, e.Kind == Scope:
 		case e.Kind == Absent && committed.Kind == InGit, e.Kind == InGit && !isCommitted:
 			delete(files, e.Path)
 		case e.Kind != Absent:

@@ -72,7 +72,7 @@ func (k *keeper) keepAll(named Region) (err error) {
 		switch {
 		case errors.Is(keepErr, fs.ErrNotExist) && !exists(Absolute(k.Root, c.path)):
 			continue
-		case keepErr != nil && c.fallsBackToGit && !k.required[c.path]:
+		case keepErr != nil && c.isFiltered && !k.required[c.path]:
 			continue
 		case keepErr != nil:
 			e = Entry{Path: c.path, Kind: LeftOut, Mode: c.mode, Size: c.size, ModTime: c.modified}

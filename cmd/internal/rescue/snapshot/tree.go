@@ -22,6 +22,7 @@ const (
 	Stored     Kind = 'f' // a file or a link whose content is in the store
 	InGit      Kind = 'g' // one whose content is that of the commit
 	Staged     Kind = 'i' // the index's version of a file that has changed again since
+	Filtered   Kind = 'c' // marks a file that is clean, and stored all the same since git has it only filtered
 	Folder     Kind = 'd' // listed when it is empty, or its mode is not the root's
 	Absent     Kind = 'a' // the commit has it, and the worktree does not
 	LeftOut    Kind = 'x' // a file or a folder that was over a limit, or could not be read
@@ -72,6 +73,12 @@ func (t Tree) Of(kinds ...Kind) (entries Tree) {
 		}
 	}
 	return entries
+}
+
+// Uncommitted returns the stored files that git does not count as clean.
+func (t Tree) Uncommitted() Tree {
+	clean := RegionOf(t.Of(Filtered).Paths()...)
+	return slices.DeleteFunc(t.Of(Stored), func(e Entry) bool { return clean[e.Path] })
 }
 
 // Paths returns the entries' paths.

@@ -60,8 +60,8 @@ type candidate struct {
 	committed blob.ID
 	// isSpare means that another copy most likely exists.
 	isSpare bool
-	// fallsBackToGit means that past a limit the commit's version is better than none.
-	fallsBackToGit bool
+	// isFiltered means that it is clean, so past a limit the commit's version stands in for it.
+	isFiltered bool
 }
 
 func (w *walk) run() {
@@ -203,8 +203,7 @@ func (found *findings) addFile(f folder, name string, info stat) {
 	tracked.seen = true
 	repo := f.repo
 	isUnchanged := repo.isCommitted(tracked) && repo.vouchesFor(tracked, info) && repo.hasModeOf(tracked, info)
-	canCheckOut := !repo.isNested && !repo.filtered[tracked.name]
-	if isUnchanged && canCheckOut {
+	if isUnchanged && !repo.isNested && !repo.filtered[tracked.name] {
 		if info.mode != gitMode(repo.field(tracked, modeAt), repo.usual) {
 			found.tree = append(found.tree, Entry{
 				Path: path.Join(f.path, name), Kind: InGit, Mode: info.mode, ID: repo.id(tracked),
@@ -213,8 +212,10 @@ func (found *findings) addFile(f folder, name string, info stat) {
 		return
 	}
 	c := candidate{path: path.Join(f.path, name), stat: info, isSpare: isUnchanged}
-	c.fallsBackToGit = isUnchanged && !repo.isNested
-	if repo.isCommitted(tracked) && canCheckOut {
+	if c.isFiltered = isUnchanged && !repo.isNested; c.isFiltered {
+		found.tree = append(found.tree, Entry{Path: c.path, Kind: Filtered})
+	}
+	if repo.isCommitted(tracked) && !repo.isNested {
 		c.committed = repo.id(tracked)
 	}
 	found.candidates = append(found.candidates, c)
