@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/arbiter/permission"
@@ -64,7 +65,7 @@ func (x *Examination) kindOfWork(use *tool.Use, effects effect.List) error {
 	case effects.Work == effect.LocalGit:
 		return x.runsInWorktree(use.Command, cmp.Or(effects.Repository.Text, "."))
 	case effects.Work != effect.NoWork:
-		return cmp.Or(x.runsInWorktree(use.Command, "."), namesChecks(use, effects.Work), x.arguments(use))
+		return cmp.Or(x.runsInWorktree(use.Command, "."), x.namesChecks(use, effects.Work), x.arguments(use))
 	case effects.Incomplete == nil && effects.Repository.Text != "":
 		return errors.New(use.Name + " changes the repository")
 	}
@@ -101,7 +102,14 @@ func (x *Examination) runsInWorktree(cmd *word.Command, dir string) error {
 
 // arguments keeps a check to the project. Its options are not all described, so any argument may name a file.
 func (x *Examination) arguments(use *tool.Use) error {
-	for _, arg := range use.Args {
+	for i, arg := range use.Args {
+		option, value, isJoined := strings.Cut(arg.Text, "=")
+		if !isJoined && i+1 < len(use.Args) {
+			value = use.Args[i+1].Text
+		}
+		if strings.HasPrefix(option, "--") && picksLiveSystem(strings.ToUpper(option[2:]), value) {
+			return fmt.Errorf("%s points %s at a live system", option, use.Name)
+		}
 		if lister := x.Exact.PathLister(arg); lister != nil {
 			for _, root := range lister.Output().Roots {
 				if err := x.staysLocal(lister.Dir.Text, root.Text); err != nil {
@@ -110,7 +118,7 @@ func (x *Examination) arguments(use *tool.Use) error {
 			}
 			continue
 		}
-		if !onlyLacksNumbers(arg) {
+		if !x.onlyLacksIDs(arg) {
 			return fmt.Errorf("the argument %s of %s is unknown", arg, use.Name)
 		}
 		// To make and its like, NAME=value is a variable.
@@ -120,7 +128,7 @@ func (x *Examination) arguments(use *tool.Use) error {
 				return err
 			}
 		}
-		texts := []string{arg.Text}
+		texts := []string{strings.ReplaceAll(arg.Text, word.HoleMark, "0")}
 		if arg.Wild() {
 			texts, _ = x.places.Expand(use.Path(arg))
 		}
@@ -131,6 +139,13 @@ func (x *Examination) arguments(use *tool.Use) error {
 		}
 	}
 	return nil
+}
+
+func (x *Examination) onlyLacksIDs(w word.Word) bool {
+	return !slices.ContainsFunc(w.Holes, func(hole *word.Hole) bool {
+		_, output := x.Exact.Producer(hole)
+		return hole.Kind != word.Number && output.Kind != tool.IDs
+	})
 }
 
 // staysLocal objects to text that names another host, a secret, or a path beyond the worktree and the temp folders.

@@ -9,15 +9,17 @@ import (
 	"unicode"
 
 	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
+	"example.com/hookkit/rules/internal/secret"
 	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
 
 const (
-	checkNames = "test tests lint build check format fmt typecheck vet"
 	// outwardVerbs say, in a name or on a command line, that something leaves the project or is installed.
-	outwardVerbs = "push publish deploy release upload install uninstall reinstall"
+	outwardVerbs   = "push publish deploy release upload install uninstall reinstall"
+	outwardOptions = "--push --publish --deploy --upload --record --scan"
 	// outwardPrograms exist to reach other machines or the system.
 	outwardPrograms = `curl wget http https xh ssh scp sftp ftp nc ncat socat telnet mail sendmail sudo doas su
 		gh glab aws gcloud gsutil az kubectl rclone vercel netlify wrangler firebase fly flyctl heroku surge gh-pages
@@ -33,20 +35,19 @@ func soundsOutward(name string) bool {
 	return slices.ContainsFunc(nameParts(name), func(part string) bool { return word.Listed(outwardVerbs, part) })
 }
 
-// isCheckName accepts test, and forms such as test:unit and test-unit.
 func isCheckName(name string) bool {
-	stem := strings.Replace(name, "type-check", "typecheck", 1)
-	if i := strings.IndexAny(stem, ":-_"); i >= 0 {
-		stem = stem[:i]
-	}
 	// In build:release the last word is a profile.
-	return word.Listed(checkNames, stem) && !soundsOutward(strings.TrimSuffix(name, ":release"))
+	return tool.StartsAsCheck(name) && !soundsOutward(strings.Replace(name, "build:release", "build", 1))
 }
 
 // namesChecks objects to a launcher that starts neither a command, which is judged by itself, nor checks.
-func namesChecks(use *tool.Use, work effect.Work) error {
+func (x *Examination) namesChecks(use *tool.Use, work effect.Work) error {
 	tasks := use.Tasks()
 	if work != effect.Launch || use.Wraps {
+		return nil
+	}
+	isDefault := use.Is("make") && (len(tasks) == 0 || slices.Equal(tasks, []string{"all"}))
+	if isDefault && x.onlyBuilds(use) {
 		return nil
 	}
 	if len(tasks) == 0 {
@@ -58,6 +59,28 @@ func namesChecks(use *tool.Use, work effect.Work) error {
 		}
 	}
 	return nil
+}
+
+// onlyBuilds is for a goal whose name tells nothing. It must run a check, and beside that only what is understood.
+func (x *Examination) onlyBuilds(runner *tool.Use) (builds bool) {
+	for _, cmd := range x.Likely.Commands {
+		if !isRunBy(cmd, runner.Source) {
+			continue
+		}
+		effects := x.Likely.Use(cmd).Effects()
+		if effects.Incomplete != nil && effects.Work == effect.NoWork {
+			return false
+		}
+		builds = builds || effects.Work == effect.Check
+	}
+	return builds
+}
+
+func isRunBy(cmd *word.Command, source string) bool {
+	if cmd.Origin == nil || cmd.Origin.Caller == nil {
+		return false
+	}
+	return cmd.Origin.Caller.Source == source || isRunBy(cmd.Origin.Caller, source)
 }
 
 // recipes objects to a task whose commands, as far as they can be read, reach beyond the project.
@@ -82,6 +105,9 @@ func (x *Examination) recipes() error {
 			return fmt.Errorf("it changes %s, so the task %s cannot be read yet", x.places.Show(cmd.Origin.File), task)
 		}
 		for _, use := range x.Likely.Uses(cmd) {
+			if x.losesWork(use) {
+				return fmt.Errorf("the task %s runs %s, which undo may not take back", task, cmd.Source)
+			}
 			if reachesOut(use) || x.writesOutside(use) {
 				return fmt.Errorf("the task %s runs %s, which reaches beyond the project", task, cmd.Source)
 			}
@@ -98,6 +124,20 @@ func taskOf(cmd *word.Command) string {
 		}
 	}
 	return ""
+}
+
+// losesWork reports whether a recipe's command moves git's refs or discards its files, or replaces a secret.
+func (x *Examination) losesWork(use *tool.Use) bool {
+	effects := use.Effects()
+	if use.Is("git") && effects.Repository.Text != "" && x.runsInWorktree(use.Command, effects.Repository.Text) == nil {
+		return !word.Listed("add fetch submodule update-index", use.Verb)
+	}
+	isSecret := func(t place.Target) bool {
+		return secret.IsFile(t.Path, x.places.Home) && machine.Exists(x.places.Facts, t.Path)
+	}
+	return slices.ContainsFunc(effects.Files, func(e effect.Effect) bool {
+		return e.Kind.Writes() && e.Kind > effect.Create && slices.ContainsFunc(x.Likely.Targets(e), isSecret)
+	})
 }
 
 func reachesOut(use *tool.Use) bool {
@@ -117,7 +157,7 @@ func reachesOut(use *tool.Use) bool {
 		installs := use.Is(packageManagers) && word.Listed("i ci add get sync update upgrade link dlx", arg.Text)
 		ships := word.Listed(".sh .js .mjs .cjs .ts .py .rb", path.Ext(arg.Text)) && soundsOutward(path.Base(arg.Text))
 		verb, _, _ := strings.Cut(arg.Text, ":")
-		return installs || word.Listed(outwardVerbs+" apply --push", verb) || ships
+		return installs || word.Listed(outwardVerbs+" apply", verb) || word.Listed(outwardOptions, verb) || ships
 	})
 }
 

@@ -18,7 +18,7 @@ const (
 	settingVariables = `*_ENV *_ENVIRONMENT *_LOG *_LEVEL *_MODE *_FORMAT *_COLOR *_SEED *DEBUG TEST_* *_TEST_*
 		*DATABASE_URL REDIS_URL *BASE_URL DJANGO_SETTINGS_MODULE PYTHONPATH MYPYPATH PYTHONWARNINGS
 		QT_QPA_PLATFORM GOCACHE GOTMPDIR GOEXPERIMENT GOWORK CARGO_TARGET_DIR *_CACHE_DIR TMPDIR COVERAGE_FILE
-		PYTHONIOENCODING MPLBACKEND TEST TESTS PKG PKGS FILE FILES FILTER`
+		PYTHONIOENCODING MPLBACKEND TEST TESTS SPEC PKG PKGS FILE FILES FILTER INSTA_UPDATE`
 	// flagVariables hold options, of which only plainFlags are harmless.
 	flagVariables = "NODE_OPTIONS GOFLAGS RUSTFLAGS RUSTDOCFLAGS CFLAGS CXXFLAGS"
 	plainFlags    = `--max-old-space-size=* --experimental-vm-modules --no-warnings -count=* -tags=* -mod=*
@@ -31,10 +31,12 @@ func (x *Examination) tunesWork(set sh.Assignment) bool {
 	switch {
 	case !x.inWorkMode || !set.Value.Known() || name != strings.ToUpper(name):
 		return false
-	case word.MatchAny(steeringVariables, name), soundsOutward(name):
+	case word.MatchAny(steeringVariables, name), soundsOutward(name), picksLiveSystem(name, value):
 		return false
 	case strings.ContainsAny(value, ";&|`$<>()'\"\\\n"):
 		return false // a recipe may paste it into shell source
+	case name == "GOTOOLCHAIN":
+		return value == "local" // any other is downloaded
 	case word.Listed(flagVariables, name):
 		return !slices.ContainsFunc(strings.Fields(value), func(f string) bool { return !word.MatchAny(plainFlags, f) })
 	case strings.Trim(value, "0123456789") == "", word.Listed("true false yes no on off", strings.ToLower(value)):
@@ -42,4 +44,16 @@ func (x *Examination) tunesWork(set sh.Assignment) bool {
 	}
 	isSetting := word.MatchAny(settingVariables, name) && !strings.Contains(value, " ")
 	return isSetting && x.staysLocal(x.places.Dir, value) == nil
+}
+
+// picksLiveSystem reports whether a variable or an option names a deployed environment or another host.
+// Tests empty the database that they are pointed at.
+func picksLiveSystem(name, value string) bool {
+	if word.MatchAny("*HOST *HOSTNAME *URL", name) {
+		host := value[:strings.IndexAny(value+":", ":/")]
+		isOtherHost := strings.Contains(strings.Trim(host, "."), ".") && !word.Listed("127.0.0.1 0.0.0.0", host)
+		return isOtherHost && !word.MatchAny("*.db *.sqlite*", host)
+	}
+	isLive := func(part string) bool { return word.Listed("prod production staging live", part) }
+	return word.MatchAny("*ENV *ENVIRONMENT *SETTINGS* DS", name) && slices.ContainsFunc(nameParts(value), isLive)
 }

@@ -162,9 +162,11 @@ func (u *Use) hasOperand(prefix string) bool {
 }
 
 // optionsFirst is the check for a tool that reads every word after its first operand as another operand.
-func optionsFirst(u *Use) error {
-	last := u.Args[max(0, len(u.Args)-len(u.Operands)):]
-	if slices.EqualFunc(last, u.Operands, func(a, b Word) bool { return a.Text == b.Text }) {
+func optionsFirst(u *Use) error { return endsWith(u, u.Operands) }
+
+func endsWith(u *Use, operands []Word) error {
+	last := u.Args[max(0, len(u.Args)-len(operands)):]
+	if slices.EqualFunc(last, operands, func(a, b Word) bool { return a.Text == b.Text }) {
 		return nil
 	}
 	return errors.New("an option after an operand is a file name to " + u.Name + ", which then writes")

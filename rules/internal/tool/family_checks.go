@@ -1,12 +1,14 @@
 package tool
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
 	"example.com/hookkit/rules/internal/lang/task"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // checkFamily has the tests, builds and linters of the languages that have no family of their own.
@@ -14,6 +16,24 @@ var checkFamily = family{tools: []Tool{
 	{
 		Names: "staticcheck govulncheck errcheck revive gosec deadcode rustfmt", Work: effect.Check,
 		Works: checkingSource, Exceeds: checkingElsewhere,
+	},
+	{
+		Names: "gotestsum", Syntax: getopt.SingleDash, Work: effect.Check,
+		Beyond: goRunsMore + " -raw-command -post-run-command -watch tool",
+		Works:  "TOOL --format testname -- -race ./...", Exceeds: "TOOL --raw-command -- ./deploy",
+	},
+	{
+		Names: "bazel bazelisk", Works: "TOOL test //lib/... --test_output=errors", Exceeds: "TOOL run //:deploy",
+		Subcommands: []Tool{{Verbs: []string{"build|test|coverage"}, Work: effect.Check}},
+		Beyond:      "--run_under --workspace_status_command --credential_helper --remote_* --bes_*",
+	},
+	{
+		Names: "pre-commit prek", Works: "TOOL run --all-files", Exceeds: "TOOL uninstall",
+		Subcommands: []Tool{{Verbs: []string{"run"}, Work: effect.Check, Beyond: "--hook-stage --stage"}},
+	},
+	{
+		Names: "srb steep", Works: "TOOL tc", Exceeds: "TOOL init", Beyond: "--lsp",
+		Subcommands: []Tool{{Verbs: []string{"tc|typecheck|check"}, Work: effect.Check}},
 	},
 	{
 		Names: "rspec rubocop standardrb brakeman cucumber erb_lint", Work: effect.Check,
@@ -30,15 +50,29 @@ var checkFamily = family{tools: []Tool{
 		Subcommands: []Tool{{Verbs: []string{"build|test|format"}, Work: effect.Check}},
 		Beyond:      "--disable-sandbox -Xswiftc -Xcc -Xlinker --toolchain",
 	},
-	{Names: "swiftlint swiftformat", Work: effect.Check, Works: checkingSource, Exceeds: checkingElsewhere},
+	{
+		Names: "swiftlint swiftformat swift-format xcbeautify xcpretty", Work: effect.Check,
+		Works: checkingSource, Exceeds: checkingElsewhere,
+	},
+	{
+		Names: "xcodebuild", Syntax: getopt.SingleDash, Work: effect.Check, Does: checksXcode,
+		Opaque: `-project= -workspace= -scheme= -target= -configuration= -sdk= -arch= -destination= -testPlan=
+			-derivedDataPath= -resultBundlePath= -enableCodeCoverage= -parallel-testing-enabled= -only-testing=
+			-skip-testing= -quiet -json -list -version -showsdks -showdestinations -showBuildSettings`,
+		Works:   "TOOL test -scheme A -destination 'platform=iOS Simulator,name=iPhone 16' -only-testing:ATests/B",
+		Exceeds: "TOOL test -scheme A -destination 'platform=iOS,name=Mine'",
+	},
 	{
 		Names: "dart flutter", Works: "TOOL analyze", Exceeds: "TOOL pub publish", Beyond: "--watch -d --device-id",
-		Subcommands: []Tool{{Verbs: []string{"test|analyze|format|build|compile"}, Work: effect.Check}},
+		Subcommands: []Tool{{Verbs: []string{"test|analyze|format|fix|build|compile"}, Work: effect.Check}},
 	},
 	{
 		Names: "deno", Queries: usual, Allows: askingVersion, Works: "TOOL test -A", Exceeds: "TOOL test npm:a",
-		Subcommands: []Tool{{Verbs: []string{"test|check|lint|fmt"}, Work: effect.Check}},
-		Beyond:      "--watch --inspect* *npm:* *jsr:* *data:*",
+		Subcommands: []Tool{
+			{Verbs: []string{"test|check|lint|fmt"}, Work: effect.Check},
+			{Verbs: []string{"task"}, Syntax: getopt.InOrder, Task: listedJob, Work: effect.Launch},
+		},
+		Beyond: "--watch --inspect* *npm:* *jsr:* *data:*",
 	},
 	{
 		Names: "zig", Works: "TOOL build test", Exceeds: "TOOL build run",
@@ -106,6 +140,20 @@ func checksCMake(u *Use) error {
 	isJobCount := func(text string) bool { return strings.Trim(text, "0123456789"+task.Unknown) == "" }
 	targets := slices.DeleteFunc(taskTexts(slices.Concat(u.Values("-t"), u.Operands)), isJobCount)
 	return checksGoals(buildChecks, append(targets, "all"))
+}
+
+// checksXcode wants listed options, a build or a test, and no real device, on which a test installs the app.
+func checksXcode(u *Use) error {
+	const goals = `build test clean analyze build-for-testing test-without-building CODE_SIGN*=NO CODE_SIGN_IDENTITY=
+		CODE_SIGN_IDENTITY=- ONLY_ACTIVE_ARCH=*`
+	grammar := u.tool.GrammarOf(u.form)
+	isOdd := func(o getopt.Option[Word]) bool {
+		name, _, _ := strings.Cut(o.Name, ":")
+		onThisMachine := word.MatchAny("*Simulator* *macOS* generic/*", o.Value.Text)
+		return !grammar.Lists(name) || name == "-destination" && !onThisMachine
+	}
+	return cmp.Or(doubtIf(slices.ContainsFunc(u.Options, isOdd), "it may sign, upload or use a device"),
+		checksGoals(goals, append(taskTexts(u.Operands), "build")))
 }
 
 // activatesEnvironment accepts the script of a Python environment, which only puts its programs on the PATH.

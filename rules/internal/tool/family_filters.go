@@ -87,6 +87,9 @@ func runsSed(u *Use) error {
 	if u.Has("-e") {
 		// To BSD sed, an operand before -e is the program.
 		parts, misplaced = u.Values("-e"), optionsFirst(u)
+		if len(u.Args) > 2 && u.Args[0].Text == "-i" && u.Args[1].Text == "" { // there, this is no operand
+			misplaced = endsWith(u, u.paths())
+		}
 	}
 	script, err := u.program(parts)
 	if strings.Contains(script, "s/=.*/") && !strings.ContainsAny(script, `&\`) {

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
@@ -130,7 +131,9 @@ func (u *Use) runsConsole(p sh.Process, language snippet.Language, option string
 func railsWorks(u *Use) error {
 	const checks = "test test:* spec rubocop lint routes zeitwerk:check db:migrate:status"
 	isTest := u.Is("rails") && u.Operand(0) == "test"
-	u.claimIf(isTest || checksGoals(checks, taskTexts(u.Operands)) == nil, effect.Check)
+	picksFiles := func(goal string) bool { return word.MatchAny("TEST=* SPEC=*", goal) }
+	goals := slices.DeleteFunc(taskTexts(u.Operands), picksFiles)
+	u.claimIf(isTest || checksGoals(checks, goals) == nil, effect.Check)
 	return cmp.Or(queriesProject(u), startsProject(u))
 }
 

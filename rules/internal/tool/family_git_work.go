@@ -32,6 +32,7 @@ var losslessVerbs = []losslessVerb{
 	{"checkout", "-b= -t|--track --no-track", localGit.switches},
 	{"switch", "-c|--create= -t|--track --no-track", localGit.switches},
 	{"mv", "-k -v|--verbose", localGit.hasKnownOperands},
+	{"rm", "--cached", localGit.removesFiles},
 	{"stash", "-m|--message= -u|--include-untracked -k|--keep-index", localGit.stashes},
 	{"reset restore", "-S|--staged", localGit.unstages},
 	{
@@ -81,7 +82,36 @@ func (g localGit) commits() bool {
 	return g.takesNoSecret(g.Operands, false, func(c gitrepo.Change) bool { return c.Staged || takesEdits })
 }
 
+// removesFiles wants each file by its name. Without --force, git keeps one that has changes.
+func (g localGit) removesFiles() bool {
+	return !slices.ContainsFunc(g.Operands, func(file Word) bool {
+		return !file.Exact() || strings.ContainsAny(file.Text, "*?[:") ||
+			!g.Has("--cached") && g.use.Script.isDir(word.Under(word.Literal(g.dir), file).Text)
+	})
+}
+
+// popsOwnStash reports whether the line has just put all edits aside, and done no more to the repository.
+// Any other stash may be another worktree's, and undo does not bring one back.
+func (g localGit) popsOwnStash() bool {
+	script := g.use.Script
+	var changers []*Use
+	for _, cmd := range script.Earlier(g.use.Command) {
+		if use := script.Use(cmd); use.Is("git") && script.Possible(cmd) && use.Effects().Repository.Text != "" {
+			changers = append(changers, use)
+		}
+	}
+	if len(changers) != 1 || changers[0].Verb != "stash" || changers[0].RealGitDir() != g.dir {
+		return false
+	}
+	push := changers[0]
+	changes, err := g.repo.Changes(g.dir, false)
+	return err == nil && len(changes) > 0 && (len(push.Operands) == 0 || push.fits("push .", push.Operands))
+}
+
 func (g localGit) stashes() bool {
+	if len(g.Operands) == 1 && g.Operand(0) == "pop" && g.DashDash < 0 {
+		return g.popsOwnStash()
+	}
 	pushes := len(g.Operands) == 0 || g.DashDash == 0 || word.Listed("push save", g.Operand(0))
 	return pushes && g.hasKnownOperands() && g.takesNoSecret(nil, g.Has("-u"), func(c gitrepo.Change) bool {
 		return c.Untracked
@@ -93,12 +123,16 @@ func (g localGit) takesNoSecret(specs []Word, untracked bool, takes func(gitrepo
 	home := g.use.Script.Places.Home
 	var pathspecs []string
 	for _, spec := range specs {
+		if g.isListed(spec) {
+			continue
+		}
 		if !spec.Known() || secret.IsFile(path.Join(g.dir, spec.Text), home) {
 			return false
 		}
 		pathspecs = append(pathspecs, spec.Text)
 	}
-	if g.use.Global.Has("--literal-pathspecs") || slices.ContainsFunc(specs, Word.Wild) {
+	if g.use.Global.Has("--literal-pathspecs") || slices.ContainsFunc(specs, Word.Wild) ||
+		slices.ContainsFunc(specs, g.isListed) {
 		pathspecs = nil // git's reading of them may differ from the command's
 	}
 	changes, err := g.repo.Changes(g.dir, untracked, pathspecs...)
@@ -107,6 +141,8 @@ func (g localGit) takesNoSecret(specs []Word, untracked bool, takes func(gitrepo
 			return takes(c) && secret.IsFile(path.Join(g.repo.Root, c.Path), home)
 		})
 }
+
+func (g localGit) isListed(spec Word) bool { return g.use.Script.PathLister(spec) != nil }
 
 // followsNewIgnores reports whether an earlier command may bring to light a file that is ignored now.
 func (g localGit) followsNewIgnores() bool {

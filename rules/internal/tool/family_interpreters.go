@@ -51,7 +51,7 @@ var interpreterFamily = family{tools: []Tool{
 	},
 	{
 		Names: "node nodejs tsx ts-node", Opaque: javaScriptOptions + " --run= --test", Inert: "-c|--check -v",
-		Syntax: getopt.InOrder, Runs: runsJavaScript, Task: nodeJob, Queries: usual + " -v",
+		Syntax: getopt.InOrder, Runs: runsNode, Task: nodeJob, Queries: usual + " -v",
 		Does: nodeWorks, Beyond: "--watch --run --inspect* " + addingCode,
 		Works: "TOOL --test", Exceeds: "TOOL src/a.js --test",
 		Blocks: `TOOL -e "require('fs').rmSync('/etc', {recursive: true})"`,
@@ -70,7 +70,7 @@ var interpreterFamily = family{tools: []Tool{
 	},
 	{
 		Names: "php", Variants: true, Opaque: "-e|-r= -d=", Inert: "-l -S=", Syntax: getopt.InOrder, Runs: runsPHP,
-		Does: phpWorks, Beyond: "-e -d -S", Works: "TOOL artisan test", Exceeds: "TOOL artisan migrate",
+		Does: phpWorks, Beyond: "-e -S", Works: "TOOL artisan test", Exceeds: "TOOL artisan migrate",
 		Queries: usual + " -v", Blocks: `TOOL -r 'system("rm -rf ~");'`,
 	},
 }}
@@ -126,6 +126,9 @@ func endAtModule(args []Word) []Word {
 	for i := 0; i+1 < len(args) && strings.HasPrefix(args[i].Text, "-"); i++ {
 		if word.Listed("-m -c", args[i].Text) {
 			return slices.Concat(args[:i+2], []Word{word.Literal("--")}, args[i+2:])
+		}
+		if word.Listed("-W -X", args[i].Text) {
+			i++
 		}
 	}
 	return args
@@ -184,6 +187,13 @@ func runsRuby(u *Use, p sh.Process)       { u.interpret(p, snippet.Ruby) }
 func runsPerl(u *Use, p sh.Process)       { u.interpret(p, snippet.Perl) }
 func runsPHP(u *Use, p sh.Process)        { u.interpret(p, snippet.PHP) }
 
+// runsNode leaves the files of node --test unread in the exact reading, as those of any other test runner are.
+func runsNode(u *Use, p sh.Process) {
+	if !u.Script.exact || !u.Has("--test") {
+		runsJavaScript(u, p)
+	}
+}
+
 // interpret follows the code that an interpreter gets by option, from a file or on stdin.
 func (u *Use) interpret(p sh.Process, language snippet.Language) {
 	if u.Has("-e") {
@@ -195,7 +205,8 @@ func (u *Use) interpret(p sh.Process, language snippet.Language) {
 		file = u.Operands[0]
 	}
 	u.runCodeFile(p, language, file, u.After(1)...)
-	if script := (Command{Name: word.ProgramName(file), Program: file}); u.Script.describe(&script).Dangers != nil {
+	if script := (Command{Name: word.ProgramName(file), Program: file}); u.Script.describe(&script).Dangers != nil ||
+		u.Script.exact && u.startsPHPCheck() {
 		// A script such as manage.py is a tool with a description of its own.
 		p.Silent().Launch(u.Operands...)
 		u.Wraps = false
@@ -207,6 +218,12 @@ func (u *Use) startsFramework() bool {
 	return u.Is("python python3 php") && !u.Has("-m") && word.Listed("manage.py artisan", path.Base(u.Operand(0)))
 }
 
+// startsPHPCheck reports whether PHP runs a tool such as vendor/bin/phpunit, which is judged by itself.
+func (u *Use) startsPHPCheck() bool {
+	dir, name := path.Split(u.Operand(0))
+	return u.Is("php") && path.Base(dir) == "bin" && checkFamily.has(name)
+}
+
 func pythonWorks(u *Use) error {
 	module := u.Text("-m")
 	u.claimIf(pythonFamily.has(module) || word.Listed("pip json.tool django", module), effect.Launch)
@@ -215,7 +232,10 @@ func pythonWorks(u *Use) error {
 }
 
 func phpWorks(u *Use) error {
-	u.claimIf(u.startsFramework() || u.Has("-l"), effect.Check)
+	addsCode := slices.ContainsFunc(u.Values("-d"), func(setting Word) bool {
+		return !word.MatchAny("memory_limit=* xdebug.mode=*", setting.Text)
+	})
+	u.claimIf(!addsCode && (u.startsFramework() || u.startsPHPCheck() || u.Has("-l")), effect.Check)
 	return nil
 }
 

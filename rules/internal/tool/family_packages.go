@@ -27,6 +27,7 @@ const (
 	pipShowOptions = "-f|--files -v|--verbose"
 	dpkgQueries    = "-l -L -s -S -W --get-selections --print-architecture"
 	brewPaths      = "--prefix --cellar --cache --repository"
+	goRunsMore     = "-exec -toolexec -vettool -gccgoflags *-extld* *-extar*"
 	dryRun         = "--dry-run -h"
 )
 
@@ -68,7 +69,7 @@ var packageFamily = family{tools: []Tool{
 	{
 		Names: "pnpm", Options: "-C|--dir= -r|--recursive -F|--filter=", Values: []Value{{"-C", effect.Look}},
 		Opaque: "--registry= --otp= -p|--package= -w|--workspace-root -s|--silent -c|--shell-mode " +
-			"--parallel --force -D",
+			"--parallel --force -D --stream --no-bail --aggregate-output --workspace-concurrency= --if-present",
 		Does: checkFilters, Prints: printsCache, Queries: usual + " -v", Beyond: "--registry -p -c",
 		Subcommands: []Tool{
 			{
@@ -86,8 +87,7 @@ var packageFamily = family{tools: []Tool{
 			{Verbs: []string{"exec"}, Wraps: &atDir, Runs: runsPackage, Work: effect.Launch},
 			{Verbs: []string{"dlx|x"}, Wraps: &atDir, Runs: runsPackage},
 			{
-				Verbs: []string{"run|run-script"}, Opaque: "--if-present",
-				Wraps: &atDir, Runs: runsScript, Task: pnpmJob,
+				Verbs: []string{"run|run-script"}, Wraps: &atDir, Runs: runsScript, Task: pnpmJob,
 				Work: effect.Launch,
 			},
 			{Wraps: &atDir, Runs: runsScript, Task: pnpmJob, Work: effect.Launch},
@@ -112,7 +112,7 @@ var packageFamily = family{tools: []Tool{
 			},
 			{
 				Verbs: []string{"workspaces foreach|run"}, Opaque: "-A|--all -R -p -t -i -v -j= --include= --exclude=",
-				Wraps: &plain, Runs: runsItself, Task: yarnJob,
+				Wraps: &plain, Runs: runsItself, Task: yarnJob, Work: effect.Launch,
 			},
 			createsProject,
 			{Verbs: []string{"exec"}, Wraps: &atCwd, Runs: runsPackage, Work: effect.Launch},
@@ -123,7 +123,7 @@ var packageFamily = family{tools: []Tool{
 		Allows: "TOOL why react", Blocks: "TOOL workspace api run prisma migrate reset", Passes: "TOOL run format",
 	},
 	{
-		Names: "bun", Opaque: "--cwd= -F|--filter= -b|--bun --watch " + javaScriptOptions, Prints: printsCache,
+		Names: "bun", Opaque: "--cwd= -F|--filter= -b|--bun --silent --watch " + javaScriptOptions, Prints: printsCache,
 		Queries: usual + " -v", Beyond: "--watch " + addingCode, Works: "TOOL test src", Exceeds: "TOOL x cowsay",
 		Subcommands: []Tool{
 			{Verbs: []string{"pm ls", "outdated"}, Options: "--all", Takes: nothing},
@@ -173,6 +173,7 @@ var packageFamily = family{tools: []Tool{
 				Work:   effect.Launch,
 				Beyond: "--with --with-requirements --with-editable --from --index --env-file -s -C",
 			},
+			{Verbs: []string{"build"}, Work: effect.Check, Beyond: "--clear --*index* --find-links -f -i"},
 			{Verbs: []string{"tool run"}, Wraps: &atDirectory},
 		},
 		Works: "TOOL run --frozen python -m pytest", Exceeds: "TOOL run --with a pytest",
@@ -190,8 +191,9 @@ var packageFamily = family{tools: []Tool{
 		Allows: "TOOL show --tree", Blocks: runningWipe, Works: runningTests, Exceeds: "TOOL run python a.py",
 	},
 	{
-		Names: "cargo", Opaque: "-C= -Z= --config= --color= -q|--quiet -v|--verbose --release", Rewrite: dropToolchain,
-		Does: usesOwnToolchain, Queries: usual + " -V version",
+		Names: "cargo", Opaque: "-C= -Z= --config= --color= -q|--quiet -v|--verbose --release --locked --offline",
+		Rewrite: dropToolchain,
+		Does:    usesOwnToolchain, Queries: usual + " -V version",
 		HelpAfter: []string{"build|test|run|check|add|clippy|fmt|tree|doc|install"},
 		Subcommands: []Tool{
 			{
@@ -203,7 +205,8 @@ var packageFamily = family{tools: []Tool{
 					--limit= -q|--quiet`,
 			},
 			{
-				Verbs: []string{"test|t|build|b|check|c|clippy|fmt|doc|bench", "nextest run|list"}, Work: effect.Check,
+				Verbs:  []string{"test|t|build|b|check|c|clippy|fmt|doc|bench", "nextest run|list", "insta test"},
+				Work:   effect.Check,
 				Opaque: "-p|--package= --target-dir=", Values: []Value{{"--target-dir", effect.MakeDir}},
 				Beyond: "--config -Z -C -C* -Z* --codegen --open",
 			},
@@ -228,6 +231,7 @@ var packageFamily = family{tools: []Tool{
 		Subcommands: []Tool{
 			{
 				Verbs: []string{"list|doc|version", "mod graph|why|verify"}, Takes: names, Does: namesGoPackages,
+				Prints:  printsGoPackages,
 				Options: "-m -json=? -f= -deps -test -e -u -tags= -all -src -short -c -cmd -find",
 			},
 			{
@@ -238,7 +242,7 @@ var packageFamily = family{tools: []Tool{
 				Verbs: []string{"test|build|vet|fmt", "tool cover"}, Work: effect.Check,
 				Opaque: "-coverprofile= -cpuprofile= -memprofile= -trace=",
 				Values: []Value{{"-coverprofile -cpuprofile -memprofile -trace", effect.Overwrite}},
-				Beyond: "-exec -toolexec -vettool -gccgoflags *-extld* *-extar*",
+				Beyond: goRunsMore,
 			},
 		},
 		Allows: "TOOL list ./...", Asks: "TOOL env -w A=b", Blocks: "TOOL build -o ~/.zshrc",
@@ -254,8 +258,14 @@ var packageFamily = family{tools: []Tool{
 	{
 		// Its help lists the commands of the project's plugins, which it loads for that.
 		Names: "composer", Opaque: "-d|--working-dir=", Prints: printsCache, Queries: "--version",
-		Blocks:      executingWipe,
-		Subcommands: []Tool{{Verbs: []string{"exec"}, Wraps: &Wrapper{Chdir: "-d"}}},
+		Blocks: executingWipe,
+		Subcommands: []Tool{
+			{Verbs: []string{"exec"}, Wraps: &Wrapper{Chdir: "-d"}},
+			{Verbs: []string{"validate"}, Work: effect.Check},
+			{Verbs: []string{"run|run-script"}, Task: listedJob, Work: effect.Launch},
+			{Task: listedJob, Work: effect.Launch},
+		},
+		Works: askingTest, Exceeds: "TOOL install",
 	},
 	{
 		Names: "dotnet", Inert: dryRun, Queries: usual,
@@ -381,6 +391,8 @@ func namesGoPackages(u *Use) error {
 		return isSecret || strings.Contains(w.Text, "@") // with a version, go asks whatever host the path names
 	}), "it could contact any host, or print a secret")
 }
+
+func printsGoPackages(u *Use) Output { return outputIf(u.Verb == "list" && u.hasOnly("-tags"), IDs) }
 
 func checkBrewPath(u *Use) error {
 	isPath := len(u.Args) > 0 && word.Listed(brewPaths, u.Args[0].Text)

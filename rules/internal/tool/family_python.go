@@ -1,8 +1,12 @@
 package tool
 
 import (
+	"slices"
+	"strings"
+
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // pythonFamily has Python's tests, linters, formatters and type checkers. They also run as modules.
@@ -66,6 +70,14 @@ var pythonFamily = family{tools: []Tool{
 		Works: "TOOL check", Exceeds: "TOOL server",
 	},
 	{
+		Names: "tox nox", Opaque: "-e|-s|--session|--sessions= -q -v -r", Work: effect.Check, Does: checksSessions,
+		Works: "TOOL -e py312,lint -- -x", Exceeds: "TOOL -e lint,release",
+	},
+	{
+		Names: "sphinx-build", Work: effect.Check, Beyond: "clean",
+		Works: "TOOL -b html docs docs/_build", Exceeds: "TOOL -M clean docs src",
+	},
+	{
 		Names: "mkdocs", Works: "TOOL build --strict", Exceeds: "TOOL gh-deploy",
 		// It empties the folder that it is given.
 		Subcommands: []Tool{{Verbs: []string{"build"}, Opaque: "-d|--site-dir=", Work: effect.Check, Beyond: "-d"}},
@@ -74,4 +86,14 @@ var pythonFamily = family{tools: []Tool{
 
 func measuresTests(u *Use) error {
 	return doubtIf(!u.Has("-m") || !u.fits("pytest|unittest", u.Operands), "this runs Python code")
+}
+
+// checksSessions wants the environments of tox or nox named, each after a Python version or a check.
+func checksSessions(u *Use) error {
+	own, _ := u.aroundDashes()
+	names := strings.Split(word.Join(",", slices.Concat(u.Values("-e"), own)...).Text, ",")
+	isOther := func(name string) bool {
+		return !word.MatchAny("py py3* test tests tests-3* lint format typecheck typing type mypy", name)
+	}
+	return doubtIf(!u.Has("-e") || !u.hasOnly("-e -q -v -r") || slices.ContainsFunc(names, isOther), "it may run any task")
 }

@@ -46,8 +46,10 @@ var runnerFamily = family{tools: []Tool{
 	},
 	{
 		Names: "pipenv pdm hatch rye pixi", Opaque: "-p|--project= -e|--env|--environment= --python= --manifest-path=",
-		Subcommands: []Tool{{Verbs: []string{"run"}, Wraps: &packaged, Work: effect.Launch}},
-		Blocks:      runningWipe, Works: runningTests,
+		Subcommands: []Tool{
+			{Verbs: []string{"run"}, Wraps: &packaged, Runs: runsUnlessListed, Task: listedJob, Work: effect.Launch},
+		},
+		Blocks: runningWipe, Works: runningTests,
 	},
 	{
 		Names: "conda mamba micromamba", Opaque: "-n|--name= -p|--prefix= --cwd= --no-capture-output --live-stream",
@@ -57,7 +59,8 @@ var runnerFamily = family{tools: []Tool{
 	{
 		Names: "lerna", Opaque: "--scope= --ignore= --concurrency= --parallel --stream", Blocks: executingWipe,
 		Subcommands: []Tool{
-			{Verbs: []string{"exec"}, Wraps: &Wrapper{Joins: true}}, {Verbs: []string{"run"}, Task: workspacesJob},
+			{Verbs: []string{"exec"}, Wraps: &Wrapper{Joins: true}},
+			{Verbs: []string{"run"}, Task: workspacesJob, Work: effect.Launch},
 		},
 	},
 	{
@@ -95,9 +98,9 @@ var runnerFamily = family{tools: []Tool{
 			{
 				Verbs:  []string{"run|r|watch|w", "tasks run"},
 				Opaque: "-j|--jobs= -o|--output= -f|--force -q --skip-deps",
-				Inert:  "-n|--dry-run", Syntax: getopt.InOrder, Task: miseJob,
+				Inert:  "-n|--dry-run", Syntax: getopt.InOrder, Task: miseJob, Work: effect.Launch, Does: runsOnce,
 			},
-			{Syntax: getopt.InOrder, Task: miseJob},
+			{Syntax: getopt.InOrder, Task: miseJob, Work: effect.Launch},
 		},
 	},
 	{
@@ -143,7 +146,7 @@ func runsPackage(u *Use, p sh.Process) {
 // such a program. Any other, such as format or rm, may be the manager's own verb.
 func runsScript(u *Use, p sh.Process) {
 	const provided = `prisma drizzle-kit supabase sequelize sequelize-cli typeorm cdk cdktf wrangler firebase
-		serverless sls concurrently nodemon lerna node tsx ts-node
+		serverless sls concurrently nodemon lerna turbo nx node tsx ts-node
 		rimraf del-cli kill-port dotenv dotenvx env-cmd cross-env shx`
 	if word.Listed(provided, u.Operand(0)) || javaScriptFamily.has(u.Operand(0)) {
 		runsPackage(u, p)
@@ -184,7 +187,7 @@ func runsAfterDashes(u *Use, p sh.Process) {
 
 // namesNodeTool is for a runner that installs the package which it is given, if the project lacks it.
 func namesNodeTool(u *Use) error {
-	isKnown := javaScriptFamily.has(u.Operand(0)) || word.Listed("prisma turbo", u.Operand(0))
+	isKnown := javaScriptFamily.has(u.Operand(0)) || word.Listed("prisma turbo nx lerna ng tsx", u.Operand(0))
 	return doubtIf(!isKnown, u.Name+" could install and run any package")
 }
 
@@ -199,3 +202,5 @@ func namesOwnFlake(u *Use) error {
 
 // namesNoRuntime doubts the runtimes before mise's command, which it would install.
 func namesNoRuntime(u *Use) error { return doubtIf(u.DashDash != 0, "mise could install a runtime") }
+
+func runsOnce(u *Use) error { return doubtIf(word.Listed("watch w", u.Verb), "it keeps running") }

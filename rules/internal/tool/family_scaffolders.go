@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
@@ -35,7 +36,8 @@ var scaffolderFamily = family{tools: []Tool{
 		Does: cutsCookie, Blocks: "TOOL -f gh:a/b project_slug=src", Passes: "TOOL gh:a/b project_slug=src",
 	},
 	{
-		Names: "nuxi vue ng laravel jekyll", Inert: "-h --dry-run", Does: startsProject,
+		Names: "nuxi vue ng laravel jekyll", Inert: "-h --dry-run", Does: startsOrChecksProject,
+		Beyond: "--watch --output-path", Works: "ng test --watch=false", Exceeds: "TOOL deploy",
 		Opaque: forcing + " -t|--template= --directory=", Blocks: "TOOL new . --force", Passes: "TOOL new web --force",
 	},
 }, rules: []Rule{{
@@ -137,4 +139,9 @@ func (u *Use) followsRemovalOf(dir string) bool {
 			return machine.Within(machine.RealPath(u.Script.Places.Facts, cmd.Path(operand).Text), dir)
 		})
 	})
+}
+
+func startsOrChecksProject(u *Use) error {
+	u.claimIf(u.Is("ng nuxi") && u.fits("build|test|lint|typecheck", u.Operands), effect.Check)
+	return startsProject(u)
 }

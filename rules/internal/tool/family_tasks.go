@@ -8,6 +8,7 @@ import (
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/lang/task"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -50,14 +51,24 @@ var taskFamily = family{tools: []Tool{
 			-r|--race --silent --max-parallel= --npm-path=`,
 	},
 	{
-		Names: "turbo", Opaque: "-F|--filter= --cwd= --concurrency= --parallel --force --continue",
-		Inert: "--dry-run|--dry=?",
+		Names:  "turbo",
+		Opaque: "-F|--filter= --cwd= --concurrency= --parallel --force --continue --affected --only --output-logs= --ui=",
+		Inert:  "--dry-run|--dry=?",
 		Subcommands: []Tool{
 			{Verbs: []string{"watch"}, Task: workspacesJob},
 			{Verbs: []string{"run"}, Task: workspacesJob, Work: effect.Launch},
 			{Task: workspacesJob, Work: effect.Launch},
 		},
 		Asks: askingTest, Works: askingTest, Exceeds: "TOOL run deploy",
+	},
+	{
+		Names: "nx", Task: nxJob, Work: effect.Launch, Works: "TOOL run-many -t test lint", Exceeds: "TOOL run a:deploy",
+		Opaque: `-t|--target|--targets= -p|--projects= --exclude= --base= --head= --parallel=? --output-style=
+			--skip-nx-cache|--skipNxCache --all --verbose --fix --coverage --testFile= --testPathPattern=`,
+	},
+	{
+		Names: "poe", Syntax: getopt.InOrder, Task: listedJob, Work: effect.Launch,
+		Works: askingTest, Exceeds: "TOOL release",
 	},
 }}
 
@@ -156,4 +167,47 @@ func miseJob(u *Use) *job {
 		}
 	}
 	return j
+}
+
+// nxJob reads the scripts of every package, since a project's name need not be its package's.
+func nxJob(u *Use) *job {
+	names := []string{u.Operand(0)}
+	switch u.Operand(0) {
+	case "run":
+		_, names[0], _ = strings.Cut(u.Operand(1), ":")
+	case "run-many", "affected":
+		targets := taskTexts(slices.Concat(u.Values("-t"), u.After(1)))
+		names = strings.Split(strings.Join(targets, ","), ",")
+	}
+	j := &job{read: task.Scripts, names: names}
+	j.Tasks, j.Workspaces, j.Root = names, []string{everyPackage}, true
+	return j
+}
+
+// listedJob is the call of a check from a table of commands. To these runners, another name may be a verb or a program.
+func listedJob(u *Use) *job {
+	const tables = `composer=composer.json:scripts deno=deno.json:tasks deno=deno.jsonc:tasks deno=package.json:scripts
+		pdm=pyproject.toml:tool.pdm.scripts poe=pyproject.toml:tool.poe.tasks rye=pyproject.toml:tool.rye.scripts
+		hatch=pyproject.toml:tool.hatch.envs.default.scripts hatch=hatch.toml:envs.default.scripts
+		pixi=pixi.toml:tasks pixi=pyproject.toml:tool.pixi.tasks pipenv=Pipfile:scripts`
+	if !StartsAsCheck(u.Operand(0)) {
+		return nil
+	}
+	var places []string
+	for entry := range strings.FieldsSeq(tables) {
+		if place, isOwn := strings.CutPrefix(entry, u.Name+"="); isOwn {
+			places = append(places, place)
+		}
+	}
+	j := scriptJob(u.Operands)
+	j.read, j.dirs = task.Tables(places), u.Values("--working-dir --project")
+	j.Files = taskTexts(u.Values("--manifest-path"))
+	return j
+}
+
+// runsUnlessListed follows a name that is no task's as a program.
+func runsUnlessListed(u *Use, p sh.Process) {
+	if u.job() == nil {
+		u.wrap(p, u.Operands)
+	}
 }

@@ -234,7 +234,16 @@ func orHere(paths []Word) []Word {
 
 func listsFolders(u *Use) Output {
 	themselves := u.Has("-d") || slices.ContainsFunc(u.Operands, Word.Wild)
-	return Output{Kind: Paths, Roots: orHere(u.Operands), Themselves: themselves}
+	output := Output{Kind: Paths, Roots: orHere(u.Operands), Themselves: themselves}
+	if u.Script.exact && themselves && u.hasOnly("-1 -t -r -S") && !slices.ContainsFunc(u.Operands, u.mayBeFolder) {
+		output.Walk = &effect.Walk{}
+	}
+	return output
+}
+
+func (u *Use) mayBeFolder(w Word) bool {
+	names, complete := u.Script.Places.Expand(u.Path(w))
+	return !w.Known() || !complete || slices.ContainsFunc(names, u.Script.isDir)
 }
 
 func concatenates(u *Use, p sh.Process) (Word, bool) {

@@ -41,6 +41,12 @@ func (u *Use) Tasks() []string {
 	return nil
 }
 
+// StartsAsCheck reports whether a task's name is that of a check, such as test, test:unit or test-unit.
+func StartsAsCheck(name string) bool {
+	stem := strings.Replace(name, "type-check", "typecheck", 1)
+	return word.Listed("test tests lint build check format fmt typecheck vet", stem[:strings.IndexAny(stem+":", ":-_")])
+}
+
 // runTasks follows the command's tasks, and reports whether it found any.
 func (u *Use) runTasks(p sh.Process) bool {
 	s, j := u.Script, u.job()

@@ -16,6 +16,8 @@ import (
 const (
 	// packageFolders are where a project keeps the programs of the packages that it depends on.
 	packageFolders = ".venv/bin venv/bin env/bin node_modules/.bin vendor/bin"
+	// toolchainFolders hold the user's own tools, and are often missing from an agent's PATH.
+	toolchainFolders = "~/go/bin ~/.cargo/bin ~/.local/bin ~/.bun/bin /usr/local/go/bin"
 	// binstubs stand in a project's bin folder, and buildWrappers at its top.
 	binstubs      = "rails rake rspec rubocop standardrb bundle brakeman cucumber phpunit"
 	buildWrappers = "gradlew mvnw manage.py artisan"
@@ -47,7 +49,7 @@ func (u *Use) work(claimed effect.Work) effect.Work {
 	return effect.NoWork
 }
 
-// isProjectsProgram reports whether the program is the project's own copy of the tool.
+// isProjectsProgram reports whether the program is the project's or the user's own copy of the tool.
 func (u *Use) isProjectsProgram() bool {
 	dir, name := path.Split(u.Program.Text)
 	if name != u.Name || !u.Program.Exact() || !word.Listed(u.tool.Names, name) && !u.isVersioned() {
@@ -57,6 +59,9 @@ func (u *Use) isProjectsProgram() bool {
 		return true
 	}
 	dir = path.Clean(dir)
+	if word.Listed(toolchainFolders, strings.Replace(dir, u.Script.Places.Home+"/", "~/", 1)) && path.IsAbs(dir) {
+		return true
+	}
 	isUsual := isPackageFolder(dir) ||
 		path.Base(dir) == "bin" && word.Listed(binstubs, name) || word.Listed(buildWrappers, name)
 	isURL := strings.Contains(dir, ":") // uv would fetch it
@@ -93,7 +98,7 @@ func (u *Use) beyond() string { return u.tool.Beyond + " " + u.form.Beyond }
 func (u *Use) hasBeyond() bool {
 	beyond := strings.Join(strings.Fields(u.beyond()), " ")
 	return slices.ContainsFunc(slices.Concat(u.Global.Options, u.Options), func(o getopt.Option[Word]) bool {
-		return o.Is(beyond)
+		return o.Is(beyond) && !endsWatching(o.Name+"="+o.Value.Text)
 	})
 }
 
@@ -119,7 +124,8 @@ func (u *Use) onlyChecks() bool {
 		return false
 	}
 	return !slices.ContainsFunc(u.Args, func(arg Word) bool {
-		return u.isBeyond(arg.Text) || u.mayBeOption(arg) || slices.ContainsFunc(arg.Fields("= "), u.bringsMore)
+		return !endsWatching(arg.Text) &&
+			(u.isBeyond(arg.Text) || u.mayBeOption(arg) || slices.ContainsFunc(arg.Fields("= "), u.bringsMore))
 	})
 }
 
@@ -137,6 +143,8 @@ func (u *Use) bringsMore(piece Word) bool {
 	name := machine.RealPath(u.Script.Places.Facts, u.Path(piece).Text)
 	return u.Script.Places.IsTemp(name) && !u.inProject(piece) && !slices.ContainsFunc(u.list.Files, isOutput)
 }
+
+func endsWatching(arg string) bool { return word.Listed("--watch=false --watchAll=false", arg) }
 
 func (u *Use) isBeyond(arg string) bool {
 	name, _, _ := strings.Cut(arg, "=")
