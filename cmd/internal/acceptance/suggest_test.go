@@ -61,6 +61,7 @@ func TestSuggestOffersNothingThatRunsAnyCodeOrIsBlocked(t *testing.T) {
 		"awk -f pN.awk", "perl sN.pl", "perl -pi -e s/a/N/ go.mod",
 		"node --test aN", "bun sN.ts", "deno run sN.ts", "npm install pN", "git config aN b", "pip install pN",
 		"python3 -m pdb aN", "racket aN.rkt", "mvn -q", "ruby sN.rb", "env FOO=N",
+		"composer require pN", "tox -e aN", "pdm run aN", "npx nx run aN:deploy",
 		"./deploy --token=ghp_"+strings.Repeat("a1B2", 9))
 	bed.Hookgen("suggest", "--json").Want(0).Without(`"allow"`, `"except"`)
 }

@@ -28,12 +28,13 @@ const (
 	codePrograms = `sudo doas su env xargs parallel eval exec source . ssh find fd awk gawk mawk sed deno lua luajit r
 		rscript julia java jshell groovy scala kotlin elixir iex erl irb ipython pwsh powershell cmd osascript tclsh
 		expect nu runghc ghci vi vim nvim emacs gdb lldb tmux screen open xdg-open at crontab psql mysql mariadb
-		sqlite3 duckdb mongo mongosh redis-cli`
+		sqlite3 duckdb mongo mongosh redis-cli tox nox xcodebuild`
 	codeVerbs = `run r exec x dlx eval shell sh ssh console repl runner script tool config alias rebase bisect submodule
 		foreach filter-branch difftool mergetool`
 	riskyPrograms = "curl wget http https xh nc scp rsync tar zip kill pkill killall chmod chown dd ln mv cp tee"
 	riskyVerbs    = `push pull fetch clone reset checkout restore clean branch tag stash worktree remote rm rmi remove
-		delete destroy drop down prune apply deploy publish install i get api create init generate`
+		delete destroy drop down prune apply deploy publish install i get api create init generate
+		require update upgrade uninstall sync release upload`
 	// A program with no description that is given one of these is taken for an interpreter.
 	codeArguments = "-c -e --eval .sh .py .js .mjs .ts .rb .pl .lua .php .rkt .scm .lisp .clj .exs .jl .ps1 .sql"
 )
