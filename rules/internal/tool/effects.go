@@ -62,8 +62,10 @@ func (u *Use) describe() {
 	u.list.Incomplete = cmp.Or(u.checkProgram(), u.checkArguments(), doubt)
 	u.list.Work = u.work(u.claimedWork(doubt))
 	if !u.IsInert() {
-		u.addDangers()
-		u.deletesResource()
+		if !u.reachesEmulator() {
+			u.addDangers()
+			u.deletesResource()
+		}
 		u.addReveals()
 		return
 	}

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -95,6 +96,8 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 		Subcommands: []Tool{{
 			Verbs:  []string{"storage blob|file upload|upload-batch|sync"},
 			Opaque: "-f|--file|-s|--source= --delete-destination", Does: uploadsFileOption,
+		}, {
+			Verbs: []string{"rest"}, Opaque: "-m|--method= -u|--url|--uri= -b|--body=", Does: callsAzure,
 		}},
 		Allows: "TOOL group list", Blocks: "TOOL storage blob upload -f .env",
 		Dangers: []Danger{
@@ -125,7 +128,7 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 		},
 	},
 	{
-		Names: "bq", Opaque: "--project_id= --location= -f -r", Blocks: "TOOL rm -f shop.orders",
+		Names: "bq", Opaque: "--project_id= --location= -f -r", Blocks: "TOOL rm -f shop.orders", Does: queriesHosted,
 		Dangers: []Danger{{Rule: "cloud.delete-database", Lines: []string{"rm"}}},
 	},
 	{
@@ -172,6 +175,21 @@ var gcloudSecrets = []Danger{{Lines: []string{
 var azureSecrets = []Danger{{When: queriesSecret, Lines: []string{
 	"account get-access-token", "keyvault secret show", "storage account keys list", "acr credential show",
 }}}
+
+// reachesEmulator reports whether aws is pointed at a stand-in on this machine, such as LocalStack.
+func (u *Use) reachesEmulator() bool {
+	if !u.Is("aws") {
+		return false
+	}
+	authority, _ := splitURL(lastGiven(u.Exported("AWS_ENDPOINT_URL"), u.value("--endpoint-url")).Text)
+	return u.isLocal(hostOf(authority))
+}
+
+// callsAzure covers az rest, whose URL may be only a path on Azure's own host.
+func callsAzure(u *Use) error {
+	u.requests(cmp.Or(u.Text("-m"), "GET"), u.value("-u"), u.value("-b"))
+	return nil
+}
 
 // helpVerbAsOption rewrites the help that follows aws's service or verb. Any later, it is a value.
 func helpVerbAsOption(args []Word) []Word {

@@ -83,6 +83,28 @@ func queriesProject(u *Use) error {
 	return nil
 }
 
+// queriesHosted covers the verbs with which a service's client sends SQL. Each takes it under another option,
+// so any argument of several words counts. Wrangler stays with a local copy unless it is told otherwise.
+func queriesHosted(u *Use) error {
+	isVerb := func(w Word) bool { return word.Listed("sql psql pg:psql query execute shell connect", w.Text) }
+	isRemote := !u.Is("wrangler") || u.Has("--remote")
+	if !isRemote || !slices.ContainsFunc(u.Operands[:min(2, len(u.Operands))], isVerb) {
+		return nil
+	}
+	var texts, scripts []Word
+	for _, arg := range u.Args {
+		if option, _, hasValue := strings.Cut(arg.Text, "="); hasValue && strings.HasPrefix(option, "-") {
+			arg = arg.Tail(len(option) + 1)
+		}
+		if strings.ContainsAny(arg.Text, " \n") || !arg.Known() {
+			texts = append(texts, arg)
+		} else if path.Ext(arg.Text) == ".sql" {
+			scripts = append(scripts, arg)
+		}
+	}
+	return u.clientOf(anyServer, database{host: unknownWord("the server")}).send(texts, scripts)
+}
+
 func queriesFile(u *Use) error {
 	if len(u.Operands) == 0 || u.Operand(0) == snippet.InMemory {
 		return nil

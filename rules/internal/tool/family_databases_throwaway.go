@@ -66,7 +66,7 @@ func (u *Use) isThrowaway(db database) bool {
 	case db.name.Only() != nil:
 		return namesTests(db.name.String()) || db.name.Only().Kind == word.Unset && u.loadsTestVariables()
 	case db.name.Text != "":
-		return namesTests(db.name.String()) || u.hasJustCreated(db.name)
+		return namesTests(db.name.String()) || namesScratch(db.name.String()) || u.hasJustCreated(db.name)
 	case !db.isConfigured:
 		return false
 	}
@@ -121,9 +121,13 @@ func reachesOtherEngine(engine *Use) bool {
 }
 
 // namesTests reports whether test is a whole word of a name. Parallel test runners put a number after it.
-func namesTests(name string) bool {
+func namesTests(name string) bool { return isNamedFor("test tests testing", name) }
+
+func namesScratch(name string) bool { return isNamedFor("scratch tmp throwaway", name) }
+
+func isNamedFor(purposes, name string) bool {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
-	return indexListed("test tests testing", words) >= 0 && indexListed("prod production", words) < 0
+	return indexListed(purposes, words) >= 0 && indexListed("prod production", words) < 0
 }
 
 // hasJustCreated reports whether the command runs only if createdb has made its database.

@@ -27,7 +27,7 @@ var frameworkFamily = family{tools: []Tool{
 	},
 	{
 		Names: "supabase", Opaque: "--workdir= --no-backup --linked --db-url= --debug", Inert: "-h",
-		Blocks: "TOOL stop --no-backup",
+		Blocks: "TOOL stop --no-backup", Does: queriesHosted,
 		Dangers: []Danger{
 			{reset, []string{"db reset", "stop --no-backup"}, outsideTests},
 			{Rule: reset, Lines: []string{"db reset --linked|--db-url", "projects delete"}},

@@ -21,11 +21,11 @@ var hostedFamily = family{tools: []Tool{
 			civo oci exo openstack ibmcloud atlas upstash databricks snow influx confluent dokku cf hf`,
 		Hosted: true, Opaque: hostingOpaque + " -C|--command=", Inert: "-h", Runs: runsHostedShell,
 		Dangers: hostingDangers, Blocks: "TOOL apps destroy shop", Passes: "TOOL apps list",
-		Reveals: hostingSecrets, Secrets: "login -p=",
+		Reveals: hostingSecrets, Secrets: "login -p=", Does: queriesHosted,
 	},
 	{
 		Names: "heroku", Hosted: true, Opaque: hostingOpaque + " -r|--remote=", Inert: "-h", Dangers: hostingDangers,
-		Blocks: "TOOL run -a shop 'rm -rf /'", Reveals: hostingSecrets,
+		Blocks: "TOOL run -a shop 'rm -rf /'", Reveals: hostingSecrets, Does: queriesHosted,
 		Subcommands: []Tool{{
 			Verbs: []string{"run|run:detached"}, Opaque: "-s|--size= -e|--env= -x|--exit-code", Syntax: getopt.InOrder,
 			Runs: func(u *Use, p sh.Process) { onHost(p, u.Program, u.Operands) },

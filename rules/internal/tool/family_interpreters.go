@@ -187,7 +187,12 @@ func runsPHP(u *Use, p sh.Process)        { u.interpret(p, snippet.PHP) }
 // interpret follows the code that an interpreter gets by option, from a file or on stdin.
 func (u *Use) interpret(p sh.Process, language snippet.Language) {
 	if u.Has("-e") {
-		u.runCode(p, language, word.Join("\n", u.Values("-e")...), u.Operands...)
+		code := word.Join("\n", u.Values("-e")...)
+		printsIt := slices.ContainsFunc(u.Args, func(arg Word) bool { return word.Listed("-p --print", arg.Text) })
+		if language == snippet.JavaScript && printsIt && !strings.ContainsAny(code.Text, ";\n") {
+			code = word.Join("", word.Literal("console.log("), code, word.Literal(")"))
+		}
+		u.runCode(p, language, code, u.Operands...)
 		return
 	}
 	file := stdin

@@ -22,8 +22,8 @@ const (
 	lookingVerbs = `get list ls search read find describe show view info status count check preview inspect lookup
 		explain help docs logs`
 	// minorResources are cheap to make again, or only tie two things together.
-	minorResources = `comment label reaction assignee reviewer star watcher follower cache lock draft notification
-		reminder session breakpoint cookie tab process`
+	minorResources = `comment label reaction assignee review reviewer star watcher follower cache lock draft
+		notification reminder session breakpoint cookie tab process`
 	// engines stand for a database that they run.
 	engines = "db postgres postgresql pg mysql redis mongo mongodb d1 kv firestore storage"
 )
@@ -32,7 +32,7 @@ const (
 var wholeResources = []struct{ rule, nouns string }{
 	{"cloud.delete-storage", "bucket storage store drive"},
 	{"cloud.delete-database", engines + ` database table schema keyspace collection dataset index indices backup
-		snapshot addon warehouse topic queue stream`},
+		snapshot addon warehouse catalog topic queue stream`},
 	{"cloud.delete-registry", "registry"},
 	{"forge.delete-repository", "repository repo"},
 	{"cloud.delete-instance", `project volume disk cluster instance server droplet vm linode machine app application

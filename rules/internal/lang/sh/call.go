@@ -39,8 +39,8 @@ func (a *analyzer) call(sc scope, st *state, stmt *syntax.Stmt, node *syntax.Cal
 		result = a.dispatch(plumbing.scope, e.state, cmd)
 	}
 	a.finishRedirects(cmd, plumbing)
-	if result = noteSuccess(sc, cmd, result); sc.origin != nil {
-		result = a.knowingFilled(decided(result, e.status(cmd)), cmd)
+	if result = noteFilled(cmd, noteSuccess(sc, cmd, result)); sc.origin != nil {
+		result = decided(result, e.status(cmd))
 	}
 	if len(argv) == 0 || len(node.Assigns) == 0 {
 		return result

@@ -162,31 +162,6 @@ func (e *expander) decideClause(node syntax.TestExpr, depth int) truth {
 	return maybe
 }
 
-// knowingFilled notes what `-z "$X"` or `-n "$X"` proves on the side where X is not empty.
-func (a *analyzer) knowingFilled(result flow, cmd *Command) flow {
-	args := cmd.Args
-	if !cmd.Is("test [ [[") || len(args) < 2 || !word.Listed("-z -n", args[0].Text) || args[1].Only() == nil {
-		return result
-	}
-	_, rest, _ := strings.Cut(cmd.Source, "$")
-	rest = strings.TrimPrefix(rest, "{")
-	name := rest[:strings.IndexAny(rest+" ", `"}:- ]`)]
-	filled := func(all states) (known states) {
-		for _, st := range all {
-			known = a.union(known, states{st.set(name, args[1].NonEmpty())})
-		}
-		return known
-	}
-	switch {
-	case !syntax.ValidName(name):
-	case args[0].Text == "-z":
-		result.failed = filled(result.failed)
-	default:
-		result.ok = filled(result.ok)
-	}
-	return result
-}
-
 // decidedCase runs the items that the subject may match.
 func (a *analyzer) decidedCase(sc scope, st *state, node *syntax.CaseClause) (result flow) {
 	e := a.expander(sc, st)

@@ -19,7 +19,7 @@ func (a *analyzer) repeat(sc scope, in states, pass func(scope, states) states) 
 			if !slices.ContainsFunc(all, func(known *state) bool { return a.same(known, st) }) {
 				fresh = append(fresh, st)
 			} else {
-				all = all.sureOnlyOf(st.succeeded)
+				all = all.sureOnlyOf(st)
 			}
 		}
 		if len(fresh) == 0 {

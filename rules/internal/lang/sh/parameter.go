@@ -138,7 +138,8 @@ func (e *expander) edited(node *syntax.ParamExp, values []Word, source string, c
 		})
 	case node.Exp != nil:
 		return e.operate(node, values, source, context)
-	case e.state.presumesSet && e.scope.origin != nil && len(values) == 1 && values[0].Only() != nil:
+	case len(values) != 1 || values[0].Only() == nil:
+	case e.state.presumesSet && e.scope.origin != nil, slices.ContainsFunc(e.state.filled, values[0].Equal):
 		return []Word{values[0].NonEmpty()}
 	}
 	return values

@@ -15,6 +15,7 @@ type state struct {
 	dir       Word
 	failedCDs []string
 	succeeded []*Command // on every way that leads here
+	filled    []Word     // the unknown values that a test on every such way has found not to be empty
 	vars      *binding
 	shell     int // rises with each child shell, which sees only exported variables
 	errexit   bool
@@ -139,6 +140,7 @@ func (s *state) in(dir Word) *state {
 
 func (s *state) child(params []Word) *state {
 	next := &state{dir: s.dir, failedCDs: s.failedCDs, succeeded: s.succeeded, vars: s.vars, shell: s.shell + 1}
+	next.filled = s.filled
 	return next.set("@", params...)
 }
 
@@ -174,7 +176,7 @@ func (a *analyzer) union(x, y states) states {
 		i := slices.IndexFunc(x, func(known *state) bool { return a.same(known, st) })
 		if i < 0 {
 			x = append(slices.Clip(x), st)
-		} else if joined := x[i].sureOnlyOf(st.succeeded); joined != x[i] {
+		} else if joined := x[i].sureOnlyOf(st); joined != x[i] {
 			x = slices.Clone(x)
 			x[i] = joined
 		}
@@ -223,7 +225,7 @@ func (a *analyzer) narrow(all states) states {
 			partner = i
 		}
 	}
-	folded := rest[partner].sureOnlyOf(last.succeeded)
+	folded := rest[partner].sureOnlyOf(last)
 	if !folded.dir.Equal(last.dir) {
 		folded = folded.in(word.Derived("$PWD").NonEmpty())
 	}

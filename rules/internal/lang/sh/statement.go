@@ -138,16 +138,16 @@ func (a *analyzer) evaluate(sc scope, st *state, node syntax.Command) flow {
 		e.declare(node)
 	case *syntax.TestClause:
 		words := e.test(node.X)
-		if unary, ok := node.X.(*syntax.UnaryTest); ok && word.Listed("-z -n", unary.Op.String()) {
+		if unary, ok := node.X.(*syntax.UnaryTest); ok && word.Listed("-z -n -d", unary.Op.String()) {
 			words = slices.Insert(words, 0, word.Literal(unary.Op.String()))
 		}
 		cmd := a.emit(sc, e.state, append([]Word{word.Literal("[[")}, words...))
 		cmd.Source = e.nodeText(node)
-		result := noteSuccess(sc, cmd, either(states{e.state}))
+		result := noteFilled(cmd, noteSuccess(sc, cmd, either(states{e.state})))
 		if sc.origin == nil {
 			return result
 		}
-		return a.knowingFilled(decided(result, e.decideClause(node.X, 0)), cmd)
+		return decided(result, e.decideClause(node.X, 0))
 	case *syntax.ArithmCmd:
 		e.arithmetic(node.X)
 	case *syntax.LetClause:

@@ -26,7 +26,7 @@ func (a *analyzer) withTraps(sc scope, run func(scope) flow) flow {
 	if len(end) == 0 {
 		end = a.lastAlive
 	}
-	end = end.sureOnlyOf(nil)         // a trap runs however far the script got
+	end = end.sureOnlyOf(&state{})    // a trap runs however far the script got
 	for i := 0; i < len(traps); i++ { //nolint:intrange // a trap may set another
 		sc.position = traps[i].position
 		a.nested(sc, end, traps[i].code)

@@ -124,7 +124,9 @@ func (r *reader) printsVariables(start int) {
 			}
 			continue
 		}
-		if last := len(words) - 1; last > 0 && slices.Contains(lookups, strings.Join(words[:last], " ")) {
+		// After a default, as in getenv("KEY", "")[:4], the expression may go on.
+		goesOn := !isLast && r.at(i+2).is(")") && i+3 < end && !r.at(i+3).is(",+);\n")
+		if last := len(words) - 1; last > 0 && !goesOn && slices.Contains(lookups, strings.Join(words[:last], " ")) {
 			r.note(Step{Action: PrintsVariable, Words: words[last:]})
 		}
 		if words = nil; isLast {

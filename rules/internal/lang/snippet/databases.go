@@ -244,11 +244,23 @@ func (r *reader) empties(i int) bool {
 	case "delete_all", "destroy_all", "update_all":
 		return r.isWholeModel(i) && (r.spelledArguments(i) == "" || called == "update_all")
 	case "delete", "del":
-		return r.spelledArguments(i) == "" && r.isWholeTable(i)
+		return r.spelledArguments(i) == "" && r.isWholeTable(i) || r.deletesFromTable(i)
 	case "update":
 		return r.isWholeTable(i)
 	}
 	return false
+}
+
+// deletesFromTable reads Drizzle's db.delete(users) with no where. A store's key has no plural for a name.
+func (r *reader) deletesFromTable(i int) bool {
+	table := r.spelledArguments(i)
+	isTable := strings.HasSuffix(table, "s") || strings.HasSuffix(table, "Table") || strings.HasPrefix(table, "schema.")
+	isAwaited := r.at(i-3).spells("await") && r.at(i-2).isName("db tx")
+	next := r.after(i + 1)
+	if r.at(next).is("\n") {
+		next++
+	}
+	return r.language == JavaScript && isAwaited && isTable && r.at(i+2).kind == name && !r.at(next).is(".")
 }
 
 // mentions reports whether a name stands among the arguments of the call at a position.

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -17,8 +18,21 @@ type statement struct {
 	names []string
 	// qualifiers are the positions of the words that a dot follows.
 	qualifiers []int
-	offset     int
-	isCommand  bool // it is one of the client's own, such as \i or .read
+	// subclauses are the positions of each WHERE and LIMIT that belongs to a SELECT in brackets.
+	subclauses []int
+	// selects says of each open bracket whether it holds a SELECT.
+	selects   []bool
+	offset    int
+	isCommand bool // it is one of the client's own, such as \i or .read
+}
+
+// ownWords returns the words, with none that makes a subquery's condition look like the statement's.
+func (st statement) ownWords() []string {
+	words := slices.Clone(st.words)
+	for _, i := range st.subclauses {
+		words[i] = quoted
+	}
+	return words
 }
 
 type scanner struct {
@@ -64,8 +78,23 @@ func (s *scanner) add(w, name string) { s.words, s.names = append(s.words, w), a
 
 func (s *scanner) readString(backslashes bool) {
 	rest := afterString(s.rest, backslashes)
-	s.add(quoted, strings.Trim(s.rest[:len(s.rest)-len(rest)], s.rest[:1]))
-	s.rest = rest
+	text := strings.Trim(s.rest[:len(s.rest)-len(rest)], s.rest[:1])
+	if s.rest = rest; !s.executesDrop(text) {
+		s.add(quoted, text)
+		return
+	}
+	s.statement = statement{offset: s.offset}
+	for field := range strings.FieldsSeq(text + " " + word.HoleMark) {
+		s.add(strings.ToUpper(field), field)
+	}
+}
+
+// executesDrop reports whether a string starts a DROP or a TRUNCATE that a DO block puts together and runs.
+func (s *scanner) executesDrop(text string) bool {
+	isRun := s.block != "" && (slices.Equal(s.words, []string{"EXECUTE"}) ||
+		slices.Equal(s.words, []string{"EXECUTE", "FORMAT"}))
+	verb, _, _ := strings.Cut(strings.TrimSpace(text), " ")
+	return isRun && word.Listed("DROP TRUNCATE", strings.ToUpper(verb))
 }
 
 // readCommand reads one of the client's own commands, which ends with its line.
@@ -97,6 +126,11 @@ func (s *scanner) readWord(length int) {
 	case s.block != "" && word.Listed("BEGIN THEN ELSE LOOP END", w):
 		s.endStatement()
 	default:
+		if last := len(s.selects) - 1; last >= 0 && w == "SELECT" {
+			s.selects[last] = true
+		} else if last >= 0 && s.selects[last] && (w == "WHERE" || w == "LIMIT") {
+			s.subclauses = append(s.subclauses, len(s.words))
+		}
 		s.add(w, name)
 	}
 }
@@ -107,6 +141,10 @@ func (s *scanner) readPunctuation() {
 		s.skipPast("\n")
 	case len(s.words) == 0 && (c == '\\' || c == '.'):
 		s.readCommand()
+	case c == '(':
+		s.selects, s.rest = append(s.selects, false), s.rest[1:]
+	case c == ')':
+		s.selects, s.rest = s.selects[:max(0, len(s.selects)-1)], s.rest[1:]
 	case c == '.':
 		s.qualifiers, s.rest = append(s.qualifiers, len(s.words)-1), s.rest[1:]
 	case strings.HasPrefix(s.rest, "/*!") && s.dialect&HashComments != 0:

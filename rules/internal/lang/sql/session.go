@@ -55,7 +55,7 @@ func (s *Session) Read(text string) (steps []Step) {
 		case word.Listed("ROLLBACK ABORT", first) && onlyModes(words[1:]):
 			kept := slices.DeleteFunc(steps[committed:], func(step Step) bool { return step.Loss != "" })
 			steps, inTransaction = steps[:committed+len(kept)], false
-		case destroys(words) && !s.spares(st):
+		case destroys(st.ownWords()) && !s.spares(st):
 			start := strings.Join(words[:min(3, len(words))], " ")
 			steps = append(steps, Step{
 				Line: line, Loss: strings.ReplaceAll(start, word.HoleMark, quoted),

@@ -23,6 +23,7 @@ type miseConfig struct {
 type mise struct {
 	*Plan
 	configs []miseConfig // the nearest first
+	folders []string     // of file tasks, beside the usual ones
 	started map[string]bool
 }
 
@@ -32,7 +33,7 @@ func Mise(p *Plan) {
 	for _, dir := range upward(p.Dir) {
 		for name := range strings.FieldsSeq(miseNames) {
 			if file, exists := p.first(dir, name); exists {
-				m.configs = append(m.configs, miseConfig{file, p.parseTOML(file), dir})
+				m.load(miseConfig{file, p.parseTOML(file), dir})
 			}
 		}
 	}
@@ -46,6 +47,21 @@ func Mise(p *Plan) {
 		}
 		m.call(words[:end])
 		words = words[min(end+1, len(words)):]
+	}
+}
+
+// load adds a config, and the files and folders of tasks that it includes.
+func (m *mise) load(config miseConfig) {
+	m.configs = append(m.configs, config)
+	for _, name := range config.tree.get("task_config").get("includes").texts() {
+		if name = under(config.root, name); path.Ext(name) != ".toml" {
+			m.folders = append(m.folders, name)
+			continue
+		}
+		file, _ := m.read(name)
+		tasks := m.parseTOML(file)
+		tasks.key = "tasks"
+		m.configs = append(m.configs, miseConfig{file, &node{children: []*node{tasks}}, config.root})
 	}
 }
 
@@ -75,14 +91,11 @@ func (m *mise) call(words []string) {
 
 func (m *mise) runFileTask(name string, args []string) {
 	for _, dir := range upward(m.Dir) {
-		for folder := range strings.FieldsSeq(miseFolders) {
-			stem := path.Join(dir, folder, strings.ReplaceAll(name, ":", "/"))
+		for _, folder := range append(strings.Fields(miseFolders), m.folders...) {
+			stem := path.Join(under(dir, folder), strings.ReplaceAll(name, ":", "/"))
 			for _, name := range []string{stem, stem + ".sh"} {
 				if file, _ := m.read(name); file.Path != "" {
-					steps := []Step{{Source: file.Text, Line: 1, Params: args}}
-					whole := m.part(file, 0, len(file.Text))
-					name := path.Base(stem)
-					m.add(Recipe{Definition: whole, Name: name, Dir: dir, Env: m.environment(dir), Steps: steps})
+					m.runFile(file, path.Base(stem), dir, args)
 					return
 				}
 			}
@@ -90,11 +103,32 @@ func (m *mise) runFileTask(name string, args []string) {
 	}
 }
 
+func (m *mise) runFile(file File, name, dir string, args []string) {
+	settings := m.parseTOML(File{Text: commentsAfter("#MISE", file.Text)})
+	m.callEach(settings.get("depends"))
+	env := append(m.environment(dir), usageVariables(commentsAfter("#USAGE", file.Text), args)...)
+	steps := []Step{{Source: file.Text, Line: 1, Params: args}}
+	m.add(Recipe{Definition: m.part(file, 0, len(file.Text)), Name: name, Dir: dir, Env: env, Steps: steps})
+	m.callEach(settings.get("depends_post"))
+}
+
+// commentsAfter returns the lines that start with a mark, without it.
+func commentsAfter(mark, text string) string {
+	var lines strings.Builder
+	for line := range strings.Lines(text) {
+		if rest, isMarked := strings.CutPrefix(line, mark); isMarked {
+			lines.WriteString(rest)
+		}
+	}
+	return lines.String()
+}
+
 func (m *mise) run(config miseConfig, task *node, args []string) {
 	m.callEach(task.get("depends"))
 	recipe := Recipe{Definition: m.part(config.file, task.from, task.to), Name: task.key}
 	recipe.Dir = under(config.root, m.render(config, task.get("dir").value()))
 	recipe.Env = append(m.environment(config.root), m.assignments(config, task.get("env"))...)
+	recipe.Env = append(recipe.Env, usageVariables(task.get("usage").value(), args)...)
 	commands := task
 	if task.isMap() {
 		commands = task.get("run")
@@ -141,8 +175,8 @@ func (m *mise) environment(root string) []string {
 
 func (m *mise) assignments(config miseConfig, table *node) (env []string) {
 	for _, n := range table.all() {
-		if n.isScalar {
-			env = append(env, n.key+"="+m.render(config, n.text))
+		if value := cmp.Or(n.get("value"), n); value.isScalar {
+			env = append(env, n.key+"="+m.render(config, value.text))
 		}
 	}
 	return env
@@ -158,14 +192,24 @@ func (m *mise) render(config miseConfig, text string) string {
 			return config.root
 		case action == "cwd":
 			return m.Dir
-		case table == "vars" && config.tree.get(table).get(name).value() != "":
-			n := config.tree.get(table).get(name)
-			m.used = append(m.used, m.part(config.file, n.from, n.to))
-			return m.render(config, n.text)
-		case table == "env":
-			value, _ := m.Host.Getenv(name)
-			return cmp.Or(value, Unknown)
+		case table == "vars", table == "env":
+			return m.variable(table, name)
 		}
 		return Unknown
 	})
+}
+
+// variable returns an entry of [vars] or [env]. One that refers to itself means the inherited value.
+func (m *mise) variable(table, name string) string {
+	for _, config := range m.configs {
+		n := config.tree.get(table).get(name)
+		if text := cmp.Or(n.get("value"), n).value(); text != "" && !strings.Contains(text, table+"."+name) {
+			m.used = append(m.used, m.part(config.file, n.from, n.to))
+			return m.render(config, text)
+		}
+	}
+	if value, _ := m.Host.Getenv(name); table == "env" && value != "" {
+		return value
+	}
+	return Unknown
 }

@@ -102,6 +102,10 @@ func (t *taskfile) call(name string, given templateVars) {
 	}
 	for _, task := range tasks.all() {
 		isMatch := strings.Contains(task.key, "*") && matchesGlob(name, task.key)
+		if before, after, _ := strings.Cut(task.key, "*"); isMatch && !strings.Contains(after, "*") {
+			given = maps.Collect(maps.All(given))
+			given["MATCH"] = templateVar{text: strings.TrimSuffix(strings.TrimPrefix(name, before), after)}
+		}
 		if isMatch || slices.Contains(task.get("aliases").texts(), name) {
 			t.run(task, given)
 			return
@@ -142,7 +146,7 @@ func (t *taskfile) run(task *node, given templateVars) {
 	vars["TASK"] = templateVar{text: task.key}
 	t.define(vars, task.get("vars"))
 	for _, required := range task.get("requires").get("vars").all() {
-		if t.lookUp(cmp.Or(required.get("name"), required).text, vars) == "" {
+		if t.lookUp(cmp.Or(required.get("name"), required).text, vars, t.undefined()) == "" {
 			panic(runnerFails)
 		}
 	}

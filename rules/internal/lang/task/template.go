@@ -30,17 +30,20 @@ func (t *taskfile) render(text string, vars templateVars) string {
 		filled := ""
 		switch keyword, operand := firstWord(action); {
 		case keyword == "if", keyword == "with", keyword == "range":
-			holds := isTrue(t.pipeline(operand, vars))
+			holds := isTrue(t.pipeline(operand, vars, ""))
 			open = append(open, branch{skips: !holds, wasTaken: holds})
 		case keyword == "else" && len(open) > 0:
 			last := &open[len(open)-1]
 			_, condition := firstWord(operand)
-			holds := condition == "" || isTrue(t.pipeline(condition, vars))
+			holds := condition == "" || isTrue(t.pipeline(condition, vars, ""))
 			last.skips, last.wasTaken = last.wasTaken || !holds, last.wasTaken || holds
 		case keyword == "end":
 			open = open[:max(0, len(open)-1)]
-		case action != "" && !strings.HasPrefix(action, "/*"):
-			filled = t.pipeline(action, vars)
+		case action == "", strings.HasPrefix(action, "/*"):
+		case strings.Contains(action, "default "):
+			filled = t.pipeline(action, vars, "")
+		default:
+			filled = t.pipeline(action, vars, t.undefined())
 		}
 		if t.spend(len(filled)); isLive {
 			out.WriteString(before + filled)
@@ -51,7 +54,8 @@ func (t *taskfile) render(text string, vars templateVars) string {
 
 func isTrue(value string) bool { return value != "" && value != "false" }
 
-func (t *taskfile) pipeline(action string, vars templateVars) string {
+// pipeline evaluates an action, with a value for the variables that nothing defines.
+func (t *taskfile) pipeline(action string, vars templateVars, undefined string) string {
 	var function string
 	var args, piped []string
 	for rest := action + " |"; rest != ""; rest = strings.TrimLeft(rest, " \t\n") {
@@ -65,7 +69,9 @@ func (t *taskfile) pipeline(action string, vars templateVars) string {
 			token, length = unquoteYAML(rest)
 			args = append(args, token)
 		case token[0] == '.':
-			args = append(args, t.lookUp(token[1:], vars))
+			args = append(args, t.lookUp(token[1:], vars, undefined))
+		case token == "0":
+			args = append(args, token)
 		case function == "" && args == nil && nameLength(token, "") > 0:
 			function = token
 		default:
@@ -89,6 +95,8 @@ func templateCall(function string, args []string) string {
 		return args[0]
 	case len(args) == 1 && slices.Contains([]string{"q", "quote", "shellQuote"}, function):
 		return quoted(args[0])
+	case len(args) == 2 && function == "index" && args[1] == "0":
+		return args[0] // MATCH holds only its first item, and any other list is unknown
 	case len(args) == 2 && function == "default":
 		return cmp.Or(args[1], args[0])
 	case !isKnown(strings.Join(args, "")):
@@ -108,8 +116,16 @@ func truth(holds bool) string {
 	return ""
 }
 
-// lookUp returns a variable. One that nothing defines is empty, unless a dotenv file or the runner may.
-func (t *taskfile) lookUp(name string, vars templateVars) string {
+// undefined returns the value of a variable that nothing defines, which a dotenv file may.
+// A condition or a default takes it for empty all the same, as in a script.
+func (t *taskfile) undefined() string {
+	if t.root.tree.get("dotenv") != nil {
+		return Unknown
+	}
+	return ""
+}
+
+func (t *taskfile) lookUp(name string, vars templateVars, undefined string) string {
 	if v, ok := vars[name]; ok {
 		t.spend(len(v.text))
 		t.used = append(t.used, v.at)
@@ -119,8 +135,8 @@ func (t *taskfile) lookUp(name string, vars templateVars) string {
 		return value
 	}
 	isSpecial := slices.Contains([]string{"", "MATCH", "KEY", "ALIAS", "CHECKSUM", "TIMESTAMP", "ROOT_TASKFILE"}, name)
-	if isSpecial || strings.Contains(name, ".") || t.root.tree.get("dotenv") != nil {
+	if isSpecial || strings.Contains(name, ".") {
 		return Unknown
 	}
-	return ""
+	return undefined
 }
