@@ -128,7 +128,8 @@ var cloudFamily = family{rules: cloudRules, tools: []Tool{
 		},
 	},
 	{
-		Names: "bq", Opaque: "--project_id= --location= -f -r", Blocks: "TOOL rm -f shop.orders", Does: queriesHosted,
+		Names: "bq", Opaque: "--project_id= --location= -f -r", Inert: "--dry_run", Does: queriesHosted,
+		Blocks:  "TOOL rm -f shop.orders",
 		Dangers: []Danger{{Rule: "cloud.delete-database", Lines: []string{"rm"}}},
 	},
 	{

@@ -127,7 +127,7 @@ func (d deletion) destroysData() bool {
 
 // localManagers have resources by the same names, which are on this machine and made to be thrown away.
 const localManagers = `kind k3d minikube ctlptl kwokctl colima limactl multipass orb orbctl ddev lando pm2 jj tmuxinator
-	zellij dotnet nx claude codex`
+	zellij dotnet nx claude codex awslocal`
 
 // deletesResource reads "resource, then a delete verb" in any program that may be a service's client. Where
 // it surely is one, the verb may come first or be a mere "remove".

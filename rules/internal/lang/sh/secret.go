@@ -39,6 +39,8 @@ func sliced(slice *syntax.Slice, source string, values []Word) Word {
 	toEnd := slice.Length == nil && fromStart
 	if hole := word.Join("", values...).Only(); hole != nil && (toEnd || length > longestMasked) {
 		part.Holes[0].Secret = hole.Secret
+	} else if 0 < length && length <= longestMasked {
+		return word.Derived(source) // nor does it show the file that the secret was read from
 	}
 	return part
 }

@@ -55,7 +55,10 @@ func destroys(words []string) bool {
 	case "DROP":
 		// These hold no rows, and a migration can make them again.
 		const rebuilt = "INDEX VIEW MATERIALIZED TRIGGER FUNCTION PROCEDURE POLICY RULE TEMPORARY TEMP PREPARE"
-		return followedByOther(words[:min(2, len(words))], "DROP", rebuilt)
+		// These the server keeps while a column needs them, unless it is told to cascade.
+		const guarded = "TYPE DOMAIN EXTENSION COLLATION STATISTICS"
+		isGuarded := len(words) > 1 && word.Listed(guarded, words[1]) && !slices.Contains(words, "CASCADE")
+		return !isGuarded && followedByOther(words[:min(2, len(words))], "DROP", rebuilt)
 	case "ALTER":
 		const holdNoData = "CONSTRAINT INDEX KEY PRIMARY FOREIGN DEFAULT NOT CHECK IDENTITY EXPRESSION"
 		return followedByOther(words, "DROP", holdNoData)
