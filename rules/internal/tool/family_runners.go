@@ -123,7 +123,7 @@ var runnerFamily = family{tools: []Tool{
 }}
 
 var managerSecrets = []Danger{{Lines: []string{
-	"read op://* !-o|--out-file", "item get --reveal", "secrets . !--only-names", "secrets get",
+	"read op://* !-o|--out-file", "item get --reveal", "secrets !--only-names .", "secrets get",
 	"secrets download --no-file",
 }}}
 
