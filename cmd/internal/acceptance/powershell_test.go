@@ -100,6 +100,10 @@ func TestUsersRulesForPowerShell(t *testing.T) {
 		{`"ask": ["PowerShell(gc *)"]`, `Get-Content README.md`, false},
 		{`"ask": ["PowerShell(Set-Location *)"]`, `cd src; git status`, false},
 		{`"ask": ["PowerShell(Get-Content *)"]`, `git status`, true},
+		{`"deny": ["PowerShell(Write-Output *)"]`, `git status; echo done`, false},
+		{`"ask": ["PowerShell(ForEach-Object *)"]`, `gci src | % { $_.Name }`, false},
+		{`"ask": ["PowerShell(Join-Path src *)"]`, `gc (Join-Path src main.go)`, false},
+		{`"ask": ["PowerShell(Join-Path docs *)"]`, `gci (Join-Path . src)`, true},
 		{`"deny": ["Read(docs/**)"]`, `Get-Content docs\guide.md`, false},
 	} {
 		bed := testbed.New(t)

@@ -16,7 +16,7 @@ func (x *Examination) heldBy() string {
 		return ""
 	}
 	held := hold.ForTool(tool, true)
-	for _, cmd := range x.Exact.Commands {
+	for _, cmd := range slices.Concat(x.Exact.Commands, x.Exact.Noted) {
 		held = cmp.Or(held, hold.Holding(x.shell, cmd))
 	}
 	if held != "" || len(x.heldReads) == 0 {

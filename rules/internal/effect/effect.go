@@ -125,6 +125,7 @@ type Arrival uint8
 const (
 	Copied Arrival = iota
 	Moved
+	Unpacked // from an archive, over any file of the same name
 	HardLinked
 	Symlinked
 )

@@ -30,8 +30,8 @@ func (u *Use) notUnderstood() error { return errors.New(u.title() + " is not kno
 // checkProgram doubts a program that only has a known tool's name.
 func (u *Use) checkProgram() error {
 	dir, name := path.Split(u.Program.Text)
-	if u.tool.Syntax == cmdlet && dir == "" {
-		name = strings.ToLower(name)
+	if isWindowsName := u.tool.Syntax == cmdlet || u.Backslashes; isWindowsName && dir == "" {
+		name = strings.TrimSuffix(strings.ToLower(name), ".exe")
 	}
 	if name != u.Name || dir != "" && !word.Listed(programFolders, dir) {
 		return errors.New(u.Program.String() + " is not a known program")

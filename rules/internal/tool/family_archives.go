@@ -83,7 +83,7 @@ func archives(u *Use) error {
 		u.add(effect.Append, archive)
 	default:
 		if u.add(effect.Load, archive); u.Has("-x") && !u.Has("-O") {
-			u.fills(dirs[len(dirs)-1])
+			u.unpacksInto(dirs[len(dirs)-1], !u.Has("-k"))
 		}
 		return doubtIf(strings.Contains(archive.Text, ":"), "the archive could be on another machine")
 	}
@@ -125,8 +125,17 @@ func dropPatterns(args []Word) []Word {
 }
 
 func unpacks(u *Use) error {
-	u.fills(orHere(u.Values("-o"))[0])
+	u.unpacksInto(orHere(u.Values("-o"))[0], u.Is("jar") || u.Has("-y"))
 	return nil
+}
+
+// unpacksInto notes that an archive's files appear in a folder, where they may replace those of the same name.
+func (u *Use) unpacksInto(dir Word, replaces bool) {
+	if replaces {
+		u.addLike(effect.Effect{Kind: effect.Create, Recursive: true, Arrival: effect.Unpacked}, dir)
+	} else {
+		u.fills(dir)
+	}
 }
 
 // unzips heeds only the options before the archive, as unzip does. To it, "--" turns the next option off.
@@ -135,7 +144,7 @@ func unzips(u *Use) error {
 	if u.DashDash < 0 && leading.Has("-l -v -t -Z -p -c") {
 		return nil
 	}
-	u.fills(orHere(u.Values("-d"))[0])
+	u.unpacksInto(orHere(u.Values("-d"))[0], u.Has("-o"))
 	return errors.New("unzip would extract")
 }
 

@@ -39,7 +39,7 @@ var fileCmdletFamily = family{tools: []Tool{
 		Prints: listsItems, WritesNothing: true, Allows: "TOOL go.mod", Blocks: "TOOL ~/Documents | Remove-Item -r",
 	},
 	{
-		Names: "test-path get-itemproperty get-acl", Syntax: cmdlet,
+		Names: "test-path get-itemproperty get-itempropertyvalue get-acl", Syntax: cmdlet,
 		Takes: files, Does: looksAtItems, WritesNothing: true,
 		Options: pathParameters + filterParameters +
 			"-PathType|-Type= -IsValid -OlderThan= -NewerThan= -Name|-PSProperty=",
@@ -399,6 +399,6 @@ func packsItems(u *Use) error {
 func unpacksItems(u *Use) error {
 	archives, dir := u.route("-DestinationPath")
 	u.add(effect.Load, archives.files...)
-	u.fills(dir)
+	u.unpacksInto(dir, u.Has("-Force"))
 	return nil
 }

@@ -184,7 +184,9 @@ func (u *Use) listedItems() (named itemSet, filters []Word) {
 func looksAtItems(u *Use) error {
 	named, _ := u.listedItems()
 	u.add(effect.Look, named.files...)
-	u.showsVariables(named)
+	if !u.Is("test-path") {
+		u.showsVariables(named)
+	}
 	return named.doubt(u)
 }
 
@@ -205,7 +207,8 @@ func listsItems(u *Use) Output {
 		list = u.selects(named.files, filters)
 	}
 	isMixed := 0 < themselves && themselves < len(named.files)
-	if isMixed || u.Has("-Name") || slices.ContainsFunc(named.files, mayMatchSecret) && list.Themselves {
+	mayListSecret := list.Themselves && slices.ContainsFunc(named.files, mayMatchSecret)
+	if isMixed || u.Has("-Name") || mayListSecret {
 		list.Walk = nil // the list is only near enough for the guard
 	}
 	return list

@@ -34,7 +34,7 @@ var cmdletFamily = family{tools: []Tool{
 		Blocks: "Get-ChildItem ~ | TOOL | Remove-Item -Recurse",
 	},
 	{
-		Names: "where-object", Syntax: cmdlet, Takes: names, Input: effect.Print, Does: shapes, Prints: selectsObjects,
+		Names: "where-object", Syntax: cmdlet, Takes: names, Input: effect.Print, Does: shapes, Prints: filtersObjects,
 		Options: `-Property= -Value= -EQ|-IEQ -CEQ -NE|-INE -CNE -GT|-IGT -CGT -LT|-ILT -CLT -GE|-IGE -CGE -LE|-ILE
 			-CLE -Like|-ILike -CLike -NotLike|-INotLike -CNotLike -Match|-IMatch -CMatch -NotMatch|-INotMatch
 			-CNotMatch -Contains|-IContains -CContains -NotContains|-INotContains -CNotContains -In|-IIn -CIn
@@ -85,6 +85,15 @@ var cmdletFamily = family{tools: []Tool{
 		Options: "-Name= -PSProvider= -DriveLetter= -Number= -DiskNumber= -List -ListAvailable " +
 			"-Scope= -Definition= -Since",
 		Syntax: cmdlet, Takes: names, WritesNothing: true, Allows: "TOOL", Asks: "TOOL -CimSession box",
+	},
+	{
+		Names: "get-module", Syntax: cmdlet, Options: "-Name= -ListAvailable -PSEdition=", Takes: names, Does: namesNoPath,
+		Opaque: "-All -Refresh -PSSession= -CimSession=", WritesNothing: true,
+		Allows: "TOOL -ListAvailable Pester", Asks: "TOOL -ListAvailable ./a.psd1",
+	},
+	{
+		Names: "get-random get-job get-computerinfo", Syntax: cmdlet, Takes: nothing, WritesNothing: true,
+		Options: "-Minimum= -Maximum= -Id= -Name= -State= -Property=", Input: effect.Print, Allows: "TOOL",
 	},
 	{
 		Names: "start-sleep", Syntax: cmdlet, Options: "-Seconds= -Milliseconds|-ms= -Duration|-ts=", Takes: names,
@@ -184,6 +193,12 @@ func shapes(u *Use) error {
 	return doubtIf(!u.Script.isPlain(word.Join("", u.Args...)), "an argument of "+u.Name+" could be code")
 }
 
+// namesNoPath is for a command that looks for a name on a search path, and elsewhere when it is given a folder.
+func namesNoPath(u *Use) error {
+	sought := word.Join("", slices.Concat(u.Operands, u.Values("-Name"))...)
+	return doubtIf(strings.ContainsAny(sought.Text, `/\:`+word.HoleMark), u.Name+" may be given a path")
+}
+
 func showsObjects(u *Use) error {
 	u.list.Shown = slices.Concat(u.Operands, u.Values("-Object -InputObject -ReferenceObject -DifferenceObject"))
 	return u.checkOptions(u.Options)
@@ -193,7 +208,7 @@ func showsObjects(u *Use) error {
 func selectsObjects(u *Use) Output {
 	property := strings.ToLower(u.Text("-ExpandProperty"))
 	isSame := property == "" || word.Listed("fullname pspath id owningprocess", property)
-	dropsSome := u.Is("where-object") || u.Has("-First -Last -Index -Skip -SkipLast")
+	dropsSome := u.Has("-First -Last -Index -Skip -SkipLast")
 	return Output{Kind: outputIf(isSame, InputLines).Kind, Some: dropsSome}
 }
 

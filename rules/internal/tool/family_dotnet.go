@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/lang/pwsh"
 )
 
 // dotNetFamily has the static methods of .NET that PowerShell calls on files. Their arguments are the operands.
@@ -23,6 +24,10 @@ var dotNetFamily = family{tools: []Tool{
 	{
 		Names: "[io.file]::appendalltext [io.file]::appendalllines", Takes: ownSyntax, Does: appendsToPath,
 		Blocks: "'TOOL' .claude/settings.json x", Passes: "'TOOL' notes.txt x",
+	},
+	{
+		Names: pwsh.LineEditor, Takes: ownSyntax, Input: effect.Print, WritesNothing: true,
+		Blocks: "cat .env | 'TOOL' '.*=' ''", Passes: "cat .env | 'TOOL' '=.*' ''",
 	},
 	{Names: "[io.directory]::createdirectory", Takes: ownSyntax, Does: makesPath, Passes: "'TOOL' ~/Documents"},
 	{Names: "[io.file]::delete", Takes: ownSyntax, Does: deletesPath, Blocks: "'TOOL' .env", Passes: "'TOOL' build/a"},

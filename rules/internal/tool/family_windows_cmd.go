@@ -140,7 +140,7 @@ func withStars(name Word) Word {
 func erases(u *Use) error {
 	for _, operand := range u.Operands {
 		file := word.WindowsPath(operand)
-		if full := u.Path(file); full.Exact() && machine.IsDir(u.Script.Places.Facts, full.Text) {
+		if u.namesFolder(file) {
 			file = word.Join("/", file, withStars(word.Literal("*")))
 		}
 		if !u.Has("-s") || !isPattern(file) {
@@ -150,6 +150,11 @@ func erases(u *Use) error {
 	return nil
 }
 
+func (u *Use) namesFolder(file Word) bool {
+	full := u.Path(file)
+	return full.Exact() && machine.IsDir(u.Script.Places.Facts, full.Text)
+}
+
 // isPattern reports whether a path ends in a wildcard that leaves some names out.
 func isPattern(file Word) bool { return baseName(file).Wild() && baseName(file).Text != "*" }
 
@@ -157,7 +162,7 @@ func isPattern(file Word) bool { return baseName(file).Wild() && baseName(file).
 func searchBelow(file Word) []Word {
 	name := baseName(file)
 	dir := word.Join("", file.Slice(0, len(strings.TrimRight(file.Text, "/"))-len(name.Text)), here)
-	return []Word{dir, word.Literal("-iname"), word.FromMarked(name.Text, name.Holes)}
+	return []Word{dir, word.Literal("-iname"), unmarked(name)}
 }
 
 func erasesBelow(u *Use, p sh.Process) {
@@ -173,8 +178,8 @@ func listsFolder(u *Use) Output {
 		return Output{}
 	}
 	file := word.WindowsPath(orHere(u.Operands)[0])
-	isFolder := u.Path(file).Exact() && machine.IsDir(u.Script.Places.Facts, u.Path(file).Text)
-	if u.Has("-s") && (!isFolder || place.Generated(baseName(file).Text)) {
+	isSought := !u.namesFolder(file) || place.Generated(baseName(file).Text)
+	if u.Has("-s") && isSought {
 		search := find.Parse(searchBelow(file))
 		return Output{Kind: Paths, Search: search, Roots: search.Roots}
 	}

@@ -68,6 +68,10 @@ var windowsFamily = family{tools: []Tool{
 		WritesNothing: true, Allows: "ls | TOOL /i main", Asks: "TOOL /s KEY '*'", Blocks: "TOOL . .env",
 	},
 	{
+		Names: "where", Syntax: slashed, Options: "-q -f -t", Opaque: "-r=", Takes: names, Does: namesNoPath,
+		WritesNothing: true, Allows: "TOOL /q git", Asks: "TOOL /r ~ '*.pem'",
+	},
+	{
 		Names: "tasklist", Syntax: slashed, Options: "-fi= -fo= -nh -v -svc", Takes: nothing, Prints: printsProcesses,
 		WritesNothing: true, Allows: "TOOL /fo csv", Asks: "TOOL /s box", Blocks: killingFound,
 	},
@@ -220,7 +224,8 @@ func isSharedKey(key Word) bool {
 	if len(parts) == 2 && word.Listed("hkcr hkey_classes_root", parts[0]) {
 		return word.Listed("* clsid directory exefile .exe", parts[1]) // the others are single programs' file types
 	}
-	return len(parts) > 0 && (len(parts) <= 2 && key.Known() || word.Listed(shared, parts[len(parts)-1]))
+	isNearHive := len(parts) <= 2 && key.Known()
+	return len(parts) > 0 && (isNearHive || word.Listed(shared, parts[len(parts)-1]))
 }
 
 func takesOwnership(u *Use) error {

@@ -25,6 +25,8 @@ type Output struct {
 	Themselves bool
 	// Search selects among the paths below its own roots.
 	Search *find.Command
+	// Keeps is the test by which a filter passes on the files that a cmdlet lists.
+	Keeps []find.Primary
 	// Walk is how it goes through the roots. It is nil when a line may hold more than a path.
 	Walk *effect.Walk
 }
@@ -98,15 +100,31 @@ func asLine(text Word) Word { return word.Join("", text, word.Literal("\n")) }
 // that only reorder or drop lines. The output has Some if any of them may drop one.
 func (s *Script) Producer(hole *word.Hole) (*Use, Output) {
 	some := false
+	var keeps []find.Primary
 	for hole != nil && hole.Kind == word.Output {
 		producer := s.Use(hole.From[0])
 		output := producer.Output()
 		if output.Some = output.Some || some; output.Kind != InputLines {
-			return producer, output
+			return producer, output.narrowed(keeps, producer)
 		}
+		keeps = append(keeps, output.Keeps...)
 		some, hole = output.Some, producer.Stdin.TrimRight("\n").Only()
 	}
 	return nil, Output{}
+}
+
+// narrowed returns a lister's output after filters with these tests.
+func (o Output) narrowed(tests []find.Primary, lister *Use) Output {
+	switch {
+	case tests == nil:
+	case o.Search != nil && lister.Is(itemListers) && !lister.Has("-Name"):
+		search := *o.Search
+		search.Primaries = slices.Concat(search.Primaries, tests)
+		o.Search = &search
+	default:
+		o.Some = true
+	}
+	return o
 }
 
 // PathLister returns the command that prints the paths which a word starts with, and nothing else; or nil.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/lang/filter"
+	"example.com/hookkit/rules/internal/lang/pwsh"
 	"example.com/hookkit/rules/internal/secret"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -51,6 +52,8 @@ func (u *Use) Sift(lines []Row) (printed []Row, understood bool) {
 		apply = filter.Sed(script.Text, u.Has("-E"), u.Has("-n"))
 	case u.Is(awks) && !u.Has("-f -e -v"):
 		apply = filter.Awk(u.Operand(0), u.Text("-F"))
+	case u.Is(pwsh.LineEditor):
+		apply = u.replacer()
 	case u.Is("cut"):
 		apply = u.cutter()
 	case u.Is("head tail"):
@@ -170,6 +173,16 @@ func (u *Use) namesPlainSettings() bool {
 	isWhole := regexp.MustCompile(`^(\^(\w+|\([\w|]+\))=(\\?\||$))+$`).MatchString(pattern)
 	names := strings.FieldsFunc(pattern, func(r rune) bool { return strings.ContainsRune(`^()|\=`, r) })
 	return isWhole && !u.Has("-v") && !slices.ContainsFunc(names, secret.IsVariable)
+}
+
+// replacer returns what PowerShell's -replace does, or nil. Of .NET's substitutions, Go has only those for groups.
+func (u *Use) replacer() filter.Func {
+	pattern, err := regexp.Compile(u.Operand(0))
+	with := regexp.MustCompile(`\$(\d+)`).ReplaceAllString(u.Operand(1), "$${$1}")
+	if err != nil || strings.Count(with, "$") != strings.Count(with, "${") {
+		return nil
+	}
+	return func(_ int, line string) []string { return []string{pattern.ReplaceAllString(line, with)} }
 }
 
 // cutter returns what cut does with one range, or nil.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/hookkit/userfile"
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine"
@@ -26,6 +27,7 @@ func isOrdinary(call *rule.Call, cmd *word.Command, name string) bool {
 	}
 	isShared := secret.IsForDevelopment(name)
 	data, err := call.Places.Facts.ReadFile(name)
+	data = userfile.UTF8(data)
 	secrets := slices.DeleteFunc(linesOf(string(data)), func(line tool.Row) bool { return line.Secret == "" })
 	// Git may show another version than the one that is read here.
 	if err != nil || !isShared && (len(secrets) > 0 || cmd.Name == "git") {
@@ -81,7 +83,7 @@ func settings(call *rule.Call, cmd *word.Command, name string) []tool.Row {
 		return unknown
 	}
 	data, err := call.Places.Facts.ReadFile(name)
-	if err != nil || len(data) > mostBytes || !strings.Contains(string(data), "=") {
+	if data = userfile.UTF8(data); err != nil || len(data) > mostBytes || !strings.Contains(string(data), "=") {
 		return unknown
 	}
 	return slices.Concat(linesOf(string(data)), linesOf(added.Text))
@@ -99,6 +101,9 @@ func exposes(call *rule.Call, cmd *word.Command, lines []tool.Row, depth int) bo
 	}
 	isRedirected := slices.ContainsFunc(cmd.Redirects, func(r word.Redirect) bool { return r.Stdout })
 	if len(cmd.Readers) == 0 || isRedirected || depth == deepest || cmd.Is("tee") || call.Exhausted() {
+		return true
+	}
+	if cmd.Captured && isEchoed(call, cmd) {
 		return true
 	}
 	return slices.ContainsFunc(cmd.Readers, func(reader *word.Command) bool {

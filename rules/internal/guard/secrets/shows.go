@@ -17,6 +17,9 @@ func shows(call *rule.Call, cmd *word.Command) bool {
 			return redirect.File.Text != "/dev/null" && !secret.IsFile(cmd.Path(redirect.File).Text, call.Places.Home)
 		}
 	}
+	if cmd.Captured && isEchoed(call, cmd) {
+		return true
+	}
 	if len(cmd.Readers) > 0 {
 		return slices.ContainsFunc(cmd.Readers, func(reader *word.Command) bool {
 			kind := call.Use(reader).Effects().Input
@@ -24,7 +27,7 @@ func shows(call *rule.Call, cmd *word.Command) bool {
 			return passesOn || reader.Name == "read" && isEchoed(call, cmd)
 		})
 	}
-	return !cmd.Captured || isEchoed(call, cmd)
+	return !cmd.Captured
 }
 
 // isEchoed reports whether a captured output is later printed, or sent as a request's body.

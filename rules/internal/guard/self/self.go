@@ -72,8 +72,13 @@ func changesSettings(call *rule.Call, e effect.Effect, t place.Target) rule.Find
 	}
 	isInAnyProject := t.Zone != place.Free && path.Base(path.Dir(t.Path)) == ".claude" &&
 		word.Listed("settings.json settings.local.json", path.Base(t.Path))
-	isClaudes := isInAnyProject ||
-		slices.ContainsFunc(call.Own().Settings, func(file string) bool { return reaches(call, e, t, file) })
+	isClaudes := isInAnyProject || slices.ContainsFunc(call.Own().Settings, func(file string) bool {
+		isUnpackedOver := e.Arrival == effect.Unpacked && t.Path == path.Dir(file) && path.Base(t.Path) == ".claude"
+		if isUnpackedOver {
+			return machine.Exists(call.Places.Facts, file)
+		}
+		return reaches(call, e, t, file)
+	})
 	files := clientFiles(call, e, t)
 	if !isClaudes && files == nil {
 		return rule.Finding{}

@@ -83,11 +83,13 @@ func isProgramPath(text string) bool {
 	text = strings.ToLower(text)
 	first, _, _ := strings.Cut(text, " ")
 	hasArguments := IsFile(first) || strings.HasSuffix(first, ".exe") || strings.ContainsAny(text, `&|<>"`)
-	return strings.ContainsAny(first, `\:`) && !hasArguments && (IsFile(text) || strings.HasSuffix(text, ".exe"))
+	endsInProgram := IsFile(text) || strings.HasSuffix(text, ".exe")
+	return strings.ContainsAny(first, `\:`) && !hasArguments && endsInProgram
 }
 
 func quoted(w word.Word) word.Word {
-	if w.Text != "" && !strings.ContainsAny(w.Text, blanks) || strings.Contains(w.Text, `"`) {
+	isOneField := w.Text != "" && !strings.ContainsAny(w.Text, blanks)
+	if isOneField || strings.Contains(w.Text, `"`) {
 		return w
 	}
 	return word.Join("", word.Literal(`"`), w, word.Literal(`"`))

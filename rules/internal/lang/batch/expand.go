@@ -29,7 +29,9 @@ func (r *reader) unknown(kind word.HoleKind, source string) string {
 
 func (r *reader) assigned(name string, st state) (string, bool) {
 	for v := st.variables; v != nil; v = v.earlier {
-		if r.shell.Spend(1); v.name == name || name[0] != '%' && strings.EqualFold(v.name, name) {
+		r.shell.Spend(1)
+		isRespelled := name[0] != '%' && strings.EqualFold(v.name, name) // only a for's variable has a letter case
+		if v.name == name || isRespelled {
 			return v.value, true
 		}
 	}
@@ -169,7 +171,7 @@ func (r *reader) modified(after string, st state, find func(byte) (string, bool)
 
 func (r *reader) pathPart(value, modifiers string, st state) string {
 	file := r.shell.Decode(value)
-	if modifiers == "" || modifiers == "f" && !file.Known() {
+	if isUnknownPath := modifiers == "f" && !file.Known(); modifiers == "" || isUnknownPath {
 		return value
 	}
 	full := word.Under(r.in(r.shell, st).Directory(), word.WindowsPath(file))

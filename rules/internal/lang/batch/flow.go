@@ -49,7 +49,8 @@ func (r *reader) list(p sh.Process, n *node, st state) []state {
 			after = r.union(after, r.run(p, part, before)...)
 		}
 		goesOn := slices.ContainsFunc(after, func(st state) bool { return st.jump == "" })
-		if i > 0 && (n.kind == orElse || n.kind == andThen && !goesOn) {
+		mayBeSkipped := n.kind == orElse || n.kind == andThen && !goesOn
+		if i > 0 && mayBeSkipped {
 			after = r.union(after, states...)
 		}
 		states = after
@@ -68,7 +69,7 @@ func (r *reader) decide(n *node, st state) (holds, known bool) {
 	case test == "defined":
 		value, isSettled := r.settled(r.lookUp(right, st))
 		return (value != "") != negated, isKnown && isSettled
-	case len(head) == 2 && (test == "equ" || test == "neq"):
+	case len(head) == 2 && word.Listed("equ neq", test):
 		left, isSettled := r.settled(r.expandLate(head[0], st))
 		dependsOnCase := left != right && strings.EqualFold(left, right)
 		return (left == right) == (test == "equ") != negated, isKnown && isSettled && !dependsOnCase
@@ -117,7 +118,7 @@ func (r *reader) items(p sh.Process, n *node, st state) []string {
 	switch {
 	case has("/l"):
 		return []string{r.encode(word.Digits(n.head[len(options)]))}
-	case has("/f") && len(set) > 1 && (set[0] == '\'' || set[0] == '`'):
+	case has("/f") && len(set) > 1 && strings.ContainsAny(set[:1], "'`"):
 		inner := reader{shell: r.shell, lines: []string{strings.Trim(set, set[:1])}}
 		statement, _ := inner.parse(0, st)
 		var output word.Word
@@ -136,7 +137,8 @@ func (r *reader) items(p sh.Process, n *node, st state) []string {
 }
 
 func firstItem(output word.Word, source string) word.Word {
-	if output.Only() == nil && (output.Text == "" || strings.ContainsAny(output.Text, " \n")) {
+	isOneField := output.Text != "" && !strings.ContainsAny(output.Text, " \n")
+	if output.Only() == nil && !isOneField {
 		output = word.Derived(source, output)
 	}
 	return output.NonEmpty()

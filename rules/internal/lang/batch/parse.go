@@ -212,7 +212,10 @@ func (p *parser) scan(text *strings.Builder, stops string) {
 		case previous == ' ' && isDigit(c) && strings.HasPrefix(p.rest[1:], ">") && strings.Contains(stops, ">"):
 			return
 		case c == '^':
-			if p.rest = p.rest[1:]; p.rest == "" && !p.nextLine() || p.rest == "" {
+			if p.rest = p.rest[1:]; p.rest == "" {
+				p.nextLine()
+			}
+			if p.rest == "" {
 				return
 			}
 			c = p.rest[0]

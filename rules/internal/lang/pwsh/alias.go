@@ -126,7 +126,8 @@ func isUnixOption(option string) bool {
 	const parameters = ` -recurse -force -path -literalpath -lp -filter -include -exclude -name -file -directory -hidden
 		-depth -tail -raw -totalcount -head -first -last -wait -encoding -destination -id -unique -descending -property
 		-append -whatif -confirm -verbose -erroraction -ea -passthru -filepath -attributes -processname -top`
-	return option == "-f" || len(option) <= len("-rfv")+1 && !strings.Contains(parameters, strings.ToLower(option))
+	isLetters := len(option) <= len("-rfvi") && !strings.Contains(parameters, strings.ToLower(option))
+	return option == "-f" || isLetters
 }
 
 // isCmdlet tells Verb-Noun from a program such as docker-compose.
@@ -137,5 +138,6 @@ func isCmdlet(name string) bool {
 		uninstall unregister update wait where write`
 	verb, noun, _ := strings.Cut(name, "-")
 	isNoun := noun != "" && !strings.ContainsAny(noun, `-./\`+word.HoleMark)
-	return name == "mkdir" || isNoun && word.Listed(verbs, verb)
+	isVerbNoun := isNoun && word.Listed(verbs, verb)
+	return name == "mkdir" || isVerbNoun
 }

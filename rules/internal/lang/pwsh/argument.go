@@ -18,7 +18,8 @@ type argument struct {
 }
 
 func looksLikeParameter(s string) bool {
-	return s == "--" || len(s) > 1 && s[0] == '-' && strings.IndexByte("-.0123456789", s[1]) < 0
+	isDashedName := len(s) > 1 && s[0] == '-' && strings.IndexByte("-.0123456789", s[1]) < 0
+	return s == "--" || isDashedName
 }
 
 func (r reader) arguments(nodes []syntax.Arg, program string) (args []argument) {
@@ -77,7 +78,7 @@ func splitCommandLine(line word.Word, keepsQuotes bool) (fields []word.Word) {
 	start, inQuotes := 0, false
 	for i, c := range []byte(line.Text + " ") {
 		inQuotes = inQuotes != (c == '"')
-		if c != ' ' || inQuotes && i < len(line.Text) {
+		if isQuoted := inQuotes && i < len(line.Text); c != ' ' || isQuoted {
 			continue
 		}
 		if field := line.Slice(start, i); i > start && keepsQuotes {

@@ -71,19 +71,6 @@ func (r reader) runEach(blocks value) {
 	}
 }
 
-// whereObject leaves a filter in the list of commands, so that what follows is known to get only some of the items.
-func (r reader) whereObject(in invocation) {
-	if given, rest := bind(signatureOf("filterscript"), in.args); given["filterscript"].only().block != nil {
-		r.runBlocksIn(given["filterscript"], in.input)
-		in.args = rest
-	}
-	if in.input.known() && !r.shell.Exact() {
-		r.write(in.input)
-	} else {
-		r.cmdlet("where-object", in, nil)
-	}
-}
-
 func (r reader) invokeExpression(in invocation) {
 	given, _ := r.parameters("command", in.args)
 	code, isGiven := given["command"]

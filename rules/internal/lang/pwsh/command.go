@@ -31,7 +31,7 @@ func (r reader) stage(stage syntax.Stage, input value) {
 		r.redirected(r.redirects(stage.Redirects), func(r reader) { r.run(stage.Node) })
 		return
 	}
-	r = r.at(node.Source)
+	r = r.at(node.Source, node.Offset)
 	programs := r.evaluate(node.Name)
 	if programs.shape == array {
 		programs = text(programs.word())
@@ -67,6 +67,7 @@ func (r reader) command(program item, in invocation, redirects []word.Redirect, 
 		case target.block != nil:
 			r.redirected(redirects, func(r reader) { run(r, target.block, in) })
 		case own != nil:
+			r.note(name, in)
 			r.redirected(redirects, func(r reader) { own(r, in) })
 		case IsFile(name):
 			r.redirected(redirects, func(r reader) { r.script(r.fromHome(target.Word), in, run) })
@@ -75,6 +76,13 @@ func (r reader) command(program item, in invocation, redirects []word.Redirect, 
 		default:
 			r.program(r.fromHome(target.Word), in, redirects)
 		}
+	}
+}
+
+// note tells the arbiter of a cmdlet that the reader runs by itself, since a rule of the user's may name it.
+func (r reader) note(name string, in invocation) {
+	if r.shell.Exact() {
+		r.shell.Note(r.source, append([]word.Word{word.Literal(name)}, r.cmdletWords(in.args)...))
 	}
 }
 
@@ -127,9 +135,9 @@ func (r reader) cmdlet(name string, in invocation, redirects []word.Redirect) {
 
 // isFollowed reports whether an item is a script block, or a table that holds nothing else that is unknown.
 func isFollowed(it item) bool {
-	return it.block != nil || it.kind == table && !slices.ContainsFunc(it.entries, func(e entry) bool {
-		return !e.value.known() && e.value.only().block == nil
-	})
+	isUnknown := func(e entry) bool { return !e.value.known() && e.value.only().block == nil }
+	isKnownTable := it.kind == table && !slices.ContainsFunc(it.entries, isUnknown)
+	return it.block != nil || isKnownTable
 }
 
 // result returns what a command writes.

@@ -113,7 +113,7 @@ func (r reader) cast(name string, v value) value {
 			return boolean(holds)
 		}
 	case word.Listed("string array object psobject scriptblock io.fileinfo io.directoryinfo", element):
-		if v.shape == scalar && (name == "array" || element != name) {
+		if isList := name == "array" || element != name; isList && v.shape == scalar {
 			v.shape = array
 		}
 		return r.likely(v)
@@ -131,6 +131,8 @@ func (r reader) index(of, at value) value {
 		i += len(of.items)
 	}
 	switch {
+	case of.only().from != nil && at.name() == "0":
+		return r.firstField(of.only().from).each(word.Word.NonEmpty)
 	case of.shape != array || len(of.items) == 0:
 		return something(r.source, of)
 	case err == nil && i >= 0 && i < len(of.items):

@@ -73,7 +73,7 @@ func (r reader) changeTo(target value, stopsOnError bool) {
 	for _, dir := range after.words() {
 		r.result("cd", dir)
 		mayFail := dir.Known() && !r.shell.HasDirectory(dir)
-		if mayFail && (!stopsOnError || r.shell.Exact()) {
+		if mayGoOn := !stopsOnError || r.shell.Exact(); mayFail && mayGoOn {
 			after = r.likely(r.either(after, before))
 		}
 	}

@@ -1,6 +1,7 @@
 package pwsh
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,6 +88,12 @@ func (r reader) method(of value, name string, args []value) value {
 		// Of an unknown object it is not pure: a file has such a method too.
 		old, with := first.word().Text, args[1].word()
 		return r.likely(of.each(func(w word.Word) word.Word { return r.substitute(w, old, with) }))
+	case name == "split" && holdsLines(of):
+		var operands value
+		for _, arg := range args {
+			operands.items = append(operands.items, arg.items...)
+		}
+		return r.splitUnknown(of, operands, regexp.QuoteMeta).each(word.Word.NonEmpty)
 	case word.Listed(pureMethods, name):
 		return r.likely(r.textMethod(of, name, first))
 	}

@@ -73,6 +73,7 @@ func (r reader) operate(op string, left, right value) value {
 		if separator := right.word().Text; len(separator) == 1 && left.known() {
 			return r.likely(listOf(left.word().Fields(separator)))
 		}
+		return r.splitUnknown(left, right, func(pattern string) string { return pattern })
 	default:
 		return r.likely(r.compare(op, left, right))
 	}
@@ -110,7 +111,7 @@ func (r reader) compare(op string, left, right value) value {
 		}
 	case left.shape == array:
 		return unknown(r.source, left) // it filters
-	case (op == "-eq" || op == "-ne") && left.known() && right.known() && left.only().Text != "":
+	case word.Listed("-eq -ne", op) && left.known() && right.known() && left.only().Text != "":
 		if left.only().kind == right.only().kind {
 			return boolean(left.name() == right.name() == (op == "-eq"))
 		}
@@ -143,6 +144,9 @@ func (r reader) replace(subject, args value, matchesCase bool) value {
 	pattern, with := words[0].Text, words[1].Text
 	if !matchesCase {
 		pattern = "(?i)" + pattern
+	}
+	if args.known() && !r.shell.Exact() && holdsLines(subject) {
+		return r.editLines(subject, pattern, with).each(word.Word.NonEmpty)
 	}
 	if !subject.known() || !args.known() || len(pattern)+len(with)+len(subject.name()) > longest {
 		return something(r.source, subject, args)

@@ -90,7 +90,8 @@ func (r reader) parse(source word.Word) *syntax.ScriptBlock {
 		r.shell.Misread("a syntax error")
 	}
 	mentions := func(part string) bool { return strings.Contains(strings.ToLower(code), part) }
-	if mentions("#requires") || mentions("using") && (mentions("module") || mentions("assembly")) {
+	namesLibrary := mentions("module") || mentions("assembly")
+	if mayImport := namesLibrary && mentions("using"); mayImport || mentions("#requires") {
 		r.shell.Gap("a module that may be loaded")
 	}
 	if mentions("`0") || mentions("`u{") {
@@ -131,13 +132,13 @@ func (r reader) readFile(p sh.Process, file word.Word, in invocation, run runner
 
 const standardInput = "/dev/stdin"
 
-// at returns the reader for a statement. The tree has no positions, so its line is where its text first stands.
-func (r reader) at(source string) reader {
+// at returns the reader for a statement. One from other text than the file's keeps the line of what runs it.
+func (r reader) at(source string, offset int) reader {
 	const longest = 1024
 	r.source = r.restore(source[:min(len(source), longest)]).String()
 	r.shell.Spend(len(r.file) / 4096)
-	if before, _, found := strings.Cut(r.file, source); found {
-		r.shell = r.shell.AtLine(strings.Count(before, "\n"))
+	if offset < len(r.file) && strings.HasPrefix(r.file[offset:], source) {
+		r.shell = r.shell.AtLine(strings.Count(r.file[:offset], "\n"))
 	}
 	return r
 }

@@ -34,7 +34,7 @@ func (r reader) control(node syntax.Node) bool {
 	case *syntax.Assign:
 		r.assignment(node)
 	case *syntax.Pipeline:
-		r.at(node.Source).pipeline(node.Stages)
+		r.at(node.Source, node.Offset).pipeline(node.Stages)
 	case *syntax.Chain:
 		r.chain(node)
 	case *syntax.If:

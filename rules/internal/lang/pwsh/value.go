@@ -31,6 +31,7 @@ type item struct {
 	kind    kind
 	block   *syntax.ScriptBlock
 	entries []entry
+	from    *cut // set for the fields of a file's line
 }
 
 type kind uint8
@@ -149,7 +150,8 @@ func (v value) truth() (holds, certain bool) {
 		return len(v.items) > 0, v.known()
 	}
 	it := v.items[0]
-	return it.Text != "" && (it.kind == plain || !word.Listed("False 0", it.Text)), true
+	isZero := it.kind != plain && word.Listed("False 0", it.Text)
+	return it.Text != "" && !isZero, true
 }
 
 func (it item) isBlank() bool {

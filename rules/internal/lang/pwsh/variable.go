@@ -120,6 +120,8 @@ func (r reader) assign(target syntax.Node, v value) {
 			part := unknown(r.source, v)
 			if v.shape == array && len(v.items) == len(target.Elements) {
 				part = r.likely(single(v.items[i]))
+			} else if from := v.only().from; from != nil && i == 0 {
+				part = r.firstField(from)
 			}
 			r.assign(element, part)
 		}
@@ -135,6 +137,7 @@ func (r reader) assign(target syntax.Node, v value) {
 func (r reader) assignVariable(target *syntax.Variable, v value) {
 	key := keyOf(target)
 	isSetting := key == "ofs" || strings.HasPrefix(key, "ps") || strings.HasSuffix(key, "preference")
+	isLoudSetting := isSetting && !word.Listed(quietSettings, key)
 	switch {
 	case key == "null":
 		return
@@ -150,7 +153,7 @@ func (r reader) assignVariable(target *syntax.Variable, v value) {
 		if r.shell.Spend(len(r.exported)); !slices.Contains(r.exported, target.Name) {
 			r.exported = append(r.exported, target.Name)
 		}
-	case strings.Contains(key, ":") || target.Scope == "private" || isSetting && !word.Listed(quietSettings, key):
+	case strings.Contains(key, ":") || target.Scope == "private" || isLoudSetting:
 		r.shell.Gap("a change to how PowerShell runs commands")
 	}
 	r.store(key, v, target.Scope == "script" || target.Scope == "global")

@@ -31,9 +31,15 @@ func (p Process) Invoke(in Invocation) *Command {
 	if p.scope.parent != nil {
 		p.scope.parent.Wraps = true
 	}
-	p.a.spend(len(in.Argv))
+	p.a.spend(len(in.Argv) + len(p.scope.stdin.Holes))
 	cmd := p.a.emit(plumbed.scope, p.state, in.Argv)
 	cmd.Source, cmd.Redirects, cmd.Backslashes = in.Source, in.Redirects, true
+	// A pipeline of objects may mix the output of several commands.
+	for _, producer := range cmd.Stdin.Producers() {
+		if last := len(producer.Readers) - 1; last < 0 || producer.Readers[last] != cmd {
+			producer.Readers = append(producer.Readers, cmd)
+		}
+	}
 	if inner := plumbed.scope; len(in.Argv) > 0 {
 		inner.parent = cmd
 		if in.Runs == nil {
@@ -43,6 +49,12 @@ func (p Process) Invoke(in Invocation) *Command {
 	}
 	p.a.finishRedirects(cmd, plumbed)
 	return cmd
+}
+
+// Note adds a builtin to [Script.Noted].
+func (p Process) Note(source string, argv []Word) {
+	p.a.spend(stepsPerCommand + len(argv))
+	p.a.Noted = append(p.a.Noted, &Command{Name: argv[0].Text, Program: argv[0], Args: argv[1:], Source: source})
 }
 
 // Directory returns where the process's children start.

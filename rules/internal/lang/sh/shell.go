@@ -48,6 +48,8 @@ type Script struct {
 	// Commands holds every command that may run, wrappers and builtins
 	// included. One that may run in several ways stands once for each.
 	Commands []*Command
+	// Noted holds the builtins that the reader of another language ran without listing them.
+	Noted []*Command
 	// Gaps describes what was repaired or not followed. A script with a gap
 	// may do more than Commands shows.
 	Gaps []string

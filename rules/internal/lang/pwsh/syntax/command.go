@@ -41,7 +41,7 @@ func (p *parser) pipeline() Node {
 	if _, isCommand := first.Node.(*Command); !isCommand && len(stages) == 1 && first.Redirects == nil {
 		return first.Node
 	}
-	return &Pipeline{Stages: stages, Source: strings.TrimSpace(p.src[start:p.pos])}
+	return &Pipeline{Stages: stages, Source: strings.TrimSpace(p.src[start:p.pos]), Offset: start}
 }
 
 // pipe consumes a `|`, which may start a later line.
@@ -58,7 +58,7 @@ func (p *parser) pipe() bool {
 
 func (p *parser) command() Stage {
 	start := p.pos
-	command := &Command{}
+	command := &Command{Offset: start}
 	stage := Stage{Node: command}
 	dotSources := p.peek() == '.' && (endsWord(p.ahead(1)) || isOneOf(p.ahead(1), `$"'`))
 	switch {
@@ -132,7 +132,8 @@ func (p *parser) verbatim() Node {
 	quoted := false
 	value := p.while(func(c rune) bool {
 		quoted = quoted != (c == '"')
-		return !isNewline(c) && (quoted || c != '|' && !p.at("&&"))
+		isOperator := c == '|' || p.at("&&")
+		return !isNewline(c) && (quoted || !isOperator)
 	})
 	return &String{Value: strings.TrimSpace(value)}
 }
@@ -162,7 +163,7 @@ func (p *parser) operand() Node {
 			return p.postfix(variable, true)
 		}
 		p.pos = start
-	case isOneOf(c, `({'"`) || p.at("$(") || c == '@' && isOneOf(p.ahead(1), `({'"`):
+	case isOneOf(c, `({'"`), p.at("$("), c == '@' && isOneOf(p.ahead(1), `({'"`):
 		return p.postfix(p.primary(), true)
 	case endsWord(c) || c == '<' || c == '>':
 		return p.missing("an argument")

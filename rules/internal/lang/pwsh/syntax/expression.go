@@ -330,7 +330,7 @@ func (p *parser) postfix(value Node, inCommand bool) Node {
 		switch isBare := p.peek() == eof || unicode.IsSpace(p.peek()); {
 		case op == "[" || op == "?[":
 			value = &Index{Of: value, At: p.index()}
-		case op == "" || op == ".." || inCommand && isBare:
+		case op == "", op == "..", inCommand && isBare:
 			p.pos = start
 			return value
 		default:

@@ -29,7 +29,7 @@ func show(value reflect.Value) string {
 	}
 	for field, value := range value.Fields() {
 		switch {
-		case value.IsZero() || field.Name == "Source" || field.Name == "Bare":
+		case value.IsZero() || field.Name == "Source" || field.Name == "Offset" || field.Name == "Bare":
 		case value.Kind() == reflect.Bool:
 			parts = append(parts, field.Name)
 		default:

@@ -98,6 +98,7 @@ type Chain struct {
 type Pipeline struct {
 	Stages []Stage
 	Source string
+	Offset int // of Source in the script
 }
 
 // Stage is a *Command or, in the first place only, an expression.
@@ -119,6 +120,7 @@ type Command struct {
 	Name     Node
 	Args     []Arg
 	Source   string
+	Offset   int // of Source in the script
 }
 
 // Arg is an operand (Value alone), `-Name` (Parameter alone) or `-Name:value` (both).
