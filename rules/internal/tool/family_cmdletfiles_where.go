@@ -64,7 +64,7 @@ func (u *Use) namePatterns(property, value string) (patterns []Word) {
 	return nil
 }
 
-// wildcardsFor translates a regular expression that is only a choice of texts, such as ^a|\.b$. For any other it is nil.
+// wildcardsFor translates a regular expression that is only a choice of texts, such as ^a|\.b$, or returns nil.
 func wildcardsFor(expression string) (patterns []Word) {
 	for choice := range strings.SplitSeq(expression, "|") {
 		pattern := strings.TrimSuffix(strings.TrimPrefix("*"+choice+"*", "*^"), "$*")

@@ -87,8 +87,8 @@ var cmdletFamily = family{tools: []Tool{
 		Syntax: cmdlet, Takes: names, WritesNothing: true, Allows: "TOOL", Asks: "TOOL -CimSession box",
 	},
 	{
-		Names: "get-module", Syntax: cmdlet, Options: "-Name= -ListAvailable -PSEdition=", Takes: names, Does: namesNoPath,
-		Opaque: "-All -Refresh -PSSession= -CimSession=", WritesNothing: true,
+		Names: "get-module", Syntax: cmdlet, Options: "-Name= -ListAvailable -PSEdition=", Takes: names,
+		Opaque: "-All -Refresh -PSSession= -CimSession=", Does: namesNoPath, WritesNothing: true,
 		Allows: "TOOL -ListAvailable Pester", Asks: "TOOL -ListAvailable ./a.psd1",
 	},
 	{
