@@ -22,8 +22,8 @@ const (
 	lookingVerbs = `get list ls search read find describe show view info status count check preview inspect lookup
 		explain help docs logs`
 	// minorResources are cheap to make again, or only tie two things together.
-	minorResources = `comment label reaction assignee reviewer star watcher follower cache lock draft notification
-		reminder session breakpoint cookie tab process`
+	minorResources = `comment label reaction assignee review reviewer star watcher follower cache lock draft
+		notification reminder session breakpoint cookie tab process`
 	// engines stand for a database that they run.
 	engines = "db postgres postgresql pg mysql redis mongo mongodb d1 kv firestore storage"
 )
@@ -32,7 +32,7 @@ const (
 var wholeResources = []struct{ rule, nouns string }{
 	{"cloud.delete-storage", "bucket storage store drive"},
 	{"cloud.delete-database", engines + ` database table schema keyspace collection dataset index indices backup
-		snapshot addon warehouse topic queue stream`},
+		snapshot addon warehouse catalog topic queue stream`},
 	{"cloud.delete-registry", "registry"},
 	{"forge.delete-repository", "repository repo"},
 	{"cloud.delete-instance", `project volume disk cluster instance server droplet vm linode machine app application
@@ -127,7 +127,7 @@ func (d deletion) destroysData() bool {
 
 // localManagers have resources by the same names, which are on this machine and made to be thrown away.
 const localManagers = `kind k3d minikube ctlptl kwokctl colima limactl multipass orb orbctl ddev lando pm2 jj tmuxinator
-	zellij dotnet nx claude codex`
+	zellij dotnet nx claude codex awslocal`
 
 // deletesResource reads "resource, then a delete verb" in any program that may be a service's client. Where
 // it surely is one, the verb may come first or be a mere "remove".
