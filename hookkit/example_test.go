@@ -20,7 +20,8 @@ func Example() {
 }
 
 func ExampleParse() {
-	event, err := hookkit.Parse(`{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}}`)
+	event, err := hookkit.Parse(`{"hook_event_name": "PreToolUse",
+		"tool_name": "Bash", "tool_input": {"command": "ls"}}`)
 	if err != nil {
 		panic(err)
 	}

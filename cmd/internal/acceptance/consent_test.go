@@ -77,7 +77,7 @@ func TestAllowOnceRunsOnceInAutoMode(t *testing.T) {
 		}
 		bed.Guard(command).Want(0)
 		if bed.Approves(command) || bed.Approves(command+" x", anHourOfAuto()) {
-			t.Errorf("%s: approved outside auto mode, or another command was", command)
+			t.Errorf("%s: approved without a grant, or another command was", command)
 		}
 		first, second := bed.Approves(command, anHourOfAuto()), bed.Approves(command, anHourOfAuto())
 		if !first || second {

@@ -95,5 +95,6 @@ func checksSessions(u *Use) error {
 	isOther := func(name string) bool {
 		return !word.MatchAny("py py3* test tests tests-3* lint format typecheck typing type mypy", name)
 	}
-	return doubtIf(!u.Has("-e") || !u.hasOnly("-e -q -v -r") || slices.ContainsFunc(names, isOther), "it may run any task")
+	namesOnlyChecks := u.Has("-e") && u.hasOnly("-e -q -v -r") && !slices.ContainsFunc(names, isOther)
+	return doubtIf(!namesOnlyChecks, "it may run any task")
 }

@@ -52,7 +52,8 @@ var taskFamily = family{tools: []Tool{
 	},
 	{
 		Names:  "turbo",
-		Opaque: "-F|--filter= --cwd= --concurrency= --parallel --force --continue --affected --only --output-logs= --ui=",
+		Opaque: `-F|--filter= --cwd= --concurrency= --parallel --force --continue --affected --only
+			--output-logs= --ui=`,
 		Inert:  "--dry-run|--dry=?",
 		Subcommands: []Tool{
 			{Verbs: []string{"watch"}, Task: workspacesJob},
@@ -62,7 +63,8 @@ var taskFamily = family{tools: []Tool{
 		Asks: askingTest, Works: askingTest, Exceeds: "TOOL run deploy",
 	},
 	{
-		Names: "nx", Task: nxJob, Work: effect.Launch, Works: "TOOL run-many -t test lint", Exceeds: "TOOL run a:deploy",
+		Names: "nx", Task: nxJob, Work: effect.Launch,
+		Works: "TOOL run-many -t test lint", Exceeds: "TOOL run a:deploy",
 		Opaque: `-t|--target|--targets= -p|--projects= --exclude= --base= --head= --parallel=? --output-style=
 			--skip-nx-cache|--skipNxCache --all --verbose --fix --coverage --testFile= --testPathPattern=`,
 	},
