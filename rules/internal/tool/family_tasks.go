@@ -51,10 +51,10 @@ var taskFamily = family{tools: []Tool{
 			-r|--race --silent --max-parallel= --npm-path=`,
 	},
 	{
-		Names:  "turbo",
+		Names: "turbo",
 		Opaque: `-F|--filter= --cwd= --concurrency= --parallel --force --continue --affected --only
 			--output-logs= --ui=`,
-		Inert:  "--dry-run|--dry=?",
+		Inert: "--dry-run|--dry=?",
 		Subcommands: []Tool{
 			{Verbs: []string{"watch"}, Task: workspacesJob},
 			{Verbs: []string{"run"}, Task: workspacesJob, Work: effect.Launch},
