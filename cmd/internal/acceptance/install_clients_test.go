@@ -187,6 +187,17 @@ func TestDoctorTriesEachClientsGuard(t *testing.T) {
 	}
 }
 
+func TestDoctorSendsAProjectsMissingProgramsToPath(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"claude", "codex", "copilot", "opencode"} {
+		bed := testbed.New(t)
+		installFor(bed, name, "--scope", "project").Want(0)
+		bed.With("PATH="+filepath.Join(testbed.Bin, "tools")).
+			Run("", filepath.Join(testbed.Bin, "hookgen"), "doctor", "--client", name).
+			Want(1, "since it is not on PATH", "programs to PATH").Without("repairs the paths", "answers as it should")
+	}
+}
+
 func TestDoctorReadsCodexTrust(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)

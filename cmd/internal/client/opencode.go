@@ -57,7 +57,15 @@ const recorded = [
   "permission.asked", "permission.replied", "question.asked", "question.replied", "question.rejected",
 ]
 
-export const Hookkit = async ({ directory, worktree }) => {
+export const Hookkit = async ({ client, directory, worktree }) => {
+  const told = new Set()
+  // Only the full-screen interface has toasts, and opencode run has only stderr.
+  const warn = (message) => {
+    if (!message || told.has(message)) return
+    told.add(message)
+    console.error(message)
+    client?.tui?.showToast({ body: { message, variant: "warning" } }).catch(() => {})
+  }
   // Waiting keeps the events in order, and keeps OpenCode from exiting before the last is written.
   const start = ([program, ...args], hook_event_name, members) => {
     if (!program) return { status: 0 }
@@ -66,10 +74,10 @@ export const Hookkit = async ({ directory, worktree }) => {
   }
   return {
     "tool.execute.before": async (input, output) => {
-      const { status, stderr, error, signal } = start(guard, "tool.execute.before", { input, output })
-      if (status === 0) return
+      const { status, stdout, stderr, error, signal } = start(guard, "tool.execute.before", { input, output })
+      if (status === 0) return warn(JSON.parse(stdout?.trim() || "{}").systemMessage)
       // A project names the program without a path, and must work for a teammate who lacks it.
-      if (error?.code === "ENOENT" && !isAbsolute(guard[0])) return
+      if (error?.code === "ENOENT" && !isAbsolute(guard[0])) return warn($UNGUARDED)
       const cause = error?.message ?? signal ?? "exit code " + status
       throw new Error(stderr?.trim() || "hook-guard could not check this call, so it is blocked: " + cause)
     },

@@ -18,7 +18,7 @@ type Setup struct {
 	// that shell, or in the system's own.
 	GuardHandler, RecorderHandler string
 	// Plugin is the whole file of the form Script. $GUARD and $RECORDER stand for a program and its arguments as a
-	// JSON array, which is empty for one that is left out.
+	// JSON array, which is empty for one that is left out. $UNGUARDED is the warning for a guard that is not on PATH.
 	Plugin string
 
 	// Trial is a call of ShellTool, in which $SESSION, $CWD, $EVENT and $COMMAND stand for JSON strings.

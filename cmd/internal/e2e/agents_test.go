@@ -4,10 +4,14 @@ package e2e
 
 import (
 	"net/http"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"example.com/hookkit/cmd/internal/testbed"
 )
 
 const (
@@ -126,4 +130,36 @@ func TestAgentsUntrustedHookIsReported(t *testing.T) {
 
 	trustCodexHooks(s)
 	s.Hookgen("doctor", "--client", "codex").Want(0).Without("trust:")
+}
+
+func TestOpenCodeShowsEachWarningOnce(t *testing.T) {
+	tools := filepath.Join(testbed.Bin, "tools")
+	for warning, path := range map[string]string{"not guarded": tools, "policy is broken": testbed.Path()} {
+		t.Run(warning, func(t *testing.T) {
+			a := openCode()
+			s := a.stage(t, a.shell(".", "echo 1 >marker"), a.shell(".", "echo 2 >>marker"), say("Done."))
+			s.Hookgen("install", "--client", a.name, "--scope", "project", "--yes").Want(0)
+			s.Write(".claude/hookkit.toml", "[oops\n")
+			s.Bed = s.With("PATH=" + path)
+			if said := a.run(s).Want(0).Stderr; strings.Count(said, warning) != 1 {
+				t.Errorf("OpenCode said:\n%s", said)
+			}
+			s.wantFile("marker", "1\n2\n")
+		})
+	}
+}
+
+func TestCopilotsPowerShellEntryWarnsOfAMissingGuard(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t).With("POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
+	pwsh, err := exec.LookPath("pwsh")
+	bed.Must(err)
+	bed.Hookgen("install", "--client", "copilot", "--scope", "project", "--yes").Want(0)
+	entry := gjson.Get(bed.Read(".github/hooks/hookkit.json"), "hooks.preToolUse.0.powershell").Str
+	run := func(path string) testbed.Result {
+		payload := `{"toolName": "bash", "toolArgs": {"command": "` + hardReset + `"}}`
+		return bed.With("PATH="+path).Run(payload, pwsh, "-NoProfile", "-Command", entry)
+	}
+	run(testbed.Path()).Want(0, "git.reset-hard").Without("not guarded")
+	run(filepath.Join(testbed.Bin, "tools")).Want(0, "not guarded")
 }

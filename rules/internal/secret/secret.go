@@ -32,6 +32,8 @@ var credentialPaths = []string{
 	"/appdata/roaming/gcloud/credentials.db", "/appdata/roaming/gcloud/access_tokens.db",
 	"/appdata/roaming/gcloud/legacy_credentials", "/appdata/roaming/rclone/rclone.conf", "/appdata/roaming/sops/age",
 	"/appdata/roaming/microsoft/credentials", "/appdata/local/microsoft/credentials", "/windows/system32/config/sam",
+	"/.codex/auth.json", "/.gemini/oauth_creds.json", "/.gemini/mcp-oauth-tokens.json",
+	"/.gemini/gemini-credentials.json", "/.local/share/opencode/auth.json", "/.local/share/opencode/mcp-auth.json",
 }
 
 // IsFile reports whether a path names a secret. Home is where a personal .npmrc lies.

@@ -56,12 +56,24 @@ func (e *Exam) checkHandlers() {
 }
 
 func (e *Exam) checkHandler(path, event string, handler handlers.Handler, fix string) {
-	if err := e.try(event, handler); err != nil {
+	if handler.IsOffPath(shell.Local()) && !e.settingsSetPath() {
+		message := "as registered in " + path + ", it cannot be started, since it is not on PATH"
+		e.report(Failure, handler.Program(), message, "add the folder of Hookkit's programs to PATH")
+	} else if err := e.try(event, handler); err != nil {
 		e.report(Failure, handler.Program(), fmt.Sprintf("as registered in %s, %v", path, err), fix)
 	} else {
 		e.report(OK, handler.Program(), "answers as it should, as registered in "+path, "")
 		e.checkVersion(handler)
 	}
+}
+
+func (e *Exam) settingsSetPath() bool {
+	for _, s := range e.scopes {
+		if _, isSet := s.Env["PATH"]; isSet {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *Exam) checkMatchers(matchers []string) {

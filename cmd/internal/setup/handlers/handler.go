@@ -31,7 +31,7 @@ type Group struct {
 func (h Handler) executable() string {
 	command := h.Command
 	if h.Args == nil {
-		for _, lead := range []string{"command -v ", "exec ", "&"} {
+		for _, lead := range []string{"command -v ", "if (!(Get-Command ", "exec ", "&"} {
 			command = strings.TrimPrefix(command, lead)
 		}
 		command = firstWord(command)
@@ -49,6 +49,13 @@ func (h Handler) Program() string {
 		return name
 	}
 	return ""
+}
+
+// IsOffPath reports whether the handler names its program without a path, and PATH lacks it.
+func (h Handler) IsOffPath(system shell.System) bool {
+	name := h.executable()
+	_, err := system.LookPath(name)
+	return err != nil && !strings.ContainsAny(name, `/\`)
 }
 
 // Argv returns what the client starts for the handler.

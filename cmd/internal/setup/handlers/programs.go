@@ -20,15 +20,27 @@ const (
 // Programs lists the hook programs.
 var Programs = []string{Guard, Arbiter, Recorder}
 
+// Unguarded tells a teammate that a project's guard is missing.
+const Unguarded = "This project uses Hookkit, but hook-guard is not on your PATH, so commands are not guarded."
+
+const unguardedReply = `{"systemMessage": "` + Unguarded + `"}`
+
 // IfOnPath returns sh that runs start only where the program is on PATH. Where the guard is missing, it warns.
 func IfOnPath(program, start string) string {
-	const warning = `{"systemMessage": "This project uses Hookkit, but hook-guard is not on your PATH, ` +
-		`so commands are not guarded."}`
 	otherwise := "exit 0"
 	if program == Guard {
-		otherwise = "{ echo " + terminal.Quote(warning) + "; exit 0; }"
+		otherwise = "{ echo " + terminal.Quote(unguardedReply) + "; exit 0; }"
 	}
 	return "command -v " + program + " >/dev/null || " + otherwise + "; exec " + start
+}
+
+// IfOnPathInPowerShell is [IfOnPath] for PowerShell.
+func IfOnPathInPowerShell(program, start string) string {
+	otherwise := "exit 0"
+	if program == Guard {
+		otherwise = "'" + unguardedReply + "'; exit 0"
+	}
+	return "if (!(Get-Command " + program + " -ErrorAction Ignore)) { " + otherwise + " }; " + start
 }
 
 // Locate returns the absolute path of a hook program: beside hookgen, or else on PATH.

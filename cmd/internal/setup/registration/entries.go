@@ -3,7 +3,6 @@ package registration
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -98,8 +97,10 @@ func (s Site) Plugin(commands map[string][]string) string {
 		}
 		return "[" + strings.Join(words, ", ") + "]"
 	}
-	arrays := strings.NewReplacer("$GUARD", array(handlers.Guard), "$RECORDER", array(handlers.Recorder))
-	return arrays.Replace(s.Client.Setup.Plugin)
+	return strings.NewReplacer(
+		"$GUARD", array(handlers.Guard), "$RECORDER", array(handlers.Recorder),
+		"$UNGUARDED", compact(handlers.Unguarded),
+	).Replace(s.Client.Setup.Plugin)
 }
 
 // Handler returns the JSON that starts a program. A bare name is looked for on each teammate's PATH, and its absence
@@ -111,7 +112,7 @@ func (s Site) Handler(program, path, userFlags string) json.RawMessage {
 	command := sh
 	if !filepath.IsAbs(path) {
 		sh = handlers.IfOnPath(program, sh)
-		powerShell = fmt.Sprintf("if (Get-Command %s -ErrorAction Ignore) { %s; exit $LASTEXITCODE }", path, powerShell)
+		powerShell = handlers.IfOnPathInPowerShell(program, powerShell)
 		command = sh
 	} else if shell.Local().IsWindows() {
 		command = powerShell
@@ -126,7 +127,7 @@ func (s Site) Handler(program, path, userFlags string) json.RawMessage {
 // UserFlags returns what the user has added to an installed command.
 func (s Site) UserFlags(entry Entry) string {
 	_, flags, _ := strings.Cut(entry.Handler.Command, " --client "+s.Client.Name)
-	return strings.TrimSuffix(flags, "; exit $LASTEXITCODE }")
+	return flags
 }
 
 // Fill replaces each name in a form with the text after it, as a JSON string.

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/setup/handlers"
 )
@@ -28,6 +30,17 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 					t.Errorf("%s: got %v, %v", c.Name, entry.Handler, err)
 				}
 			}
+		}
+	}
+}
+
+func TestAProjectsPowerShellEntryIsReadBack(t *testing.T) {
+	site := Site{Client: &client.Copilot}
+	for _, program := range []string{handlers.Guard, handlers.Recorder} {
+		source := gjson.GetBytes(site.Handler(program, program, " --role docs"), "powershell").Str
+		entry := Entry{Handler: handlers.Handler{Command: source, Shell: "powershell"}}
+		if entry.Handler.Program() != program || site.UserFlags(entry) != " --role docs" {
+			t.Errorf("%s is not recognised", source)
 		}
 	}
 }
