@@ -194,7 +194,7 @@ func (s *Script) quote(text string) string {
 	if isPlain(text, "") {
 		return s.tilde(text)
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return word.Quote(text)
 }
 
 func (s *Script) tilde(text string) string {

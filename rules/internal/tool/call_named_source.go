@@ -20,7 +20,7 @@ func (o *Operation) Source() string {
 	}
 	host := o.value("host hostname hostalias server container containerid containername pod podname connectionid")
 	if host != "" || o.mentions("ssh remote pod pods container") {
-		return "ssh -- " + quote(cmp.Or(host, "the server")) + " " + quote(source)
+		return "ssh -- " + word.Quote(cmp.Or(host, "the server")) + " " + word.Quote(source)
 	}
 	return source
 }
@@ -38,9 +38,9 @@ func (o *Operation) commands() string {
 		keys += " script"
 	case code == "", !o.says("run execute exec eval repl"):
 	case language == "python", o.mentions("python jupyter"):
-		return "python3 -c " + quote(code)
+		return "python3 -c " + word.Quote(code)
 	case word.Listed("javascript node", language), o.mentions("node"):
-		return "node -e " + quote(code)
+		return "node -e " + word.Quote(code)
 	}
 	lines := o.values(keys)
 	// A list under "command" is one command's words, unless it starts with a whole line.
@@ -115,16 +115,14 @@ func (o *Operation) Files() (operations []FileOperation) {
 	return operations
 }
 
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
 // quotePath leaves a leading tilde to the shell, since the tools expand it too.
 func quotePath(name string) string {
 	if below, inHome := strings.CutPrefix(name, "~/"); inHome {
-		return "~/" + quote(below)
+		return "~/" + word.Quote(below)
 	} else if name == "~" {
 		return name
 	}
-	return quote(name)
+	return word.Quote(name)
 }
 
 func quoteAll(words []string) string {

@@ -77,3 +77,6 @@ func Samples(pattern string) []string {
 	}
 	return samples
 }
+
+// Quote returns sh source for one word that is exactly this text.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

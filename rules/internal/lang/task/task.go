@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"example.com/hookkit/rules/internal/word"
 )
 
 // Unknown stands in a text for a stretch that is not known, and not empty.
@@ -223,7 +225,7 @@ func isKnown(text string) bool { return !strings.Contains(text, Unknown) }
 func quoted(words ...string) string {
 	parts := make([]string, len(words))
 	for i, text := range words {
-		parts[i] = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+		parts[i] = word.Quote(text)
 	}
 	return strings.Join(parts, " ")
 }
