@@ -100,7 +100,8 @@ func (g *guard) agent(event *hookkit.Event) rescue.Agent {
 // rescue keeps what the call may change, and returns the verdict that then stands.
 func (g *guard) rescue(event *hookkit.Event, policy *rules.Policy, verdict rules.Verdict) rules.Verdict {
 	// The client waits for the entry that keeps these same files, and obeys it if that fails.
-	if g.IsEcho(event, "keep", fmt.Sprint(verdict.Rescue, verdict.Changes, verdict.Checkpoints)) {
+	mayEcho := g.OtherClient() != ""
+	if mayEcho && g.IsEcho(event, "keep", fmt.Sprint(verdict.Rescue, verdict.Changes, verdict.Checkpoints)) {
 		return verdict
 	}
 	command := rescue.Describe(event.Tool, verdict)
