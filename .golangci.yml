@@ -11,7 +11,7 @@ linters:
       min-complexity: 30
     errcheck:
       # Closing a file that was only read cannot lose anything.
-      exclude-functions: ["(*os.File).Close", "(*go.etcd.io/bbolt.DB).Close", "os.RemoveAll"]
+      exclude-functions: ["(*os.File).Close", "(io.ReadCloser).Close", "(io/fs.File).Close", "(*go.etcd.io/bbolt.DB).Close", "os.RemoveAll"]
 
 formatters:
   enable: [gofmt]

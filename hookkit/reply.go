@@ -20,6 +20,8 @@ type Reply struct {
 	reason    string
 	warning   string
 	input     string
+	output    string
+	context   string
 	exitsZero bool
 	await     *func() Reply // a pointer, so that replies stay comparable
 }
@@ -39,6 +41,19 @@ func Await(wait func() Reply) Reply { return Reply{await: &wait} }
 // allowing a PermissionRequest, and is how a question is answered or a plan approved.
 func (r Reply) WithInput(object string) Reply {
 	r.input = object
+	return r
+}
+
+// WithOutput returns the reply with JSON in the place of the tool's response, whose shape it must
+// have. It applies to PostToolUse, and is what the model then reads.
+func (r Reply) WithOutput(response string) Reply {
+	r.output = response
+	return r
+}
+
+// WithContext returns the reply with one more line for the model to read after a tool call.
+func (r Reply) WithContext(text string) Reply {
+	r.context = strings.TrimSpace(r.context + "\n" + text)
 	return r
 }
 
@@ -70,7 +85,7 @@ func (r Reply) encode(event EventName) string {
 }
 
 func (r Reply) decisionMembers(event EventName) string {
-	if r.decision == "" {
+	if r.decision == "" && r.output == "" && r.context == "" {
 		return ""
 	}
 	if event == "" {
@@ -78,6 +93,14 @@ func (r Reply) decisionMembers(event EventName) string {
 	}
 	specific := `"hookSpecificOutput":{"hookEventName":` + quote(string(event))
 	switch {
+	case r.decision == "":
+		if r.output != "" {
+			specific += `,"updatedToolOutput":` + r.output
+		}
+		if r.context != "" {
+			specific += `,"additionalContext":` + quote(r.context)
+		}
+		return specific + "}"
 	case event == PreToolUse || event == PreSkillShellCommand:
 		return specific + `,"permissionDecision":"` + string(r.decision) +
 			`","permissionDecisionReason":` + quote(r.reason) + "}"

@@ -27,6 +27,8 @@ type Decision struct {
 	// NarrowestRule is an allow rule for that part, and WidestRule the most that it may be widened to.
 	// Both are empty where a rule would run arbitrary code.
 	NarrowestRule, WidestRule string
+	// Readable is an entry for arbiter.readable, when the part reads in another of the user's projects.
+	Readable string
 }
 
 // ArbiterOptions is what the arbiter knows beside the policy and Claude Code's settings files.
@@ -57,6 +59,10 @@ func (o *ArbiterOptions) SetMode(mode string) error {
 // also everyday work, and under a grant all but the exceptions. Any doubt or error leaves the call to a person.
 func (p *Policy) Arbitrate(event *hookkit.Event, options ArbiterOptions) Decision {
 	a, err := p.examine(event, options)
+	return p.decide(a, err, options)
+}
+
+func (p *Policy) decide(a *arbiter.Examination, err error, options ArbiterOptions) Decision {
 	if err == nil {
 		err = a.Exception()
 	}
@@ -92,6 +98,7 @@ func abstention(a *arbiter.Examination, why error) Decision {
 		cause := a.Cause()
 		decision.Shape = oneLine(cause.Shape, 100)
 		decision.NarrowestRule, decision.WidestRule = cause.Narrowest, cause.Widest
+		decision.Readable = a.OtherProject()
 	}
 	return decision
 }
@@ -115,7 +122,7 @@ func (p *Policy) examine(event *hookkit.Event, options ArbiterOptions) (*arbiter
 	if err != nil {
 		return nil, err
 	}
-	j.planRescue()
+	j.objectToLosses()
 	if err := j.holdToLocks(event); err != nil {
 		return nil, err
 	}

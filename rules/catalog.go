@@ -2,10 +2,10 @@ package rules
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/catalog"
 	"example.com/hookkit/rules/internal/guard/fs"
 	"example.com/hookkit/rules/internal/guard/git"
 	"example.com/hookkit/rules/internal/guard/role"
@@ -13,21 +13,7 @@ import (
 	"example.com/hookkit/rules/internal/guard/secrets"
 	"example.com/hookkit/rules/internal/guard/self"
 	"example.com/hookkit/rules/internal/policy"
-	"example.com/hookkit/rules/internal/tool"
 )
-
-// packs holds the rules that look at more than a command line. Of two that match, the earlier is reported.
-func packs() [5][]*rule.Rule {
-	return [...][]*rule.Rule{self.Rules, secrets.Rules, fs.Rules, git.Rules, role.Rules}
-}
-
-func builtInIDs() []string {
-	ids := make([]string, 0, 64)
-	for r := range new(Policy).rules() {
-		ids = append(ids, r.ID)
-	}
-	return ids
-}
 
 // An ownRule is a rule from a policy file.
 type ownRule struct {
@@ -42,7 +28,7 @@ func (p *Policy) addOwnRules() {
 			own := &layer.Rules[i]
 			r := rule.Text{
 				ID: own.ID, Reason: cmp.Or(own.Reason, "The policy forbids this command."), Instead: own.Instead,
-				Block: own.Block, Pass: own.Pass,
+				Action: own.Action, Block: own.Block, Pass: own.Pass,
 			}
 			if own.Instead == "" {
 				r.Advice = "Ask the user"
@@ -52,48 +38,40 @@ func (p *Policy) addOwnRules() {
 	}
 }
 
-// checks yields the built-in rules that have code to run, with the action that each has before any policy changes it.
-func (p *Policy) checks() iter.Seq2[*rule.Rule, Action] {
-	return func(yield func(*rule.Rule, Action) bool) {
-		for _, pack := range packs() {
-			for _, r := range pack {
-				if !yield(r, builtInAction(&r.Text)) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// rules yields every rule likewise: the own ones, the checks, and those that the tools' descriptions define.
-func (p *Policy) rules() iter.Seq2[*rule.Text, Action] {
-	return func(yield func(*rule.Text, Action) bool) {
-		for i := range p.own {
-			if !yield(&p.own[i].Text, Action(p.own[i].defined.Action)) {
-				return
-			}
-		}
-		for r, action := range p.checks() {
-			if !yield(&r.Text, action) {
-				return
-			}
-		}
-		for r := range tool.Rules() {
-			if !yield(r, builtInAction(r)) {
+// checks yields the built-in rules that have code to run. Of two that match, the earlier is reported.
+func checks(yield func(*rule.Rule) bool) {
+	for _, pack := range [...][]*rule.Rule{self.Rules, secrets.Rules, fs.Rules, git.Rules, role.Rules} {
+		for _, r := range pack {
+			if !yield(r) {
 				return
 			}
 		}
 	}
 }
 
-func builtInAction(r *rule.Text) Action {
-	if r.Off {
-		return Off
+// rules returns every rule: the own ones, the checks, and those that the descriptions name.
+func (p *Policy) rules() []*rule.Text {
+	all := make([]*rule.Text, 0, len(p.own)+80)
+	for i := range p.own {
+		all = append(all, &p.own[i].Text)
 	}
-	return Block
+	for r := range checks {
+		all = append(all, &r.Text)
+	}
+	return append(all, catalog.All.Rules()...)
 }
 
-func (p *Policy) action(id string, own Action) Action { return Action(p.stack.Action(id, string(own))) }
+func builtInIDs() (ids []string) {
+	for _, r := range new(Policy).rules() {
+		ids = append(ids, r.ID)
+	}
+	return ids
+}
+
+// ownAction is a rule's action before any layer changes it.
+func ownAction(r *rule.Text) string { return cmp.Or(r.Action, string(Block)) }
+
+func (p *Policy) action(r *rule.Text) Action { return Action(p.stack.Action(r.ID, ownAction(r))) }
 
 // A Rule describes one of the guard's rules.
 type Rule struct {
@@ -119,9 +97,9 @@ type Rule struct {
 // Rules returns the rules, grouped by pack.
 func (p *Policy) Rules() []Rule {
 	var all []Rule
-	for r, action := range p.rules() {
+	for _, r := range p.rules() {
 		described := Rule{
-			ID: r.ID, Action: p.action(r.ID, action), Reason: r.Reason, Advice: r.Advice, Instead: r.Instead,
+			ID: r.ID, Action: p.action(r), Reason: r.Reason, Advice: r.Advice, Instead: r.Instead,
 			Block: append([]string{}, r.Block...), Pass: append([]string{}, r.Pass...),
 			Exceptions: p.exceptionsTo(r.ID), Locked: p.stack.LocksRule(r.ID),
 		}

@@ -2,14 +2,17 @@ package rules
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/catalog/files"
+	"example.com/hookkit/rules/internal/catalog/mcp"
 	"example.com/hookkit/rules/internal/effect"
-	"example.com/hookkit/rules/internal/secret"
+	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -34,7 +37,7 @@ func neutralCall(event *hookkit.Event) tool.Call {
 		call.Source, call.Arguments = worktreeRemoval(gjson.Parse(t.Input)), t.Input
 		return call
 	case "apply_patch":
-		call.Files, call.Doubt = tool.ReadPatch(t.Command)
+		call.Files, call.Doubt = files.ReadPatch(t.Command)
 		return call
 	case "Delete":
 		file.Kind, file.Recursive = effect.Delete, true
@@ -51,14 +54,36 @@ func neutralCall(event *hookkit.Event) tool.Call {
 		call.Arguments = t.Input
 		if name, isMCP := strings.CutPrefix(t.Name, "mcp__"); isMCP {
 			server, name, _ := strings.Cut(name, "__")
-			call.Operation = tool.NewOperation(server, name, t.Input)
-			call.Source, call.Files = call.Operation.Source(), call.Operation.Files()
+			operation := mcp.New(server, name, t.Input)
+			call.Operation, call.Source, call.Files = operation, operation.Source(), operation.Files()
+		}
+		if uploads := uploadedFiles(t); uploads != nil {
+			call.Files, call.Doubt = append(call.Files, uploads...), errors.New("it sends files away")
 		}
 	}
 	if file.Kind != effect.None && file.Path != "" {
 		call.Files = []tool.FileOperation{file}
 	}
 	return call
+}
+
+// uploadedFiles returns the files that a tool sends away, by its name and the names of its arguments.
+func uploadedFiles(t hookkit.Tool) (files []tool.FileOperation) {
+	name := strings.ToLower(strings.ReplaceAll(t.Name, "_", ""))
+	says := func(verb string) bool { return strings.Contains(name, verb) }
+	if !word.Listed("Artifact SendUserFile Projects", t.Name) && !says("upload") && !says("attach") && !says("sendfile") {
+		return nil
+	}
+	const keys = "path paths file files filepath filepaths localpath filename source attachments"
+	for key, value := range gjson.Parse(t.Input).ForEach {
+		for _, item := range value.Array() {
+			file := cmp.Or(item.Str, item.Get("path").Str, item.Get("file_path").Str)
+			if file != "" && word.Listed(keys, strings.ToLower(strings.ReplaceAll(key.Str, "_", ""))) {
+				files = append(files, tool.FileOperation{Kind: effect.Copy, Path: file, Recursive: true})
+			}
+		}
+	}
+	return files
 }
 
 // asFileTool returns the call of Write or Edit that does what a section of a patch does, for a user's rule about those.
@@ -94,7 +119,7 @@ func searchedFiles(t hookkit.Tool) []tool.FileOperation {
 		kind = effect.Load
 	}
 	files := []tool.FileOperation{{Kind: kind, Path: cmp.Or(t.Path, "."), Searches: true}}
-	if name := secret.MatchOf(gjson.Get(t.Input, "glob").Str); name != "" {
+	if name := place.SecretAimedAt(gjson.Get(t.Input, "glob").Str); name != "" {
 		files = append(files, tool.FileOperation{Kind: kind, Path: name})
 	}
 	return files
@@ -128,7 +153,8 @@ func edits(input gjson.Result) (list []tool.Edit) {
 	}
 	for _, e := range entries {
 		list = append(list, tool.Edit{
-			Old: e.Get("old_string").Str, New: e.Get("new_string").Str, All: e.Get("replace_all").Bool(),
+			Old: e.Get("old_string").Str, New: cmp.Or(e.Get("new_string").Str, e.Get("new_source").Str),
+			All: e.Get("replace_all").Bool(),
 		})
 	}
 	return list

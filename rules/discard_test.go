@@ -76,11 +76,11 @@ func TestOwnChangesAreDiscardedAfterARescue(t *testing.T) {
 
 	own := fakeSessions{owned: []string{"src/b.txt", "new.txt"}}
 	c.sessions = own
-	c.want(Block, "git restore a.txt src/b.txt", "git restore src", "git checkout .", "git restore 'src/*'",
-		"git reset --hard", "git clean -f")
+	c.want(Block, "git restore a.txt src/b.txt", "git checkout .", "git reset --hard")
 	for command, file := range map[string]string{
 		"git restore src/b.txt": "src/b.txt", "cd src && git checkout HEAD -- b.txt": "src/b.txt",
 		"git rm -f src/b.txt": "src/b.txt", "git clean -f new.txt": "new.txt",
+		"git restore src": "src/b.txt", "git restore 'src/*'": "src/b.txt", "git clean -f": "new.txt",
 	} {
 		verdict := c.want(Pass, command)
 		if want := []RescueFile{{Path: c.root + "/" + file, Required: true}}; !slices.Equal(verdict.Rescue, want) {
@@ -91,9 +91,8 @@ func TestOwnChangesAreDiscardedAfterARescue(t *testing.T) {
 		}
 	}
 
-	own.others = map[string][]string{"project": {"w2"}}
-	c.sessions = own
-	c.want(Block, "git restore src/b.txt")
+	c.sessions = fakeSessions{owned: append(own.owned, "a.txt")}
+	c.want(Pass, "git checkout .", "git reset --hard", "git reset --hard && git clean -fd")
 }
 
 func TestRemovingAWorktree(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/guard/match"
+	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/policy"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -60,7 +62,7 @@ func (j *judgement) isExcepted(id string, cmd *word.Command, file word.Word) boo
 		if !e.Covers(id) || j.policy.stack.Refuses(e, id) {
 			continue
 		}
-		if e.SparesCall(j.tool.Name, j.tool.Input) || j.sparesCommand(e, cmd, file) {
+		if match.CallExactly(&e.Pattern, j.tool.Name, j.tool.Input) || j.sparesCommand(e, cmd, file) {
 			if used := describeException(e); !slices.Contains(j.excepted, used) {
 				j.excepted = append(j.excepted, used)
 			}
@@ -72,7 +74,7 @@ func (j *judgement) isExcepted(id string, cmd *word.Command, file word.Word) boo
 }
 
 func (j *judgement) sparesCommand(e *policy.Exception, cmd *word.Command, file word.Word) bool {
-	return j.isOwnFile(e, cmd, file) && e.Spares(j.call.Script, cmd)
+	return j.isOwnFile(e, cmd, file) && match.CommandExactly(&e.Pattern, j.call.Script, cmd)
 }
 
 // isOwnFile is false for a file that an exception's words do not mean: one that is
@@ -112,4 +114,37 @@ func (p *Policy) Warnings() []string {
 		}
 	}
 	return warnings
+}
+
+// DenyEntries returns the permissions.deny entries that back up the process
+// rules, less those of a rule that the policy does not let block.
+func (p *Policy) DenyEntries() []string {
+	var entries []string
+	add := func(entry string, ids ...string) {
+		isWeakened := slices.ContainsFunc(ids, func(id string) bool { return p.action(&rule.Text{ID: id}) != Block })
+		if !isWeakened && !p.isExceptedEntry(entry, ids) {
+			entries = append(entries, entry)
+		}
+	}
+	add("Bash(pkill:*)", "process.kill-by-name")
+	add("Bash(killall:*)", "process.kill-by-name")
+	add("Bash(kill -9:*)", "process.kill-all", "process.kill-by-lookup", "process.kill-agent")
+	return entries
+}
+
+// meetsDenyEntry follows the client, whose deny rules see through some wrappers but not into nested scripts.
+func (p *Policy) meetsDenyEntry(commands []*word.Command) bool {
+	entries := p.DenyEntries()
+	return slices.ContainsFunc(commands, func(cmd *word.Command) bool {
+		for outer := cmd.Parent; outer != nil; outer = outer.Parent {
+			if !outer.Is("sudo env command timeout nice nohup setsid exec xargs function") {
+				return false
+			}
+		}
+		entry := "Bash(" + cmd.Name + ":*)"
+		if cmd.Name == "kill" && len(cmd.Args) > 0 {
+			entry = "Bash(kill " + cmd.Args[0].Text + ":*)"
+		}
+		return slices.Contains(entries, entry)
+	})
 }

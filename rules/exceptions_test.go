@@ -15,7 +15,7 @@ func projectWith(t *testing.T, text string, trusted bool) *Policy {
 	t.Helper()
 	m := machinetest.New().Write(".claude/hookkit.toml", text).Write("reset.sh", "dropdb shop\n")
 	m.Write("../Documents/reset.sh", "dropdb shop\n")
-	m.RunGit = func(string, []string, []string) (string, error) { return "", nil }
+	m.RunGit = func(string, []string) (string, error) { return "", nil }
 	options := Options{ProjectDir: machinetest.Project, Trusted: func(ProjectPolicy) bool { return trusted }}
 	p := loadOn(func() machine.Facts { return m }, options)
 	if err := p.Err(); err != nil {

@@ -3,13 +3,16 @@ package rules
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/catalog/files"
 	"example.com/hookkit/rules/internal/effect"
+	"example.com/hookkit/rules/internal/guard/match"
 	"example.com/hookkit/rules/internal/guard/rule"
-	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/loss"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
@@ -33,6 +36,8 @@ type judgement struct {
 	deleters []*word.Command
 	// nobodyToAsk turns "ask" into "block", and waived turns every rule off.
 	nobodyToAsk, waived bool
+	// hasNoCopy means that the rescue has failed, on which a committed script's leave rests.
+	hasNoCopy bool
 }
 
 func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
@@ -42,6 +47,7 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 	}
 	call := &rule.Call{Script: script, Policy: &p.settings, Sessions: p.options.Sessions}
 	call.Unattended, call.Clients = p.options.Unattended, p.options.Clients
+	call.StateDir = machine.Inner(p.options.StateDir)
 	call.Own = sync.OnceValue(func() rule.OwnFiles { return p.ownFiles(script.Places) })
 	j := &judgement{policy: p, call: call, verdict: Verdict{Action: Pass}, waived: waived, tool: event.Tool}
 	j.nobodyToAsk = p.options.Unattended || word.Listed("bypassPermissions dontAsk", event.PermissionMode) ||
@@ -58,12 +64,12 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 		if j.command(cmd); j.verdict.Action == Block {
 			break
 		} else if call.Exhausted() {
-			return nil, sh.ErrWork
+			return nil, interp.ErrWork
 		}
 	}
 	j.verdict.Part = withToolName(call.Call, j.verdict.Part)
 	for _, e := range call.Discarded {
-		j.losses.Add(call, e, place.Target{Path: e.File.Text, Zone: place.InProject})
+		j.losses.Add(script, e, place.Target{Path: e.File.Text, Zone: place.InProject})
 	}
 	return j, nil
 }
@@ -71,8 +77,8 @@ func (p *Policy) judge(event *hookkit.Event, waived bool) (*judgement, error) {
 // namedCall applies the own rules that are about a tool and its input.
 func (j *judgement) namedCall(t hookkit.Tool, cmd *word.Command) {
 	for i := range j.policy.own {
-		if own := &j.policy.own[i]; own.defined.MatchesCall(t.Name, t.Input) {
-			j.add(&own.Text, Action(own.defined.Action), cmd, rule.When(true))
+		if own := &j.policy.own[i]; match.Call(&own.defined.Pattern, t.Name, t.Input) {
+			j.add(&own.Text, cmd, rule.When(true))
 		}
 	}
 }
@@ -83,7 +89,7 @@ func (j *judgement) patchedFile(e effect.Effect, target place.Target) {
 		return
 	}
 	parent := e.Command.Parent
-	isShellPatch := parent != nil && j.call.Use(parent).AppliesPatch()
+	isShellPatch := parent != nil && files.AppliesPatch(j.call.Use(parent))
 	if j.tool.Name == "apply_patch" || isShellPatch {
 		operation, _ := j.call.OperationOf(e.Command)
 		j.namedCall(asFileTool(operation, machine.Native(target.Path)), e.Command)
@@ -94,8 +100,8 @@ func (j *judgement) ownRules(cmd *word.Command) {
 	j.call.Spend(len(j.policy.own) / 8)
 	runs := func(use *tool.Use) bool { return !use.AsksForHelp() }
 	for i := range j.policy.own {
-		if own := &j.policy.own[i]; own.defined.Matches(j.call.Script, cmd) {
-			j.add(&own.Text, Action(own.defined.Action), cmd, rule.When(slices.ContainsFunc(j.call.Uses(cmd), runs)))
+		if own := &j.policy.own[i]; match.Command(&own.defined.Pattern, j.call.Script, cmd) {
+			j.add(&own.Text, cmd, rule.When(slices.ContainsFunc(j.call.Uses(cmd), runs)))
 		}
 	}
 }
@@ -107,10 +113,10 @@ func (j *judgement) command(cmd *word.Command) {
 	j.ownRules(cmd)
 	for _, use := range j.call.Uses(cmd) {
 		j.call.Spend(1)
-		for r, action := range j.policy.checks() {
+		for r := range checks {
 			fits := r.Program == "" || r.Program == cmd.Name
 			if r.Command != nil && fits && !use.AsksForHelp() {
-				j.add(&r.Text, action, cmd, r.Command(j.call, use))
+				j.add(&r.Text, cmd, r.Command(j.call, use))
 			}
 		}
 		effects := use.Effects()
@@ -129,56 +135,47 @@ func (j *judgement) command(cmd *word.Command) {
 func (j *judgement) effect(e effect.Effect) {
 	if !e.Kind.Writes() {
 		j.call.Spend(4)
-		for r, action := range j.policy.checks() {
+		for r := range checks {
 			if r.Read != nil {
-				j.add(&r.Text, action, e.Command, r.Read(j.call, e).About(e.File))
+				j.add(&r.Text, e.Command, r.Read(j.call, e).About(e.File))
 			}
 		}
 		return
 	}
 	j.call.Spend(100)
 	for _, target := range j.call.Targets(e) {
-		for r, action := range j.policy.checks() {
+		for r := range checks {
 			if r.File == nil {
 				continue
 			}
 			if finding := r.File(j.call, e, target); finding.Matched && !j.isFarFetched(e, target) {
-				j.add(&r.Text, action, e.Command, finding.About(e.File))
+				j.add(&r.Text, e.Command, finding.About(e.File))
 			}
 		}
 		j.patchedFile(e, target)
 		j.scope.AddTarget(j.call.Places, e, target)
 		j.call.Note(e, target)
 		j.noteDeleter(e, target.Path)
-		if !j.isLeftToCheckpoint(e, target) {
-			j.losses.Add(j.call, e, target)
-		}
+		j.losses.Add(j.call.Script, e, target)
 	}
-}
-
-// isLeftToCheckpoint holds for all that a script does but deleting sources, which spares every build a run of git.
-func (j *judgement) isLeftToCheckpoint(e effect.Effect, target place.Target) bool {
-	if e.Command.Origin == nil {
-		return false
-	}
-	return e.Kind != effect.Delete || place.BuildOutput(j.call.Places.Show(target.Path))
 }
 
 func (j *judgement) addNamed(id string, cmd *word.Command, finding rule.Finding) {
 	j.call.Spend(4)
-	for r, action := range j.policy.rules() {
+	for _, r := range j.policy.rules() {
 		if r.ID == id {
-			j.add(r, action, cmd, finding)
+			j.add(r, cmd, finding)
 		}
 	}
 }
 
 // add keeps the first finding of the strictest action.
-func (j *judgement) add(r *rule.Text, action Action, cmd *word.Command, finding rule.Finding) {
+func (j *judgement) add(r *rule.Text, cmd *word.Command, finding rule.Finding) {
 	if !finding.Matched || j.waived {
 		return
 	}
-	if action = j.policy.action(r.ID, action); action == Ask && j.nobodyToAsk {
+	action := j.policy.action(r)
+	if action == Ask && j.nobodyToAsk {
 		action = Block
 	}
 	isStricter := policy.Strictness(string(action)) > policy.Strictness(string(j.verdict.Action))
@@ -197,4 +194,86 @@ func offendingPart(cmd *word.Command) string {
 		return cmd.Parent.Source + ", which runs " + cmd.Program.String()
 	}
 	return cmd.Source
+}
+
+// leftToTheTeam are the rules that do not apply inside a committed script or task: they
+// are about no loss of data, or about one that the checkpoint before the call restores.
+const leftToTheTeam = `process.* secrets.* remote-exec.* role.write-fence fs.unknown-target fs.uncommitted
+	git.clean git.discard git.reset-* git.no-verify git.branch-delete git.foreign-stash`
+
+func (j *judgement) isLeftToTheTeam(id string, cmd *word.Command) bool {
+	isListed := func(pattern string) bool { return word.MatchText(pattern, id) }
+	isInScript := cmd.Origin != nil && !j.hasNoCopy
+	return isInScript && slices.ContainsFunc(strings.Fields(leftToTheTeam), isListed) && j.call.IsReviewed(cmd)
+}
+
+// isFarFetched reports whether a reviewed command harms a target only if some program prints nothing.
+func (j *judgement) isFarFetched(e effect.Effect, target place.Target) bool {
+	isUnset := func(hole *word.Hole) bool { return hole.Kind == word.Unset }
+	holes := e.Command.Path(e.File).Holes
+	return e.Command.Origin != nil && len(holes) > 0 && target.IfEmpty && !slices.ContainsFunc(holes, isUnset) &&
+		j.call.IsReviewed(e.Command)
+}
+
+// chain returns the way to a command through scripts and tasks, such as `npm test → package.json:4 (pretest)`.
+func chain(places *place.Map, cmd *word.Command) string {
+	origin := cmd.Origin
+	if origin == nil {
+		return ""
+	}
+	step := places.Show(origin.File) + ":" + strconv.Itoa(cmd.Line)
+	if origin.Task != "" {
+		step += " (" + origin.Task + ")"
+	}
+	if origin.Caller.Origin == nil {
+		return oneLine(origin.Caller.Source, 80) + " → " + step
+	}
+	return chain(places, origin.Caller) + " → " + step
+}
+
+// advise adds an alternative to a verdict: the first that can be built from the
+// offending command's own words, and that this policy passes.
+func (j *judgement) advise(event *hookkit.Event) {
+	const mostBytes = 200
+	if j.offence.Rule == nil || j.policy.isOwn(j.offence.Rule) {
+		return
+	}
+	for line, advice := range j.call.Alternatives(j.offence) {
+		if oneLine(line, mostBytes) != line {
+			continue // a message would not show it as it is
+		}
+		trial := &hookkit.Event{CWD: event.CWD, Tool: hookkit.Tool{Name: "Bash", Command: line}}
+		if event.Tool.Name == "PowerShell" {
+			if trial.Tool.Name = event.Tool.Name; !suitsPowerShell(line, j.offence.Command) {
+				continue
+			}
+		}
+		if judged, err := j.policy.judge(trial, false); err == nil && judged.verdict.Action == Pass {
+			j.verdict.Advice = advice + ": " + line
+			return
+		}
+	}
+}
+
+// suitsPowerShell reports whether a line that was written for sh means the same in every PowerShell:
+// it has only plain words, and starts the offender's own program, since another may not exist there.
+func suitsPowerShell(line string, offender *word.Command) bool {
+	return strings.HasPrefix(line, offender.Program.Text+" ") && !strings.ContainsAny(line, `&|;$"\~*?@,`)
+}
+
+// plainAdvice returns a rule's advice for when no command is built. An own rule's is its author's to word.
+func (p *Policy) plainAdvice(r *rule.Text) string {
+	if p.isOwn(r) {
+		return strings.Trim(r.Advice+": "+r.Instead, ": ")
+	}
+	return tool.WithoutLeadIn(r.Advice)
+}
+
+func (p *Policy) isOwn(r *rule.Text) bool {
+	for i := range p.own {
+		if r == &p.own[i].Text {
+			return true
+		}
+	}
+	return false
 }

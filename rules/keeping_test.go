@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -136,7 +138,7 @@ func TestCheckpointsFollowTheAgent(t *testing.T) {
 	for _, dir := range []string{"/", "/tmp", machinetest.Home} {
 		event := bash("make")
 		event.CWD = dir
-		if v := passed(t, policyOn(machinetest.New(), dir), event); v.Worktree != "" || v.Checkpoints != nil {
+		if v := passed(t, policyOn(machinetest.New(), dir), event); v.Worktree != "" || len(v.Checkpoints) > 0 {
 			t.Errorf("in %s: %+v", dir, v)
 		}
 	}
@@ -151,12 +153,15 @@ func rescued(v Verdict) (paths []string) {
 
 func TestEditsAreRescuedWithoutGit(t *testing.T) {
 	m := machinetest.New().Write("app.db", "").Write("app.db-wal", "").Write("app.db.wal", "")
-	m.RunGit = func(_ string, _, args []string) (string, error) {
+	m.RunGit = func(_ string, args []string) (string, error) {
 		t.Errorf("git ran: %v", args)
 		return "", nil
 	}
+	p := loadOn(func() machine.Facts { return m }, Options{ProjectDir: machinetest.Project, SkipRescue: true})
+	if v := passed(t, p, toolCall("Write", "notes.txt")); !slices.Equal(v.Destroys, inProject("notes.txt")) {
+		t.Errorf("a Write destroys %v", v.Destroys)
+	}
 	for event, want := range map[*hookkit.Event]string{
-		toolCall("Write", "notes.txt"):                          "notes.txt",
 		toolCall("Write", "new.txt"):                            "",
 		toolCall("Edit", "build/app"):                           "build/app",
 		bash("perl -pi -e s/a/b/ go.mod"):                       "go.mod",
@@ -189,12 +194,12 @@ func TestFolderNameAloneExemptsNothing(t *testing.T) {
 	}
 }
 
-func TestListerFedDeleteOverTheLimit(t *testing.T) {
+func TestListerFedDeleteWithoutACopy(t *testing.T) {
 	m := machinetest.New()
-	for i := range 2001 {
+	for i := range 3 {
 		m.Write("data/"+strconv.Itoa(i)+".csv", "")
 	}
-	m.RunGit = func(_ string, _, args []string) (string, error) {
+	m.RunGit = func(_ string, args []string) (string, error) {
 		if args[0] == "status" {
 			return " M go.mod\x00?? notes.txt\x00", nil // so data is ignored
 		}
@@ -214,8 +219,9 @@ func TestListerFedDeleteOverTheLimit(t *testing.T) {
 		"grep -rl --include='*.go' x . | xargs rm":      false,
 		"find . -name '*.orig' -delete":                 false,
 	} {
-		if v, err := p.Guard(bash(command)); err != nil || (v.Rule == "fs.uncommitted") != want {
-			t.Errorf("%s: %s, %v", command, v.Message(), err)
+		v := passed(t, p, bash(command)).Unrescued(errors.New("no room"), machinetest.Project+"/data")
+		if (v.Rule == "fs.uncommitted") != want {
+			t.Errorf("%s: %s", command, v.Message())
 		}
 	}
 }
@@ -230,23 +236,99 @@ func TestRetention(t *testing.T) {
 		withheld int
 		problem  string
 	}{
-		{bytes: 1 << 30, age: week},
-		{keys: "rescue_size = '1.5 GB'\nrescue_age = '14d'", bytes: 15e8, age: 2 * week},
-		{keys: "rescue_size = '5MiB'\nrescue_age = '1h'", bytes: 1 << 30, age: week, withheld: 2},
+		{bytes: 4 << 30, age: week},
+		{keys: "rescue_size = '5.5 GB'\nrescue_age = '14d'", bytes: 55e8, age: 2 * week},
+		{keys: "rescue_size = '5MiB'\nrescue_age = '1h'", bytes: 4 << 30, age: week, withheld: 2},
 		{keys: "rescue_size = 4_096\nrescue_age = '1h'", trusted: true, bytes: 4096, age: time.Hour},
-		{keys: "rescue_size = '2 gigs'", bytes: 1 << 30, age: week, problem: `:2: rescue_size: "2 gigs" is not a size`},
-		{keys: "rescue_size = -1", bytes: 1 << 30, age: week, problem: "is not a size above zero"},
-		{keys: "rescue_age = 7", bytes: 1 << 30, age: week, problem: "rescue_age must be a duration"},
-		{keys: "rescue_age = '1w'", bytes: 1 << 30, age: week, problem: `"1w" is not a duration`},
+		{keys: "rescue_size = '2 gigs'", bytes: 4 << 30, age: week, problem: `:2: rescue_size: "2 gigs" is not a size`},
+		{keys: "rescue_size = -1", bytes: 4 << 30, age: week, problem: "is not a size above zero"},
+		{keys: "rescue_age = 7", bytes: 4 << 30, age: week, problem: "rescue_age must be a duration"},
+		{keys: "rescue_age = '1w'", bytes: 4 << 30, age: week, problem: `"1w" is not a duration`},
 	} {
 		m := machinetest.New().Write(".claude/hookkit.toml", "[guard]\n"+c.keys)
 		options := Options{ProjectDir: machinetest.Project, Trusted: func(ProjectPolicy) bool { return c.trusted }}
 		p := loadOn(func() machine.Facts { return m }, options)
-		if bytes, age := p.Retention(); bytes != c.bytes || age != c.age || len(p.Withheld()) != c.withheld {
+		if bytes, age, _ := p.Retention(); bytes != c.bytes || age != c.age || len(p.Withheld()) != c.withheld {
 			t.Errorf("%s: %d bytes for %v, withheld %q", c.keys, bytes, age, p.Withheld())
 		}
 		if err := p.Err(); (err == nil) != (c.problem == "") || !strings.Contains(fmt.Sprint(err), c.problem) {
 			t.Errorf("%s: %v", c.keys, err)
+		}
+	}
+}
+
+func TestRemoteWorkNeedsNoCheckpoint(t *testing.T) {
+	const origin = "remote.origin.url\ngit@example.invalid:shop.git\x00"
+	for _, c := range []struct {
+		command, config, file string
+		wantsCheckpoint       bool
+	}{
+		{command: `curl -sL -d a=1 -H "X-Id: $ID" -o /tmp/a https://example.invalid`},
+		{command: "curl -K names.txt https://example.invalid", wantsCheckpoint: true},
+		{command: "curl -OJ https://example.invalid/a", wantsCheckpoint: true},
+		{command: "curl --libcurl go.mod https://example.invalid", wantsCheckpoint: true},
+		{command: "curl -w '%output{go.mod}' https://example.invalid", wantsCheckpoint: true},
+		{command: "curl $(cat names.txt)", wantsCheckpoint: true},
+		{command: "./curl https://example.invalid", wantsCheckpoint: true},
+		{command: "ssh -o BatchMode=yes dev@box make"},
+		{command: "ssh dev@localhost make", wantsCheckpoint: true},
+		{command: "ssh -E go.mod box make", wantsCheckpoint: true},
+		{command: "ssh -o 'ProxyCommand ./a' box make", wantsCheckpoint: true},
+		{command: "ssh box cat a | tar x", wantsCheckpoint: true},
+		{command: "gh pr create --draft -t a -b b; gh run rerun 7; glab mr note 7 -m a"},
+		{command: "gh pr checkout 7", wantsCheckpoint: true},
+		{command: "gh pr merge 7 -d", wantsCheckpoint: true},
+		{command: "gh issue develop 7 -c", wantsCheckpoint: true},
+		{command: "gh run download 7", wantsCheckpoint: true},
+		{command: "git push; git push -u origin topic", config: origin},
+		{command: "git push ../other topic", config: origin, wantsCheckpoint: true},
+		{command: "git push origin :topic", config: origin, wantsCheckpoint: true},
+		{command: "git push --force-with-lease origin topic", config: origin, wantsCheckpoint: true},
+		{command: "git push", config: "remote.origin.url\n../other\x00", wantsCheckpoint: true},
+		{command: "git push", config: origin + "core.hookspath\n.husky\x00", wantsCheckpoint: true},
+		{command: "git push", config: origin, file: ".git/hooks/pre-push", wantsCheckpoint: true},
+	} {
+		m := machinetest.New().Write(cmp.Or(c.file, "other.txt"), "")
+		m.RunGit = func(_ string, args []string) (string, error) {
+			if args[0] == "config" {
+				return c.config, nil
+			}
+			return "", nil
+		}
+		v := passed(t, policyOn(m, machinetest.Project), bash(c.command))
+		if (v.Checkpoints != nil) != c.wantsCheckpoint {
+			t.Errorf("%+v: %v, %s", c, v.Checkpoints, v.CheckpointReason)
+		}
+	}
+}
+
+func TestSQLiteFileIsCopiedInsteadOfBlocked(t *testing.T) {
+	m := machinetest.New().Write("a.duckdb", "DUCK").Write("open.sql", ".open ../app.db\n")
+	for name := range strings.FieldsSeq("app.db ../app.db db/production.sqlite3 build/app.db") {
+		m.Write(name, "SQLite format 3\x00")
+	}
+	p := policyOn(m, machinetest.Project)
+	const python = `python3 -c "import sqlite3; c = sqlite3.connect('app.db'); `
+	for _, command := range []string{
+		"sqlite3 app.db 'DROP TABLE users'", "cd src && echo 'DELETE FROM a;' | sqlite3 ../app.db",
+		python + `c.cursor().execute('DELETE FROM users')"`,
+	} {
+		v := passed(t, p, bash(command))
+		if !slices.Contains(rescued(v), machinetest.Project+"/app.db") ||
+			v.Unrescued(errors.New("no room")).Rule != "fs.uncommitted" {
+			t.Errorf("%s: %+v", command, v.Rescue)
+		}
+	}
+	for _, command := range []string{
+		"sqlite3 ../app.db 'DROP TABLE a'", "sqlite3 db/production.sqlite3 'DROP TABLE a'",
+		"sqlite3 build/app.db 'DROP TABLE a'", "duckdb a.duckdb -c 'DROP TABLE a'",
+		"ssh box \"sqlite3 app.db 'DROP TABLE a'\"", "sqlite3 -init open.sql app.db 'DROP TABLE a'",
+		`sqlite3 app.db "ATTACH '../app.db' AS b; DROP TABLE b.a"`,
+		python + `c.execute('ATTACH ? AS b', [other]); c.execute('DROP TABLE b.a')"`,
+		python + `server().execute('DELETE FROM users')"`,
+	} {
+		if v, _ := p.Guard(bash(command)); v.Rule != "db.destructive-query" {
+			t.Errorf("%s: %s", command, v.Message())
 		}
 	}
 }

@@ -68,7 +68,7 @@ func (j *judgement) holdToLocks(event *hookkit.Event) error {
 		return err
 	}
 	if locked.verdict.Action != Block {
-		locked.planRescue()
+		locked.objectToLosses()
 	}
 	switch v, own := locked.verdict, &j.verdict; {
 	case v.Action == Block:
@@ -79,7 +79,7 @@ func (j *judgement) holdToLocks(event *hookkit.Event) error {
 		own.Reason, own.Advice = v.Reason, v.Advice
 	default:
 		if j.waived {
-			own.unrescued = v.unrescued
+			own.withoutCopies = v.withoutCopies
 		}
 		return nil
 	}
@@ -90,8 +90,8 @@ func (j *judgement) holdToLocks(event *hookkit.Event) error {
 // overruled describes the entries that a lock takes the effect from.
 func (p *Policy) overruled() (entries []string) {
 	var defaults []policy.Default
-	for r, action := range p.rules() {
-		defaults = append(defaults, policy.Default{ID: r.ID, Action: string(action)})
+	for _, r := range p.rules() {
+		defaults = append(defaults, policy.Default{ID: r.ID, Action: ownAction(r)})
 	}
 	for _, entry := range p.stack.Overruled(defaults) {
 		entries = append(entries, entry.Error())

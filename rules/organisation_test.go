@@ -14,7 +14,7 @@ const userPolicy = machinetest.Home + "/.config/hookkit/policy.toml"
 
 func layered(organisation, later, laterPath string, options Options) *Policy {
 	m := machinetest.New().Write(organisationPath(), organisation).Write(laterPath, later)
-	m.RunGit = func(string, []string, []string) (string, error) { return "", nil }
+	m.RunGit = func(string, []string) (string, error) { return "", nil }
 	options.ProjectDir, options.Trusted = machinetest.Project, func(ProjectPolicy) bool { return true }
 	if laterPath == "/tmp/flag.toml" {
 		options.PolicyFile = laterPath
@@ -35,7 +35,10 @@ func TestNoLaterLayerLoosensALock(t *testing.T) {
 	asks := func(command string, options ArbiterOptions) func(*Policy) bool {
 		return func(p *Policy) bool { return !p.Arbitrate(bash(command), options).Allow }
 	}
-	keeps := func(p *Policy) bool { bytes, age := p.Retention(); return bytes >= 1<<30 && age >= 7*24*time.Hour }
+	keeps := func(p *Policy) bool {
+		bytes, age, _ := p.Retention()
+		return bytes >= 4<<30 && age >= 7*24*time.Hour
+	}
 	denies := func(p *Policy) bool { return slices.Contains(p.DenyEntries(), "Bash(pkill:*)") }
 	for _, c := range []struct {
 		lock, organisation, later, role string

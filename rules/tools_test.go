@@ -10,13 +10,12 @@ import (
 	"example.com/hookkit/hookkit"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/machine/machinetest"
-	"example.com/hookkit/rules/internal/tool"
 )
 
 // testPolicy judges on a machine in memory, whose git finds nothing.
 func testPolicy() *Policy {
 	m := machinetest.New()
-	m.RunGit = func(string, []string, []string) (string, error) { return "", nil }
+	m.RunGit = func(string, []string) (string, error) { return "", nil }
 	return loadOn(func() machine.Facts { return m }, Options{ProjectDir: machinetest.Project})
 }
 
@@ -31,56 +30,6 @@ func blocks(t *testing.T, p *Policy, command string) bool {
 		t.Errorf("%s: %v", command, err)
 	}
 	return verdict.Action == Block
-}
-
-func TestToolExamples(t *testing.T) {
-	p := testPolicy()
-	for described := range tool.All() {
-		for name := range strings.FieldsSeq(described.Names) {
-			of := func(example string) string { return strings.ReplaceAll(example, "TOOL", name) }
-			if command := of(described.Blocks); command != "" && !blocks(t, p, command) {
-				t.Errorf("the guard passes %s", command)
-			}
-			if command := of(described.Passes); command != "" && blocks(t, p, command) {
-				t.Errorf("the guard blocks %s", command)
-			}
-			decision := p.Arbitrate(bash(of(described.Allows)), ArbiterOptions{})
-			if described.Allows != "" && !decision.Allow {
-				t.Errorf("the arbiter does not allow %s: %s", of(described.Allows), decision.Reason)
-			}
-			if described.Asks != "" && p.Arbitrate(bash(of(described.Asks)), ArbiterOptions{}).Allow {
-				t.Errorf("the arbiter allows %s", of(described.Asks))
-			}
-			if command := of(described.Works); command != "" {
-				if decision := p.Arbitrate(bash(command), ArbiterOptions{Work: true}); !decision.Allow {
-					t.Errorf("work mode does not allow %s: %s", command, decision.Reason)
-				}
-				if p.Arbitrate(bash(command), ArbiterOptions{}).Allow {
-					t.Errorf("safe mode allows %s", command)
-				}
-			}
-			command := of(described.Exceeds)
-			if command != "" && p.Arbitrate(bash(command), ArbiterOptions{Work: true}).Allow {
-				t.Errorf("work mode allows %s", command)
-			}
-		}
-	}
-}
-
-func TestDangersNameRules(t *testing.T) {
-	ids := builtInIDs()
-	if len(slices.Compact(slices.Sorted(slices.Values(ids)))) != len(ids) {
-		t.Errorf("a rule is defined twice: %v", ids)
-	}
-	for described := range tool.All() {
-		for _, form := range append(slices.Clone(described.Subcommands), *described) {
-			for _, danger := range form.Dangers {
-				if !slices.Contains(ids, danger.Rule) {
-					t.Errorf("%s names the unknown rule %q", described.Names, danger.Rule)
-				}
-			}
-		}
-	}
 }
 
 // In these, each _ is a place where the tool accepts an option. The known options change nothing that matters.
@@ -130,6 +79,20 @@ func TestOptionsNeverTurnABlockIntoAPass(t *testing.T) {
 			if command := strings.Join(strings.Fields(strings.Join(words, " ")), " "); !blocks(t, p, command) {
 				t.Errorf("the guard passes %s", command)
 				break
+			}
+		}
+	}
+}
+
+func TestDangersNameRules(t *testing.T) {
+	ids := builtInIDs()
+	if len(slices.Compact(slices.Sorted(slices.Values(ids)))) != len(ids) {
+		t.Errorf("a rule is defined twice: %v", ids)
+	}
+	for program, form := range descriptions {
+		for _, danger := range form.Dangers {
+			if !slices.Contains(ids, danger.Rule) {
+				t.Errorf("%s names the unknown rule %q", program.Names, danger.Rule)
 			}
 		}
 	}

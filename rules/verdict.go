@@ -5,6 +5,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"example.com/hookkit/rules/internal/machine"
+	"example.com/hookkit/rules/internal/outside"
 )
 
 // An Action is what the guard does with a call.
@@ -38,36 +41,50 @@ type Verdict struct {
 	// Denied means that one of [Policy.DenyEntries] stops the call too.
 	Denied bool
 
+	// Outside lists what a call that is not blocked does beyond this machine.
+	Outside []OutsideAction
+
 	// Rescue lists the files to copy before a call that is not blocked goes on.
 	Rescue []RescueFile
 	// Worktree is the root of the agent's own checkout, or of its project outside git, or empty.
 	Worktree string
 	// Changes lists the real paths of the files and folders that such a call may make, change or remove.
 	Changes []string
-	// Checkpoints lists the worktrees in which it may change any file: Worktree when
+	// Destroys lists the files and folders that it names to delete or overwrite them.
+	Destroys []string
+	// Checkpoints lists the worktrees in which it may change any file: those that it stands in when
 	// its effects are not all known, and one that it removes.
 	Checkpoints []string
 	// CheckpointReason names the first part of the call whose effects are not all known.
 	CheckpointReason string
-	// unrescued is the verdict for when a required copy fails.
-	unrescued *Verdict
+
+	withoutCopies func(paths []string, cause string) Verdict
 }
+
+// An OutsideAction is a push, a release, a deployment or another change to another host.
+type OutsideAction = outside.Action
 
 // A RescueFile is one that the call destroys and git could not bring back, or one that it edits.
 type RescueFile struct {
 	Path string
-	// Required means that it is deleted, so the call needs a copy to go on.
+	// Required means that it is deleted or overwritten, so the call needs a copy to go on.
 	Required bool
 }
 
-// Unrescued returns the verdict that stands when a required file could not be copied.
-func (v Verdict) Unrescued(cause error) Verdict {
-	if v.unrescued == nil || v.unrescued.Action == Pass {
+// Unrescued returns the verdict that stands when the files could not be copied: those at and below
+// some paths, or with none all of them.
+func (v Verdict) Unrescued(cause error, paths ...string) Verdict {
+	if v.withoutCopies == nil {
 		return v
 	}
-	blocked := *v.unrescued
-	blocked.Reason += " The rescue failed: " + cause.Error() + "."
-	return blocked
+	var inner []string
+	for _, path := range paths {
+		inner = append(inner, machine.Inner(path))
+	}
+	if stricter := v.withoutCopies(inner, cause.Error()); stricter.Action != Pass {
+		return stricter
+	}
+	return v
 }
 
 // Message returns the verdict in three lines.

@@ -12,7 +12,7 @@ import (
 
 func verdictIn(t *testing.T, m *machinetest.Machine, dir string, tool hookkit.Tool) Verdict {
 	t.Helper()
-	m.RunGit = func(string, []string, []string) (string, error) { return "", nil }
+	m.RunGit = func(string, []string) (string, error) { return "", nil }
 	p := loadOn(func() machine.Facts { return m }, Options{ProjectDir: dir})
 	verdict, err := p.Guard(&hookkit.Event{CWD: dir, Tool: tool})
 	if err != nil {

@@ -23,25 +23,32 @@ send() {
 		isolated "$1" --instance agent-1
 }
 calls() { send "$1" "$2" "\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"$3\"}"; }
+# agent COMMAND runs a harmless one between the two hooks, and shows what the second tells the person.
+agent() {
+	calls hook-guard PreToolUse "$1"
+	show sh -c "$1" | sed 's/sh -c //'
+	notice=$(calls hook-recorder PostToolUse "$1" | sed 's/.*"systemMessage":"\(.*\)"}$/\1/')
+	[ -z "$notice" ] || printf '%b\n' "$notice" | indent
+}
 
-echo 'total = sum(prices)' >cart.py
-printf 'git archive HEAD | tar x\n' >refresh.sh
-isolated git init --quiet
+printf 'total = sum(prices)\nprint(total)\n' >cart.py
+printf 'git archive HEAD cart.py | tar x\n' >refresh.sh
+isolated git init --quiet --initial-branch main
 isolated git add .
 isolated git -c user.name=Dev -c user.email=dev@example.invalid commit --quiet --message Start
-echo 'total = sum(prices) - discount  # an afternoon of work' >cart.py
+printf 'total = sum(prices)\ntotal -= discount\nprint(total)\n' >cart.py
 send hook-recorder UserPromptSubmit '"prompt":"Tidy up the shop"' >/dev/null
 
 tell '1. You have uncommitted work.'
 show cat cart.py
-tell '   An agent runs a script that looks harmless, and the work is gone.'
-calls hook-guard PreToolUse 'sh refresh.sh'
-show sh refresh.sh
-show cat cart.py
-tell '   Nobody foresaw that, but the guard took a checkpoint first. One command brings it back.'
-show hookgen undo --force
+tell '   An agent runs a script that looks harmless. You and the agent are told at once what it destroyed.'
+agent 'sh refresh.sh'
+tell '   The agent works on in that file. One command takes back the one call, and keeps what came later.'
+agent "echo 'send(receipt)' >> cart.py"
+show hookgen undo
 show cat cart.py
 grep -q discount cart.py
+grep -q receipt cart.py
 
 tell '2. What cannot be undone is blocked. The agent tries "rm -rf ~/", and is told:'
 calls hook-guard PreToolUse 'rm -rf ~/' 2>&1 >/dev/null | indent
@@ -55,8 +62,7 @@ for command in 'git diff | head' 'for f in *.py; do wc -l $f; done' 'git push'; 
 done
 
 tell '4. In the night the agent adds a test, and then runs into a rate limit.'
-calls hook-guard PreToolUse 'touch test_cart.py'
-touch test_cart.py
+agent 'touch test_cart.py' >/dev/null
 send hook-recorder StopFailure '"error":"rate_limit","last_assistant_message":"API Error: 429"' >/dev/null
 echo '   The morning report says that it did not finish, what it changed, and how to undo that.'
 show hookgen report --since 12h

@@ -11,8 +11,8 @@ while IFS= read -r task || [ -n "$task" ]; do
 	case $task in *[![:space:]]*) ;; *) continue ;; esac # a blank line may hold spaces or a carriage return
 	name=w$(($# + 1)) && set -- "$@" "$name"
 	[ -d "$root-$name" ] || git worktree add --quiet -b "agents/$name" "$root-$name"
-	(cd "$root-$name" && exec hookgen run --instance "$name" --template unattended --auto-yes 8h --timeout 8h \
-		--retries 5 --verify "${VERIFY:-true}" --verify-retries 2 -- claude -p -- "$task") </dev/null &
+	(cd "$root-$name" && exec hookgen run --instance "$name" --template unattended --sandbox --auto-yes 8h \
+		--timeout 8h --retries 5 --verify "${VERIFY:-true}" --verify-retries 2 -- claude -p -- "$task") </dev/null &
 done <"$tasks"
 [ $# -gt 0 ] || { echo "$0: $tasks holds no task" >&2; exit 64; }
 hookgen wait --since "$started" --timeout 9h "$@"

@@ -3,11 +3,13 @@ package main
 
 import (
 	"flag"
+	"sync"
 	"time"
 
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/hookenv"
+	"example.com/hookkit/cmd/internal/hookenv/rival"
 	"example.com/hookkit/cmd/internal/run/answer"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/version"
@@ -24,6 +26,10 @@ type arbiter struct {
 	autoYes consent.Grant
 	// waived means that a person has let this call past the guard.
 	waived bool
+	// mergedEvents are those on which the --settings file has other hooks.
+	mergedEvents []string
+	// yielded waits for those hooks only once.
+	yielded func() error
 }
 
 func main() {
@@ -64,6 +70,7 @@ func (a *arbiter) declare(set *flag.FlagSet) {
 	list("deny", "a permissions.deny `RULE`, likewise", &a.options.Deny)
 	list("add-dir", "an additional `DIR`, likewise", &a.options.AdditionalDirectories)
 	list("skip-scope", "a `SCOPE` that the client's --setting-sources leaves out", &a.options.SkippedScopes)
+	list("other-hook", "an `EVENT` on which the --settings file has another hook", &a.mergedEvents)
 }
 
 func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
@@ -81,23 +88,53 @@ func (a *arbiter) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	mayLetThrough := isGranted || a.prompting.Patience() > 0
 	a.waived = mayLetThrough && consent.FollowOnce(a.Dir(), event)
 	a.options.Waived = a.waived && isGranted
-	decision := policy.Arbitrate(event, a.options)
+	decision := a.decide(event, policy)
 	if decision.Allow {
-		a.Record(event, journal.Record{Kind: journal.Allow, Reason: decision.Reason})
-		a.Track(event, a.Event(session.Approved, event))
+		approval := journal.Record{Kind: journal.Allow, Reason: decision.Reason}
+		a.Track(event, a.Decision(session.Approved, event, approval))
 		return hookkit.Allow(decision.Reason), nil
 	}
-	a.Record(event, journal.Record{Kind: journal.Abstain, Reason: decision.Reason, Shape: decision.Shape})
+	left := journal.Record{Kind: journal.Abstain, Reason: decision.Reason, Shape: decision.Shape}
 	var reply hookkit.Reply
 	// On PreToolUse, no decision does not yet mean a dialog or a denial.
 	if event.Name == hookkit.PermissionRequest {
-		reply = a.prompt(event, policy, decision.Reason)
+		reply = a.prompt(event, policy, left)
+	} else {
+		a.Record(event, left)
 	}
 	if notice := consent.UntoldLapse(a.Dir(), policy, event.SessionID); notice != "" {
 		a.Record(event, journal.Record{Kind: journal.Warn, Reason: notice})
 		return reply.WithWarning(notice), nil
 	}
 	return reply, nil
+}
+
+// decide approves only what the user's other hooks have had their say on.
+func (a *arbiter) decide(event *hookkit.Event, policy *rules.Policy) rules.Decision {
+	decision := policy.Arbitrate(event, a.options)
+	if !decision.Allow || event.SessionID == hookenv.TrialSession {
+		return decision
+	}
+	if err := a.yield(event, policy); err != nil {
+		return rules.Decision{Reason: err.Error()}
+	}
+	return decision
+}
+
+func (a *arbiter) yield(event *hookkit.Event, policy *rules.Policy) error {
+	if a.yielded == nil {
+		call := rival.Call{
+			Event: event, Project: a.ProjectDir(event), Policy: policy,
+			MergedEvents: a.mergedEvents,
+			Matches: func(rule string) bool {
+				options := a.options
+				options.Ask = []string{rule}
+				return !policy.Arbitrate(event, options).Allow
+			},
+		}
+		a.yielded = sync.OnceValue(call.Yield)
+	}
+	return a.yielded()
 }
 
 func (a *arbiter) load(event *hookkit.Event) *rules.Policy {

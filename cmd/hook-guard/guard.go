@@ -1,16 +1,16 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/hookenv"
-	"example.com/hookkit/cmd/internal/rescue"
 	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/setup/locate"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/secret"
 	"example.com/hookkit/rules"
 )
 
@@ -36,11 +36,14 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 		})
 		verdict = policy.Waive(event)
 	}
-	changesFiles := len(verdict.Rescue)+len(verdict.Changes)+len(verdict.Checkpoints) > 0
-	if changesFiles && event.SessionID != hookenv.TrialSession {
-		verdict = g.rescue(event, policy, verdict)
+	unsaved := ""
+	if verdict.Action != rules.Block && event.SessionID != hookenv.TrialSession {
+		verdict, unsaved = g.rescue(event, policy, verdict)
 	}
-	reply := g.answer(event, verdict)
+	if verdict.Action != rules.Block {
+		g.foresee(event, verdict.Outside)
+	}
+	reply := g.answer(event, verdict).WithWarning(unsaved)
 	if g.Bad != nil {
 		reply = reply.WithWarning(fmt.Sprintf("hook-guard: %v. It judges by the built-in rules only.", g.Bad))
 	}
@@ -59,11 +62,26 @@ func (g *guard) handle(event *hookkit.Event) (hookkit.Reply, error) {
 	return reply, nil
 }
 
+// foresee logs what a call will do beyond this machine if it runs, for the report.
+func (g *guard) foresee(event *hookkit.Event, actions []rules.OutsideAction) {
+	const longest = 200
+	for _, action := range actions {
+		foreseen := g.Event(session.Foreseen, event)
+		foreseen.Action = &session.Action{
+			Kind: action.Kind, Own: action.Own,
+			Command: secret.Redact(action.Part, longest), Target: secret.Redact(action.Target, longest),
+		}
+		if !g.IsEcho(event, "outside", action.Part, action.Target) {
+			g.Track(event, foreseen)
+		}
+	}
+}
+
 // leastOptions load only the built-in rules and the organisation's policy.
 func (g *guard) leastOptions(event *hookkit.Event) rules.Options {
 	return rules.Options{
 		ProjectDir: g.ProjectDir(event), Unattended: g.unattended, Sessions: g.sessions(event),
-		SkipUserPolicy: true, SkipProjectPolicy: true,
+		SkipRescue: true, SkipUserPolicy: true, SkipProjectPolicy: true,
 	}
 }
 
@@ -84,43 +102,14 @@ func (g *guard) load(event *hookkit.Event) *rules.Policy {
 	return consent.Load(g.Dir(), options)
 }
 
-func (g *guard) sessions(event *hookkit.Event) rules.Sessions {
-	return rescue.Sessions{Shelf: rescue.Shelf{Dir: g.Dir()}, Agent: func() rescue.Agent { return g.agent(event) }}
-}
-
-func (g *guard) agent(event *hookkit.Event) rescue.Agent {
-	agent := rescue.Agent{Instance: g.Log(event).Instance, Session: event.SessionID, Prompt: event.PromptID, Run: g.Run}
-	if agent.Client = g.Process(); g.OtherClient() != "" {
-		// Where turns have no ids, a person may have edited between any two calls.
-		agent.Prompt = cmp.Or(agent.Prompt, event.Tool.UseID)
-	}
-	return agent
-}
-
-// rescue keeps what the call may change, and returns the verdict that then stands.
-func (g *guard) rescue(event *hookkit.Event, policy *rules.Policy, verdict rules.Verdict) rules.Verdict {
-	// The client waits for the entry that keeps these same files, and obeys it if that fails.
-	mayEcho := g.OtherClient() != ""
-	if mayEcho && g.IsEcho(event, "keep", fmt.Sprint(verdict.Rescue, verdict.Changes, verdict.Checkpoints)) {
-		return verdict
-	}
-	command := rescue.Describe(event.Tool, verdict)
-	call := rescue.Record{Project: policy.Project(), Agent: g.agent(event), Command: command}
-	saved, err := rescue.ShelfOf(g.Dir(), policy).Before(verdict, call)
-	if err != nil {
-		return verdict.Unrescued(err)
-	}
-	if saved.Foreseen {
-		g.Record(event, journal.Record{Kind: journal.Rescue, Reason: "hookgen undo " + saved.ID})
-	}
-	return verdict
-}
-
 func (g *guard) answer(event *hookkit.Event, verdict rules.Verdict) hookkit.Reply {
 	if verdict.Action == rules.Pass {
 		return hookkit.Reply{}
 	}
 	record := journal.Record{Kind: journal.Kind(verdict.Action), Rule: verdict.Rule, Reason: verdict.Reason}
+	if advice, command, isHookgens := strings.Cut(verdict.Advice, ": hookgen "); isHookgens {
+		verdict.Advice = advice + ": " + locate.Hookgen() + " " + command
+	}
 	message := verdict.Message()
 	deniedAnyway := verdict.Denied && g.OtherClient() == "" // by Claude Code's permissions.deny
 	if verdict.LockedBy != "" {
@@ -128,7 +117,7 @@ func (g *guard) answer(event *hookkit.Event, verdict rules.Verdict) hookkit.Repl
 	} else if verdict.Action == rules.Block && !deniedAnyway && event.SessionID != hookenv.TrialSession {
 		if code, err := consent.OfferOnce(g.Dir(), event, verdict.Rule); err == nil {
 			record.Code = code
-			message += "\nA person can let it through once: hookgen allow-once " + code
+			message += "\nA person can let it through once: " + g.Dir().Hookgen("allow-once", code)
 		}
 	}
 	g.Record(event, record)
@@ -139,6 +128,5 @@ func (g *guard) answer(event *hookkit.Event, verdict rules.Verdict) hookkit.Repl
 		return hookkit.Ask(message)
 	default:
 	}
-	g.Track(event, g.Event(session.Blocked, event))
 	return hookkit.Block(message)
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 
 	"example.com/hookkit/cmd/internal/hookenv"
+	"example.com/hookkit/cmd/internal/rescue/tidy"
 	"example.com/hookkit/cmd/internal/version"
 	"example.com/hookkit/hookkit"
 )
@@ -15,6 +16,7 @@ type guard struct {
 }
 
 func main() {
+	tidy.Serve()
 	hookenv.TuneRuntime()
 	var g guard
 	g.Main(hookkit.Hook{

@@ -3,11 +3,13 @@ package main
 import (
 	"errors"
 
-	"example.com/hookkit/cmd/internal/history/journal"
+	"github.com/tidwall/gjson"
+
 	"example.com/hookkit/cmd/internal/hookenv"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/userfile"
 )
 
 func (r *recorder) record(payload *hookkit.Event) error {
@@ -15,11 +17,14 @@ func (r *recorder) record(payload *hookkit.Event) error {
 		return nil
 	}
 	log, event := r.Log(payload), r.Event(payload.Name, payload)
+	if isRoutine(log, event) {
+		return log.Append(event)
+	}
 	state, readErr := log.Read()
 	if payload.Name == hookkit.SessionStart {
 		event.Succeeds = state.Gone(r.Run != "")
 	}
-	before, stood := state.Recorded(), state.Standing()
+	before := state.Recorded()
 	state.Apply(event)
 	now := state.Recorded()
 	changed := now.Status != "" && now != before
@@ -30,16 +35,10 @@ func (r *recorder) record(payload *hookkit.Event) error {
 		errs = append(errs, log.Publish(now, r.out))
 	}
 	if readErr == nil {
-		errs = append(errs, log.Append(event), log.Announce(stood, &state))
+		errs = append(errs, log.Append(event))
 	}
 	if payload.Name == hookkit.SessionStart && r.Run != "" && state.Client == event.Client {
 		session.Claim()
-	}
-	// Not every other client tells of a session's start.
-	mayBeFirst := payload.Name == hookkit.UserPromptSubmit && r.OtherClient() != ""
-	isStart := payload.Name == hookkit.SessionStart || mayBeFirst
-	if isStart && log.Dir.PruneIsDue() {
-		errs = append(errs, journal.Tidy(log.Dir))
 	}
 	if !changed || now.Status == outcome.Running || now.Status == outcome.Waiting {
 		return errors.Join(errs...)
@@ -49,11 +48,21 @@ func (r *recorder) record(payload *hookkit.Event) error {
 	latest, err := log.Read()
 	hasMovedOn := latest.Ended != state.Ended || latest.Outcome.Status != now.Status
 	if err == nil && latest.Outcome.Status != "" && hasMovedOn {
-		now = latest.Recorded()
-		errs = append(errs, log.Publish(now, r.out))
+		errs = append(errs, log.Publish(latest.Recorded(), r.out))
 	}
-	if now.Status != before.Status || now.Message != before.Message || now.PromptID != before.PromptID {
-		r.Record(payload, now.Entry(r.Run))
-	}
+	log.Dir.Expire()
 	return errors.Join(errs...)
+}
+
+// isRoutine reports whether an event is of a tool call in a turn that the outcome file already
+// shows as running. It cannot change that file, so nobody need read the log.
+func isRoutine(log session.Log, event session.Event) bool {
+	if event.Subject == "" {
+		return false
+	}
+	const enough = 1 << 20
+	data, _ := userfile.Read(log.OutcomePath(), enough)
+	shown := gjson.GetManyBytes(data, "status", "session_id")
+	return shown[0].Str == string(outcome.Running) && shown[1].Str == event.Report.SessionID &&
+		event.Kind != hookkit.PermissionDenied
 }

@@ -22,9 +22,6 @@ func allowOnceCommand() *cli.Command {
 		),
 		Flags: []cli.Flag{stateDirFlag(), jsonFlag()},
 		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 1, 1); err != nil {
-				return err
-			}
 			once, err := consent.AllowOnce(stateDir(c), c.Args().First())
 			if err != nil {
 				return usage(err)

@@ -17,9 +17,6 @@ func completionCommand() *cli.Command {
 			"hookgen completion bash",
 		),
 		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 1, 1); err != nil {
-				return err
-			}
 			script, known := completionScripts[c.Args().First()]
 			if !known {
 				return usage(fmt.Errorf("there is no completion for %q; choose bash, zsh or fish", c.Args().First()))

@@ -29,10 +29,14 @@ func doctorCommand() *cli.Command {
 			if err := cmp.Or(versionErr, clientErr); err != nil {
 				return err
 			}
-			exam := doctor.Exam{SettingsFile: pathFlag(c, "settings"), Dir: stateDir(c), ClaudeVersion: version}
-			findings := exam.Run(clients)
+			line := startProgress("checking the hooks and what they have saved")
+			findings := doctor.Exam{
+				SettingsFile: pathFlag(c, "settings"), Dir: stateDir(c), ClaudeVersion: version,
+			}.Run(clients)
+			line.end()
 			var code exitCode
-			if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level == doctor.Failure }) {
+			isFailure := func(f doctor.Finding) bool { return f.Level == doctor.Failure }
+			if slices.ContainsFunc(findings, isFailure) {
 				code = exitCheckFailed
 			}
 			if c.Bool("json") {

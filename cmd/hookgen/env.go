@@ -45,9 +45,6 @@ func baselinePath(c *cli.Context) string {
 }
 
 func takeBaseline(c *cli.Context) error {
-	if err := wantArgs(c, 0, 1); err != nil {
-		return err
-	}
 	snapshot := envcheck.Check{Dir: stateDir(c), Instance: c.String("instance")}.Baseline()
 	if err := versioned.Write(baselinePath(c), envcheck.Version, snapshot); err != nil {
 		return usage(err)
@@ -64,9 +61,6 @@ func takeBaseline(c *cli.Context) error {
 }
 
 func checkBaseline(c *cli.Context) error {
-	if err := wantArgs(c, 0, 1); err != nil {
-		return err
-	}
 	baseline, err := versioned.Read[envcheck.Snapshot](baselinePath(c), envcheck.Version)
 	report := envcheck.Report{Violations: []string{}}
 	if err != nil {

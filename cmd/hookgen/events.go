@@ -14,6 +14,7 @@ import (
 
 	"example.com/hookkit/cmd/internal/history/events"
 	"example.com/hookkit/cmd/internal/history/store"
+	"example.com/hookkit/cmd/internal/run/session"
 )
 
 func eventsCommand() *cli.Command {
@@ -59,7 +60,7 @@ func showEvents(c *cli.Context) error {
 		return stream.Follow(ctx, show)
 	}
 	// The notifications have a stream of their own, so that a slow command holds up no line.
-	alerts, notifier, failure := stream, events.NewNotifier(ctx, c.String("notify"), warn), make(chan error)
+	alerts, notifier, failure := stream, events.NewNotifier(ctx, c.String("notify"), reportRequest(c)), make(chan error)
 	if since.IsZero() && stream.After == "" {
 		alerts.Since = time.Now()
 	}
@@ -84,4 +85,20 @@ func printEvents(batch []store.Event, asJSON bool) error {
 		say(strings.Join(slices.DeleteFunc(logRow(event.Record), func(cell string) bool { return cell == "" }), "  "))
 	}
 	return nil
+}
+
+// noticeDeaths adds killed clients to the history, since they fire no hook. With --follow it keeps looking.
+func noticeDeaths(c *cli.Context) {
+	const interval = 2 * time.Second
+	dir := stateDir(c)
+	if err := session.RecordDeaths(dir); err != nil {
+		warn(err.Error())
+	}
+	if c.Bool("follow") {
+		go func() {
+			for range time.Tick(interval) {
+				_ = session.RecordDeaths(dir) // the next look tries again
+			}
+		}()
+	}
 }

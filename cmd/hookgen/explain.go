@@ -56,9 +56,6 @@ type checkpoint struct {
 }
 
 func explain(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
 	command := c.Args().First()
 	if command == "-" {
 		input, err := io.ReadAll(io.LimitReader(os.Stdin, 16<<20))

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/history/export"
+	"example.com/hookkit/cmd/internal/rescue/change"
 )
 
 func exportCommand() *cli.Command {
@@ -51,16 +52,20 @@ func exportHistory(c *cli.Context) error {
 	} else if err != nil {
 		return err
 	}
+	if exporter.Refused > 0 && !c.Bool("follow") {
+		err = exitCode(exitCheckFailed)
+	}
 	if c.Bool("json") {
 		return errors.Join(err, printJSON(struct {
 			Endpoint string `json:"endpoint"`
 			Sent     int    `json:"sent"`
-		}{collector.Endpoint, exporter.Sent}))
+			Refused  int    `json:"refused"`
+		}{collector.Endpoint, exporter.Sent, exporter.Refused}))
 	}
-	noun := "records"
-	if exporter.Sent == 1 {
-		noun = "record"
+	summary := "sent " + change.Count(exporter.Sent, "record") + " to " + collector.Endpoint
+	if exporter.Refused > 0 {
+		summary += fmt.Sprintf(", which refused %d more", exporter.Refused)
 	}
-	say(fmt.Sprintf("sent %d %s to %s", exporter.Sent, noun, collector.Endpoint))
+	say(summary)
 	return err
 }

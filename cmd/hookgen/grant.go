@@ -11,11 +11,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/consent"
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/compose"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/terminal"
+	"example.com/hookkit/hookkit/host/proc"
 	"example.com/hookkit/rules"
 )
 
@@ -120,7 +120,7 @@ func noteAutoYes(request compose.Request) {
 	grant := consent.GrantIn(rules.Load(rules.Options{}))
 	grant.AutoYes, grant.Instance, grant.Until = request.AutoID, request.Instance, request.AutoUntil
 	if request.Run != "" {
-		grant.Launcher = process.Identify(os.Getpid())
+		grant.Launcher = proc.Identify(os.Getpid())
 	}
 	if err := grant.Save(state.Find(request.StateDir)); err != nil {
 		warn("revoke will not reach this --auto-yes: " + err.Error())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"example.com/hookkit/cmd/internal/rescue/tidy"
 	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/cmd/internal/terminal"
 )
@@ -39,7 +40,10 @@ func usage(err error) error {
 	return usageError{err}
 }
 
-func main() { os.Exit(run(os.Args)) }
+func main() {
+	tidy.Serve()
+	os.Exit(run(os.Args))
+}
 
 func run(args []string) (code int) {
 	defer func() {
@@ -66,4 +70,7 @@ func run(args []string) (code int) {
 	return exitInternal
 }
 
-func warn(message string) { fmt.Fprintln(os.Stderr, "hookgen:", terminal.SafeLines(message)) }
+func warn(message string) {
+	eraseProgress()
+	fmt.Fprintln(os.Stderr, "hookgen:", terminal.SafeLines(message))
+}

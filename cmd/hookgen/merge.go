@@ -25,8 +25,7 @@ func mergeCommand() *cli.Command {
 				"would make Claude Code ignore the file.",
 			"hookgen merge --inline '{\"model\": \"opus\"}' --outcome outcome.json -o settings.json",
 		),
-		Flags: append(mergeFlags(&sources),
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE` instead of stdout"}),
+		Flags: append(mergeFlags(&sources), outputFlag("write to `FILE` instead of stdout")),
 		Action: func(c *cli.Context) error {
 			request, err := mergeRequest(c, sources, "claude")
 			if err != nil {
@@ -36,7 +35,7 @@ func mergeCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			if err := removeOutcome(request.Outcome); err != nil {
+			if err := cmp.Or(prepareFor(merged), removeOutcome(request.Outcome)); err != nil {
 				return err
 			}
 			noteAutoYes(request)
@@ -47,6 +46,10 @@ func mergeCommand() *cli.Command {
 			return err
 		},
 	}
+}
+
+func outputFlag(help string) cli.Flag {
+	return &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: help}
 }
 
 // sourceList keeps the order between the four source flags, which the library forgets.
@@ -79,16 +82,17 @@ func mergeFlags(sources *sourceList) []cli.Flag {
 		clientVersionFlag(),
 		textFlag("outcome", "write how the run ends to `FILE`; an old one is removed first"),
 		textFlag("instance", "record the run under this `NAME`"),
-		textFlag("auto-yes", "approve most requests, as hookgen grant does, for a `DURATION` of at most 24h"),
+		textFlag("auto-yes",
+			"approve most requests, as hookgen grant does, for a `DURATION` of at most 24h"),
 		onPromptFlag(), promptTimeoutFlag(),
-		policyFlag(), roleFlag(), arbiterFlag(), stateDirFlag(),
+		policyFlag(), roleFlag(), arbiterFlag(), sandboxFlag(), stateDirFlag(),
 	}
 }
 
 func mergeRequest(c *cli.Context, sources sourceList, client string) (compose.Request, error) {
 	request := compose.Request{
 		Template: c.String("template"), Instance: c.String("instance"), ArbiterMode: c.String("arbiter"),
-		Policy: pathFlag(c, "policy"), Role: c.String("role"),
+		Policy: pathFlag(c, "policy"), Role: c.String("role"), Sandbox: c.Bool("sandbox"),
 		Outcome: pathFlag(c, "outcome"), StateDir: pathFlag(c, "state-dir"),
 	}
 	var grantErr, clientErr, promptErr error
@@ -127,6 +131,9 @@ func build(request compose.Request) ([]byte, error) {
 	result, err := compose.Build(request)
 	for _, warning := range result.Warnings {
 		warn("warning: " + warning)
+	}
+	if request.Sandbox && err == nil {
+		err = checkSandbox(request.Run != "")
 	}
 	return result.JSON, usage(err)
 }

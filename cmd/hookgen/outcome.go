@@ -1,12 +1,17 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/compose"
 )
 
@@ -14,29 +19,14 @@ func outcomeCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "outcome",
 		Usage:     "print how a run ended, and exit with its code",
-		ArgsUsage: "FILE",
+		ArgsUsage: "FILE or NAME",
 		Description: example(
-			"FILE is an outcome file, a raw Stop or StopFailure payload, or - for stdin.\n\n"+exitCodeHelp,
+			"FILE is an outcome file, a raw Stop or StopFailure payload, or - for stdin.\n"+
+				"Where there is no such file, it is the NAME of an instance.\n\n"+exitCodeHelp,
 			"hookgen outcome outcome.json",
 		),
-		Flags: []cli.Flag{jsonFlag()},
-		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 1, 1); err != nil {
-				return err
-			}
-			result, err := readOutcome(c.Args().First())
-			if err != nil {
-				warn(err.Error())
-			}
-			if c.Bool("json") {
-				if err := printJSON(result); err != nil {
-					return err
-				}
-			} else {
-				say(string(result.Status))
-			}
-			return exitCode(result.Status.ExitCode())
-		},
+		Flags:  []cli.Flag{stateDirFlag(), jsonFlag()},
+		Action: showOutcome,
 	}
 }
 
@@ -44,11 +34,33 @@ const exitCodeHelp = `Exit codes: 0 completed, 1 failed, 2 rate_limited, 3 retry
 5 running or background, 10 waiting, 20 env_dirty, 21 not_started,
 22 unverified, 23 no_work, 124 timeout.`
 
-func readOutcome(path string) (outcome.Outcome, error) {
-	if path != "-" {
-		return outcome.Read(compose.ExpandHome(path))
+func showOutcome(c *cli.Context) error {
+	result, err := readOutcome(c, c.Args().First())
+	if err != nil {
+		warn(err.Error())
 	}
-	// Whatever a failed read leaves is no JSON object, which Decode reports.
-	data, _ := io.ReadAll(io.LimitReader(os.Stdin, 16<<20+1))
-	return outcome.Decode("stdin", data)
+	code := exitCode(result.Status.ExitCode())
+	if c.Bool("json") {
+		return cmp.Or[error](printJSON(result), code)
+	}
+	say(string(result.Status))
+	return code
+}
+
+func readOutcome(c *cli.Context, name string) (outcome.Outcome, error) {
+	if name == "-" {
+		// Whatever a failed read leaves is no JSON object, which Decode reports.
+		data, _ := io.ReadAll(io.LimitReader(os.Stdin, 16<<20+1))
+		return outcome.Decode("stdin", data)
+	}
+	path := compose.ExpandHome(name)
+	if info, err := os.Stat(path); err != nil || info.IsDir() { // a worktree may be named like its run
+		state, logErr := session.Log{Dir: stateDir(c), Instance: name}.Read()
+		if !state.UpdatedAt.IsZero() {
+			return state.View(time.Now()).Outcome, nil
+		} else if err != nil && filepath.Ext(name) == "" {
+			warn(cmp.Or(logErr, fmt.Errorf("%s is neither an outcome file nor a run's name", name)).Error())
+		}
+	}
+	return outcome.Read(path)
 }

@@ -1,13 +1,17 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"github.com/urfave/cli/v2"
 
 	"example.com/hookkit/cmd/internal/terminal"
 )
@@ -43,4 +47,31 @@ func say(line string) { fmt.Println(terminal.Safe(line)) }
 // example formats the example that ends a subcommand's help.
 func example(about string, commands ...string) string {
 	return about + "\n\nExample:\n  " + strings.Join(commands, "\n  ")
+}
+
+func yesFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask", DisableDefaultText: true}
+}
+
+// agrees reports whether a person agrees, here or with --yes.
+func agrees(c *cli.Context, question string) (bool, error) {
+	if c.Bool("yes") {
+		return true, nil
+	}
+	if !terminal.Is(os.Stdin) {
+		return false, usage(errors.New("there is no terminal to ask on, so nothing was changed; pass --yes"))
+	}
+	fmt.Fprint(os.Stderr, question+" [y/N] ")
+	reply, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	reply = strings.ToLower(strings.TrimSpace(reply))
+	return reply == "y" || reply == "yes", nil
+}
+
+// confirm returns nil when a person agrees.
+func confirm(c *cli.Context, question string) error {
+	if agreed, err := agrees(c, question); agreed || err != nil {
+		return err
+	}
+	warn("nothing was changed")
+	return exitCode(exitCheckFailed)
 }

@@ -21,7 +21,7 @@ func pluginCommand() *cli.Command {
 			"hookgen plugin -o ~/hookkit-marketplace",
 		),
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the marketplace into `DIR`"},
+			outputFlag("write the marketplace into `DIR`"),
 			&cli.StringSliceFlag{
 				Name: "platform", Usage: "pack the programs of each `OS/ARCH=DIR`, and not this machine's",
 			},
@@ -36,7 +36,7 @@ func writePlugin(c *cli.Context) error {
 	if dir == "" {
 		return usage(errors.New("name the marketplace's folder with -o DIR"))
 	}
-	builds, err := pluginBuilds(c.StringSlice("platform"))
+	builds, err := plugin.Builds(c.StringSlice("platform"))
 	if err != nil {
 		return usage(err)
 	}
@@ -55,25 +55,9 @@ func writePlugin(c *cli.Context) error {
 	if c.Bool("json") {
 		return printJSON(report)
 	}
-	say(fmt.Sprintf("Wrote the plugin for %s. Keep the folder, since Claude Code runs it from there. To install it:",
-		strings.Join(report.Platforms, ", ")))
+	say(fmt.Sprintf("Wrote the plugin for %s.", strings.Join(report.Platforms, ", ")))
+	say("Keep the folder, since Claude Code runs it from there. To install it:")
 	say("  claude plugin marketplace add " + terminal.Quote(dir))
 	say("  claude plugin install " + plugin.ID)
 	return nil
-}
-
-func pluginBuilds(platforms []string) ([]plugin.Build, error) {
-	if len(platforms) == 0 {
-		local, err := plugin.LocalBuild()
-		return []plugin.Build{local}, err
-	}
-	var builds []plugin.Build
-	for _, platform := range platforms {
-		build, err := plugin.ParseBuild(platform)
-		if err != nil {
-			return nil, fmt.Errorf("--platform: %w", err)
-		}
-		builds = append(builds, build)
-	}
-	return builds, nil
 }

@@ -1,15 +1,17 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/hookenv"
 	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/secret"
 	"example.com/hookkit/rules"
 )
 
@@ -33,37 +35,26 @@ func replayCommand() *cli.Command {
 	}
 }
 
-// replayed is what the guard and the arbiter make of one call.
-type replayed struct {
-	Verdict  rules.Action `json:"verdict"`
-	Rule     string       `json:"rule,omitempty"`
-	Approved bool         `json:"approved"`
-}
-
-func (a replayed) String() string {
-	if a.Approved {
-		return "approved"
-	}
-	return strings.TrimSpace(string(a.Verdict) + " " + a.Rule)
-}
-
-func (j *judge) replayed(project string, event *hookkit.Event) replayed {
-	policy := j.policy(project)
-	verdict, err := policy.Guard(event)
-	if err != nil {
-		return replayed{Verdict: rules.Block, Rule: "over the limits"}
-	}
-	// Only shell commands count as dialogs: the client asks about few other reads.
-	approved := event.Tool.Source() != "" && policy.Arbitrate(event, j.arbiter).Allow
-	return replayed{verdict.Action, verdict.Rule, approved}
-}
-
 type replaySummary struct {
 	Transcripts  int            `json:"transcripts"`
 	Calls        int            `json:"calls"`
 	Blocked      int            `json:"blocked"`
 	DialogsSaved int            `json:"dialogs_saved"`
 	Rules        map[string]int `json:"rules"`
+	Dialogs      int            `json:"dialogs"`
+	// Unprompted counts the dialogs that a permission mode kept from showing.
+	Unprompted struct {
+		Dialogs int `json:"dialogs"`
+		Saved   int `json:"dialogs_saved"`
+	} `json:"unprompted"`
+	Blocks []replayBlock `json:"blocks"`
+}
+
+type replayBlock struct {
+	Transcript string `json:"transcript"`
+	Rule       string `json:"rule"`
+	Command    string `json:"command"`
+	Part       string `json:"part,omitempty"`
 }
 
 type replayChange struct {
@@ -76,67 +67,85 @@ type replayChange struct {
 func replay(c *cli.Context) error {
 	options := ruleOptions(c)
 	current, err := newJudge(c, options)
-	var old *judge
+	judges := []*judge{current}
 	if c.IsSet("against") && err == nil {
 		options.PolicyFile, options.SkipProjectPolicy = pathFlag(c, "against"), options.PolicyFile == ""
-		old, err = newJudge(c, options)
+		judges = append(judges, nil)
+		judges[1], err = newJudge(c, options)
 	}
 	if err != nil {
 		return err
 	}
-
-	summary, changes := replaySummary{Rules: map[string]int{}}, 0
-	summary.Transcripts, err = eachPastCall(c.Args().Slice(), func(file, project string, event *hookkit.Event) {
-		now := current.replayed(project, event)
-		summary.add(now)
-		if old == nil {
-			return
-		}
-		command := redact.Text(hookenv.Subject(event.Tool), 2000)
-		if printChange(c, replayChange{file, command, old.replayed(project, event), now}) {
-			changes++
+	summary := replaySummary{Rules: map[string]int{}, Blocks: []replayBlock{}}
+	var changes []replayChange
+	line := startProgress("finding the transcripts")
+	summary.Transcripts, err = eachPastCall(c.Args().Slice(), judges, line, func(call *pastCall) {
+		now, old := call.verdicts[0], call.verdicts[len(judges)-1]
+		if summary.add(call.file, call.event, now); old.Verdict != now.Verdict || old.Approved != now.Approved {
+			changes = append(changes, replayChange{call.file, redacted(hookenv.Subject(call.event.Tool)), old, now})
 		}
 	})
-	if err != nil {
+	switch line.end(); {
+	case err != nil:
 		return err
-	}
-	if old != nil {
-		warn(fmt.Sprintf("%d of %d verdicts change", changes, summary.Calls))
-		return nil
-	}
-	if c.Bool("json") {
+	case !c.IsSet("against") && c.Bool("json"):
 		return printJSON(summary)
+	case !c.IsSet("against"):
+		return summary.print()
 	}
-	return summary.print()
-}
-
-func printChange(c *cli.Context, change replayChange) (changed bool) {
-	switch {
-	case change.Old.Verdict == change.New.Verdict && change.Old.Approved == change.New.Approved:
-		return false
-	case c.Bool("json"):
-		_ = printJSON(change)
-	default:
+	defer warn(fmt.Sprintf("%d of %d verdicts change", len(changes), summary.Calls))
+	if c.Bool("json") {
+		return printJSON(changes...)
+	}
+	for _, change := range changes {
 		say(fmt.Sprintf("%s -> %s: %s", change.Old, change.New, terminal.Clip(change.Command, 200)))
 	}
-	return true
+	return nil
 }
 
-func (s *replaySummary) add(a replayed) {
+func redacted(text string) string { return secret.Redact(text, 2000) }
+
+func (s *replaySummary) add(file string, event *hookkit.Event, a replayed) {
 	s.Calls++
 	if a.Rule != "" {
 		s.Rules[a.Rule]++
 	}
 	if a.Verdict == rules.Block {
 		s.Blocked++
+		command := redacted(hookenv.Subject(event.Tool))
+		s.Blocks = append(s.Blocks, replayBlock{file, a.Rule, command, redacted(a.part)})
+	}
+	dialogs, saved := &s.Dialogs, &s.DialogsSaved
+	if slices.Contains([]string{"auto", "dontAsk", "bypassPermissions"}, event.PermissionMode) {
+		dialogs, saved = &s.Unprompted.Dialogs, &s.Unprompted.Saved
+	}
+	if a.asks {
+		*dialogs++
 	}
 	if a.Approved {
-		s.DialogsSaved++
+		*saved++
 	}
 }
 
 func (s *replaySummary) print() error {
-	fmt.Printf("%d tool calls in %d transcripts: %d blocked, up to %d dialogs saved\n",
-		s.Calls, s.Transcripts, s.Blocked, s.DialogsSaved)
-	return printTallies("By rule", mostFrequent(s.Rules, len(s.Rules)))
+	const mostShown, longestWhole = 30, 60
+	fmt.Printf("%d tool calls in %d transcripts: %d blocked, %d of about %d dialogs saved\n",
+		s.Calls, s.Transcripts, s.Blocked, s.DialogsSaved, s.Dialogs)
+	if s.Unprompted.Dialogs > 0 {
+		fmt.Printf("In modes without dialogs: %d of about %d more, had the mode been default\n",
+			s.Unprompted.Saved, s.Unprompted.Dialogs)
+	}
+	blocks := map[string]int{}
+	for _, block := range s.Blocks {
+		if len(block.Command) > longestWhole {
+			block.Command = cmp.Or(block.Part, block.Command)
+		}
+		blocks[block.Rule+": "+block.Command]++
+	}
+	heading := "Blocked"
+	if len(blocks) > mostShown {
+		heading = "Blocked most often (--json lists all)"
+	}
+	return errors.Join(printTallies("By rule", mostFrequent(s.Rules, len(s.Rules))),
+		printTallies(heading, mostFrequent(blocks, mostShown)))
 }

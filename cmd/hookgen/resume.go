@@ -47,9 +47,6 @@ func repeatedFlags(c *cli.Context) map[string]string {
 }
 
 func resume(c *cli.Context, sources sourceList) error {
-	if err := wantArgs(c, 1, -1); err != nil {
-		return err
-	}
 	name, more := c.Args().First(), c.Args().Tail()
 	recipe, sessionID, err := launch.Resumable(session.Log{Dir: stateDir(c), Instance: name})
 	if err == nil {

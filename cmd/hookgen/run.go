@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +17,7 @@ import (
 
 	"example.com/hookkit/cmd/internal/history/events"
 	"example.com/hookkit/cmd/internal/run/launch"
+	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/compose"
 	"example.com/hookkit/cmd/internal/terminal"
@@ -35,9 +38,6 @@ func runCommand() *cli.Command {
 		),
 		Flags: runFlags(&sources),
 		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 1, -1); err != nil {
-				return err
-			}
 			line, lineErr := launch.ParseCommandLine(c.Args().Slice())
 			request, requestErr := runRequest(c, sources, line)
 			if err := cmp.Or(lineErr, requestErr); err != nil {
@@ -112,7 +112,7 @@ func runClient(c *cli.Context, line launch.CommandLine, request compose.Request)
 	job.Record = record
 	job.Recipe = launch.Recipe{Flags: repeatedFlags(c), AutoUntil: request.AutoUntil, AutoID: request.AutoID}
 	job.Settings = func() ([]byte, error) { return runSettings(line.Program, request) }
-	watch := worktreeWatch{log: record.Log, outcomeFile: request.Outcome}
+	watch := worktreeWatch{job: &job}
 	job.Begin, job.End = watch.begin, watch.leaveResult
 	if c.Bool("require-changes") {
 		job.Checks = append(job.Checks, watch.requireChanges)
@@ -121,9 +121,9 @@ func runClient(c *cli.Context, line launch.CommandLine, request compose.Request)
 		job.Audit = envCheck(record, request.Outcome)
 	}
 	if c.String("notify") != "" {
-		notices := events.RunWatch{Dir: record.Log.Dir, Run: record.Run.ID, Command: c.String("notify"), Warn: warn}
-		notices.EachTurn = job.StaysOpen()
-		job.Watch = notices.Start
+		job.Watch = func() func(outcome.Outcome) {
+			return events.Watch(record.Run.ID, c.String("notify"), job.StaysOpen(), reportRequest(c))
+		}
 	}
 	final, err := job.Run()
 	return cmp.Or[error](usage(err), exitCode(final.Status.ExitCode()))
@@ -139,7 +139,7 @@ func runSettings(program string, request compose.Request) ([]byte, error) {
 		return nil, err
 	}
 	noteAutoYes(request)
-	return merged, removeOutcome(request.Outcome)
+	return merged, cmp.Or(prepareFor(merged), removeOutcome(request.Outcome))
 }
 
 func showRun(c *cli.Context, request compose.Request, argv []string) error {
@@ -156,4 +156,31 @@ func showRun(c *cli.Context, request compose.Request, argv []string) error {
 	say(terminal.QuoteSafe(argv...))
 	_, err = os.Stdout.Write(merged)
 	return err
+}
+
+func retryFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.UintFlag{
+			Name: "retries", Usage: "resume the session up to `N` times after a server error or a rate limit",
+		},
+		flagWithDefault("retry-delay", "30s", "the `DURATION` of the first pause, which then doubles"),
+		flagWithDefault("max-wait", "6h", "the longest pause, as a `DURATION`; a limit that resets later ends the run"),
+		textFlag("verify", "after a completed turn, run the shell `COMMAND`, and exit 22 if it fails"),
+		&cli.UintFlag{Name: "verify-retries", Usage: "first hand the failure back to the agent, up to `N` times"},
+	}
+}
+
+func setRetries(c *cli.Context, job *launch.Job) error {
+	job.Retries.Most = c.Int("retries")
+	job.Verifier = launch.Verifier{Command: strings.TrimSpace(c.String("verify")), Retries: c.Int("verify-retries")}
+	switch {
+	case job.Verifier.Command == "" && (c.IsSet("verify") || job.Verifier.Retries > 0):
+		return errors.New("--verify needs a command, and --verify-retries needs --verify")
+	case job.Retries.Most+job.Verifier.Retries > 0 && slices.Contains(job.Line.Args, "--no-session-persistence"):
+		return errors.New("a retry resumes the session, which --no-session-persistence does not keep")
+	}
+	var delayErr, waitErr error
+	job.Retries.Delay, delayErr = durationFlag(c, "retry-delay")
+	job.Retries.MaxWait, waitErr = durationFlag(c, "max-wait")
+	return cmp.Or(delayErr, waitErr)
 }

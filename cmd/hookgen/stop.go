@@ -17,7 +17,7 @@ func stopCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "stop",
 		Usage:     "end runs that hookgen run started",
-		ArgsUsage: "NAME...",
+		ArgsUsage: "[NAME...]",
 		Description: example(
 			"Each of them exits 4. It returns once they have ended, and exits 1 if a name\n"+
 				"had no live run.",

@@ -3,20 +3,25 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/history/store"
 	"example.com/hookkit/cmd/internal/history/suggest"
 	"example.com/hookkit/cmd/internal/hookenv"
+	"example.com/hookkit/cmd/internal/state/atomicfile"
 	"example.com/hookkit/cmd/internal/terminal"
-	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/userfile"
+	"example.com/hookkit/rules"
 )
 
 func suggestCommand() *cli.Command {
@@ -93,25 +98,29 @@ func findSuggestions(c *cli.Context, transcripts []string) ([]suggest.Suggestion
 	if err != nil {
 		return nil, err
 	}
-	records, err := store.Records(stateDir(c), since, warn)
+	line := startProgress("reading the history")
+	defer line.end()
+	isWanted := func(l store.Label) bool {
+		isLetThrough := l.Kind == journal.Allow && l.Rule != ""
+		return isLetThrough || l.Kind == journal.Abstain
+	}
+	records, _, err := store.Newest(stateDir(c), store.Query{Since: since, Wants: isWanted}, warn)
 	if err != nil {
 		return nil, err
 	}
 	dialogs, letThrough, replayed := pastCalls{}, pastCalls{}, pastCalls{}
 	for _, r := range records {
-		switch {
-		case r.Kind == journal.Abstain:
-			dialogs.add(suggest.Call{Event: suggest.Event(r), Policy: j.policy(r.CWD), Count: r.Count})
-		case r.Kind == journal.Allow && r.Rule != "":
-			letThrough.add(suggest.Call{Event: suggest.Event(r), Policy: j.policy(r.CWD), Count: r.Count})
+		call := suggest.Call{Event: suggest.Event(r), Policy: j.policy(r.CWD), Count: r.Count}
+		if r.Kind == journal.Abstain {
+			dialogs.add(call)
+		} else {
+			letThrough.add(call)
 		}
 	}
 	if c.Bool("replay") {
-		_, err = eachPastCall(transcripts, func(_, project string, event *hookkit.Event) {
-			name := event.Tool.Name
-			// A transcript does not say what was asked, and for these tools the client asks by default.
-			if event.Tool.Source() != "" || strings.HasPrefix(name, "Web") || strings.HasPrefix(name, "mcp__") {
-				replayed.add(suggest.Call{Event: event, Policy: j.policy(project), Count: 1})
+		_, err = eachPastCall(transcripts, []*judge{j}, line, func(call *pastCall) {
+			if verdict := call.verdicts[0]; verdict.asks && !verdict.Approved {
+				replayed.add(suggest.Call{Event: call.event, Policy: j.policy(call.project), Count: 1})
 			}
 		})
 		if err != nil {
@@ -123,7 +132,9 @@ func findSuggestions(c *cli.Context, transcripts []string) ([]suggest.Suggestion
 			dialogs[key] = call
 		}
 	}
-	return suggest.From(slices.Collect(maps.Values(dialogs)), slices.Collect(maps.Values(letThrough))), nil
+	progress := func(done int) { line.show(fmt.Sprintf("dialog %d of %d", done, len(dialogs))) }
+	calls := func(p pastCalls) []suggest.Call { return slices.Collect(maps.Values(p)) }
+	return suggest.From(calls(dialogs), calls(letThrough), progress), nil
 }
 
 func printSuggestions(c *cli.Context, suggestions []suggest.Suggestion) error {
@@ -145,9 +156,73 @@ func describeSuggestion(s suggest.Suggestion) string {
 	switch s.Kind {
 	case suggest.Except:
 		return "an exception to " + s.Rule + " for " + s.Command
+	case suggest.Readable:
+		return "readable " + s.Rule
 	case suggest.Mode:
 		return "work mode: [arbiter] " + s.Rule
 	default:
 		return "allow " + s.Rule
 	}
+}
+
+// writeSuggestions adds the chosen ones to a policy file, by default the project's.
+func writeSuggestions(c *cli.Context, target string, suggestions []suggest.Suggestion) error {
+	var chosen []rules.Addition
+	for _, s := range suggestions {
+		if s.Kind == suggest.Mode {
+			continue
+		}
+		if agreed, err := agrees(c, "Add "+terminal.Safe(describeSuggestion(s))+"?"); err != nil {
+			return err
+		} else if agreed {
+			chosen = append(chosen, s.Addition())
+		}
+	}
+	if len(chosen) == 0 {
+		warn("nothing was changed")
+		return nil
+	}
+	policy := consent.Load(stateDir(c), rules.Options{})
+	project := policy.ProjectPolicy()
+	project.Path = filepath.Join(policy.Project(), ".claude", "hookkit.toml")
+	if target == "" {
+		if policy.Project() == "" {
+			return usage(errors.New("this is no project; name the policy file to write"))
+		}
+		target = project.Path
+	}
+	before, after, err := amendPolicy(target, chosen)
+	if err != nil {
+		return usage(err)
+	}
+	warn(fmt.Sprintf("added %d to %s", len(chosen), target))
+	if absolute, _ := filepath.Abs(target); absolute != project.Path {
+		return nil
+	}
+	// The person has agreed to the additions, and not to anything else that awaits trust.
+	if len(policy.Withheld()) > 0 || string(before) != string(project.Content) {
+		warn("this policy is not trusted, so they apply only after hookgen trust")
+		return nil
+	}
+	project.Content = after
+	return consent.Trust(stateDir(c), project)
+}
+
+// amendPolicy writes all the additions or none.
+func amendPolicy(path string, additions []rules.Addition) (before, after []byte, err error) {
+	const largestPolicy = 1 << 20
+	if before, err = userfile.Read(path, largestPolicy); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	after = before
+	for _, addition := range additions {
+		if after, err = addition.Apply(path, after); err != nil {
+			return nil, nil, err
+		}
+	}
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	return before, after, atomicfile.WriteDurable(path, after, mode)
 }

@@ -66,7 +66,7 @@ func wait(c *cli.Context) error {
 	since, sinceErr := sinceFlag(c)
 	waitsForPerson, promptErr := choiceFlag(c, "on-prompt", "exit", "wait")
 	ignoreBackground, backgroundErr := choiceFlag(c, "background", "wait", "ignore")
-	if err := cmp.Or(wantArgs(c, 1, -1), timeoutErr, graceErr, sinceErr, promptErr, backgroundErr); err != nil {
+	if err := cmp.Or(timeoutErr, graceErr, sinceErr, promptErr, backgroundErr); err != nil {
 		return err
 	}
 	var waiters []*waiter

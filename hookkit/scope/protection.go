@@ -1,7 +1,8 @@
 package scope
 
-// A Protection says how a coding agent's hooks can be removed or switched off, so that the guard can object.
-// Its strings are lists separated by white space, and in their patterns * stands for any text.
+// A Protection says how a coding agent's hooks can be removed or switched off, so that the guard
+// can object. Its strings are lists separated by white space, and in their patterns * stands for
+// any text.
 type Protection struct {
 	// Homes are the folders that {home} stands for in a path.
 	Homes string
@@ -16,11 +17,13 @@ type Protection struct {
 	OffVariables string
 }
 
-// A ProtectedFile may only be changed by a file tool or a patch, which must leave Hookkit's handlers as they are.
+// A ProtectedFile may only be changed by a file tool or a patch, which must leave Hookkit's
+// handlers as they are.
 type ProtectedFile struct {
 	// Paths start with {home}, {project}, ~, $VARIABLE or a slash. Their last part may be a pattern.
 	Paths string
-	// Forbidden settings may not be added, and Kept ones may not be changed. Both are patterns for dotted.key=value.
+	// Forbidden settings may not be added, and Kept ones may not be changed. Both are patterns for
+	// dotted.key=value.
 	Forbidden, Kept string
 	// Ordered means that a handler loses the agent's trust when it moves in the file.
 	Ordered bool

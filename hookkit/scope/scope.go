@@ -4,6 +4,7 @@ package scope
 import (
 	"cmp"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -25,6 +26,15 @@ type Machine interface {
 	LookupEnv(name string) (string, bool)
 	ReadDir(path string) ([]fs.DirEntry, error)
 }
+
+// OS is the machine that the program runs on.
+type OS struct{}
+
+// LookupEnv implements [Machine].
+func (OS) LookupEnv(name string) (string, bool) { return os.LookupEnv(name) }
+
+// ReadDir implements [Machine].
+func (OS) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
 
 // ConfigDir returns Claude Code's own folder.
 func ConfigDir(m Machine) string { return configOr(m, ".claude") }

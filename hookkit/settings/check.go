@@ -53,7 +53,8 @@ func (s shape) complaint(v *value) string {
 	case !slices.Contains(s.kinds, v.kind):
 		return fmt.Sprintf("must be %s, not %s", s.kinds[0], v.kind)
 	case s.oneOf != "" && !slices.Contains(strings.Fields(s.oneOf), v.literal.String()):
-		return fmt.Sprintf("%q is not one of: %s", v.literal.String(), strings.ReplaceAll(s.oneOf, " ", ", "))
+		return fmt.Sprintf("%q is not one of: %s", v.literal.String(),
+			strings.ReplaceAll(s.oneOf, " ", ", "))
 	case s.positive && v.literal.Float() <= 0:
 		return "must be greater than 0"
 	case s.whole && v.literal.Float() != math.Trunc(v.literal.Float()):
@@ -96,7 +97,8 @@ func (d *document) checkHandler(event, path string, handler *value) {
 	scheme, rest, _ := strings.Cut(handler.text("url"), ":")
 	isURL := strings.Trim(rest, "/") != "" && !strings.ContainsAny(scheme, " /$")
 	if handler.members["url"] != nil && !isURL {
-		d.report(handler.members["url"], path+".url", "must be a URL; Claude Code would drop the whole file", true)
+		d.report(handler.members["url"], path+".url",
+			"must be a URL; Claude Code would drop the whole file", true)
 	}
 	if event == "SessionStart" || event == "Setup" {
 		d.report(handler, path, "Claude Code does not run an http hook on "+event, false)

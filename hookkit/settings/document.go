@@ -33,6 +33,9 @@ func parse(source Source) (*document, *Problem) {
 		offset := commonPrefix(doc.text, bytes.ToValidUTF8(doc.text, nil))
 		return fail(offset, "this byte is not UTF-8; save the file as UTF-8")
 	}
+	if offset := bytes.IndexByte(doc.text, 0); offset >= 0 {
+		return fail(offset, "it holds a zero byte, as UTF-16 does; save the file as UTF-8")
+	}
 	if offset := tooDeepAt(doc.text); offset >= 0 {
 		return fail(offset, "it is nested over 200 deep")
 	}
@@ -120,5 +123,6 @@ func (d *document) checkStrict() []Problem {
 	strict := d.syntax.Clone()
 	strict.Standardize()
 	offset := commonPrefix(d.text, strict.Pack())
-	return []Problem{d.problemAt(offset, "", "Claude Code accepts no comment and no trailing comma", true)}
+	const message = "Claude Code accepts no comment and no trailing comma"
+	return []Problem{d.problemAt(offset, "", message, true)}
 }

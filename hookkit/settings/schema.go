@@ -33,34 +33,40 @@ func settingsShape() shape {
 		field{`$schema apiKeyHelper proxyAuthHelper awsCredentialExport awsAuthRefresh gcpAuthRefresh
 			otelHeadersHelper model advisorModel agent outputStyle language minimumVersion plansDirectory
 			autoMemoryDirectory pluginTrustMessage prUrlTemplate`, of(text)},
-		field{`respectGitignore includeCoAuthoredBy includeGitInstructions enableAllProjectMcpServers disableAllHooks
-			disableAgentView disableRemoteControl disableSkillShellExecution allowManagedHooksOnly
-			allowManagedPermissionRulesOnly allowManagedMcpServersOnly skipWebFetchPreflight spinnerTipsEnabled
-			syntaxHighlightingDisabled terminalTitleFromRename alwaysThinkingEnabled fastMode fastModePerSessionOptIn
-			promptSuggestionEnabled awaySummaryEnabled showClearContextOnPlanAccept channelsEnabled
-			prefersReducedMotion autoMemoryEnabled showThinkingSummaries skipDangerousModePermissionPrompt verbose
-			autoCompactEnabled autoScrollEnabled voiceEnabled fileCheckpointingEnabled showTurnDuration
+		field{`respectGitignore includeCoAuthoredBy includeGitInstructions
+			enableAllProjectMcpServers disableAllHooks disableAgentView disableRemoteControl
+			disableSkillShellExecution allowManagedHooksOnly allowManagedPermissionRulesOnly
+			allowManagedMcpServersOnly skipWebFetchPreflight spinnerTipsEnabled
+			syntaxHighlightingDisabled terminalTitleFromRename alwaysThinkingEnabled fastMode
+			fastModePerSessionOptIn promptSuggestionEnabled awaySummaryEnabled
+			showClearContextOnPlanAccept channelsEnabled prefersReducedMotion autoMemoryEnabled
+			showThinkingSummaries skipDangerousModePermissionPrompt verbose autoCompactEnabled
+			autoScrollEnabled voiceEnabled fileCheckpointingEnabled showTurnDuration
 			terminalProgressBarEnabled todoFeatureEnabled useAutoModeDuringPlan`, of(boolean)},
-		field{`fallbackModel availableModels enabledMcpjsonServers disabledMcpjsonServers allowedHttpHookUrls
-			httpHookAllowedEnvVars companyAnnouncements claudeMdExcludes`, strings},
+		field{`fallbackModel availableModels enabledMcpjsonServers disabledMcpjsonServers
+			allowedHttpHookUrls httpHookAllowedEnvVars companyAnnouncements
+			claudeMdExcludes`, strings},
 		field{"strictKnownMarketplaces blockedMarketplaces sshConfigs", of(array)},
 		field{"env hooks skillOverrides pluginConfigs worktree remote voice autoMode", of(object)},
 		field{"modelOverrides", mapOf(of(text))},
 		field{"enabledPlugins", mapOf(of(boolean, array))},
 		field{"forceLoginOrgUUID", of(text, array)},
-		field{"cleanupPeriodDays skillListingMaxDescChars", shape{kinds: []kind{number}, positive: true, whole: true}},
+		field{"cleanupPeriodDays skillListingMaxDescChars",
+			shape{kinds: []kind{number}, positive: true, whole: true}},
 		field{"skillListingBudgetFraction feedbackSurveyRate", of(number)},
 		field{"defaultShell", oneOf("bash powershell")},
 		field{"autoUpdatesChannel", oneOf("latest stable rc")},
 		field{"tui", oneOf("default fullscreen")},
 		field{"disableAutoMode disableDeepLinkRegistration", oneOf("disable")},
-		field{"attribution", shape{kinds: []kind{object, boolean}, fields: []field{{"commit pr", of(text)}}}},
+		field{"attribution",
+			shape{kinds: []kind{object, boolean}, fields: []field{{"commit pr", of(text)}}}},
 		field{"statusLine fileSuggestion", record("type command",
 			field{"type", oneOf("command")},
 			field{"command", of(text)},
 			field{"padding", of(number)},
 		)},
-		field{"spinnerVerbs", record("mode verbs", field{"mode", oneOf("append replace")}, field{"verbs", strings})},
+		field{"spinnerVerbs",
+			record("mode verbs", field{"mode", oneOf("append replace")}, field{"verbs", strings})},
 		field{"permissions", record("",
 			field{"allow ask deny", of(array)},
 			field{"additionalDirectories", strings},
@@ -76,11 +82,12 @@ func settingsShape() shape {
 	)
 }
 
-const events = `PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit
-	UserPromptExpansion SessionStart SessionEnd Stop StopFailure Interrupt SubagentStart SubagentStop PreCompact
-	PostCompact PreModelSwitch PostModelSwitch PermissionRequest PermissionDenied Setup TeammateIdle TaskCreated
-	TaskCompleted Elicitation ElicitationResult ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded
-	CwdChanged FileChanged DirectoryAdded MessageDisplay PreSkillShellCommand`
+const events = `PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification
+	UserPromptSubmit UserPromptExpansion SessionStart SessionEnd Stop StopFailure Interrupt
+	SubagentStart SubagentStop PreCompact PostCompact PreModelSwitch PostModelSwitch
+	PermissionRequest PermissionDenied Setup TeammateIdle TaskCreated TaskCompleted Elicitation
+	ElicitationResult ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged
+	FileChanged DirectoryAdded MessageDisplay PreSkillShellCommand`
 
 func groupShape() shape {
 	return record("hooks", field{"matcher", of(text)}, field{"hooks", of(array)})
@@ -88,7 +95,8 @@ func groupShape() shape {
 
 func handlerShape(handlerType string) shape {
 	required := map[string]string{
-		"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url", "mcp_tool": "server tool",
+		"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url",
+		"mcp_tool": "server tool",
 	}
 	return record("type "+required[handlerType],
 		field{"type", oneOf("command prompt agent http mcp_tool")},

@@ -2,8 +2,8 @@
 //
 // Claude Code drops a whole file for one wrong value, hooks and all, and under
 // -p carries on without them. So [Merge] refuses what the client would drop.
-// Sources may have a byte order mark, UTF-16, CRLF, comments and trailing
-// commas; the result is strict JSON, and the same sources give the same bytes.
+// Sources may have a byte order mark (which UTF-16 needs), CRLF, comments and
+// trailing commas. The result is strict JSON, and the same sources give the same bytes.
 package settings
 
 import (
@@ -53,8 +53,8 @@ func Loads(source Source) bool {
 	return !slices.ContainsFunc(Check(source), func(p Problem) bool { return p.Fatal })
 }
 
-// Read returns a source as a strict JSON object that has only the last of duplicate keys, as the client
-// reads it. It checks no value, and is quick enough for a hook. The error is a [Problem].
+// Read returns a source as a strict JSON object that has only the last of duplicate keys, as the
+// client reads it. It checks no value, and is quick enough for a hook. The error is a [Problem].
 func Read(source Source) ([]byte, error) {
 	if tooDeepAt(source.Data) < 0 && gjson.ValidBytes(source.Data) {
 		if root := gjson.ParseBytes(source.Data); root.IsObject() && !repeatsKey(root) {
@@ -122,7 +122,8 @@ func merge(earlier, later *value, path []string) *value {
 	switch {
 	case later.kind == object:
 		for _, name := range later.names {
-			earlier.set(name, merge(earlier.members[name], later.members[name], append(slices.Clip(path), name)))
+			earlier.set(name,
+				merge(earlier.members[name], later.members[name], append(slices.Clip(path), name)))
 		}
 		return earlier
 	case later.kind == array && isList:

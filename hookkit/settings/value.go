@@ -48,7 +48,8 @@ func newValue(node hujson.Value) *value {
 		}
 	case hujson.Literal:
 		v.literal = node
-		v.kind = map[hujson.Kind]kind{'"': text, '0': number, 't': boolean, 'f': boolean, 'n': null}[node.Kind()]
+		kinds := map[hujson.Kind]kind{'"': text, '0': number, 't': boolean, 'f': boolean, 'n': null}
+		v.kind = kinds[node.Kind()]
 	}
 	return v
 }

@@ -1,17 +1,18 @@
 // Package userfile reads files that people type, from inside a hook: it never
-// hangs on a FIFO or a device, and it takes any encoding that an editor saves.
+// hangs on a FIFO or a device, and it honours a byte order mark.
 package userfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"syscall"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Read returns the bytes of the regular file at path, which may hold at most
@@ -27,7 +28,8 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
 	}
 	if info.Size() > limit {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("over the limit of %s", sizeText(limit))}
+		err = fmt.Errorf("over the limit of %s", sizeText(limit))
+		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -46,27 +48,9 @@ func sizeText(size int64) string {
 	return fmt.Sprintf("%d bytes", size)
 }
 
-// UTF8 returns data as UTF-8 without a byte order mark. UTF-16 is known by its
-// mark, or by the zero byte in its first character.
+// UTF8 returns text without its byte order mark, as UTF-8 if that mark was one of UTF-16.
+// Text without a mark stays as it is.
 func UTF8(data []byte) []byte {
-	if len(data) >= 2 && len(data)%2 == 0 {
-		switch {
-		case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
-			data = fromUTF16(data, binary.LittleEndian)
-		case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0 && data[1] != 0:
-			data = fromUTF16(data, binary.BigEndian)
-		}
-	}
-	for bytes.HasPrefix(data, []byte("\uFEFF")) {
-		data = data[len("\uFEFF"):]
-	}
-	return data
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it accepts any bytes
+	return text
 }

@@ -7,9 +7,14 @@ import (
 )
 
 func TestUTF8TakesWhatEditorsSave(t *testing.T) {
-	for _, saved := range []string{"ab", "\xef\xbb\xbfab", "\xff\xfea\x00b\x00", "\xfe\xff\x00a\x00b", "a\x00b\x00"} {
+	for _, saved := range []string{"ab", "\xef\xbb\xbfab", "\xff\xfea\x00b\x00", "\xfe\xff\x00a\x00b"} {
 		if got := string(UTF8([]byte(saved))); got != "ab" {
 			t.Errorf("UTF8(%q) = %q", saved, got)
+		}
+	}
+	for _, unmarked := range []string{"", "a", "a\x00b\x00", "caf\xe9"} {
+		if got := string(UTF8([]byte(unmarked))); got != unmarked {
+			t.Errorf("UTF8(%q) = %q", unmarked, got)
 		}
 	}
 }

@@ -125,7 +125,7 @@ func TestMergePassesTheRulesOn(t *testing.T) {
 	bed := testbed.New(t)
 	merged := bed.Hookgen("merge", "--inline", `{"permissions": {"allow": ["Bash(make a, b)"], "ask": ["Bash(ls *)"]},
 		"hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command": "mine"}]}]}}`).
-		Want(0, "can outrun its deny")
+		Want(0, "--other-hook")
 	var args []string
 	bed.Must(json.Unmarshal([]byte(gjson.Get(merged.Stdout, "hooks.PermissionRequest.0.hooks.0.args").Raw), &args))
 	wantApprovals(bed, []string{"make a, b | wc"}, []string{"ls"}, args...)

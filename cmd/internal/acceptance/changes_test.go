@@ -3,12 +3,12 @@ package acceptance
 import (
 	"net"
 	"os"
-	"os/exec"
 	"runtime"
 	"strconv"
 	"testing"
 
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit/host/hosttest"
 )
 
 const (
@@ -95,10 +95,10 @@ func TestEnvCleanSparesOthersListeners(t *testing.T) {
 
 func TestEnvCleanFindsTheRunsDetachedListener(t *testing.T) {
 	needJQ(t)
-	python, err := exec.LookPath("python3")
-	if err != nil || runtime.GOOS != "linux" {
-		t.Skip("it needs python3, and a system on which a run adopts its orphans")
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux does a run adopt its orphans")
 	}
+	python := hosttest.Program(t, "python3")
 	bed := testbed.New(t)
 	bed = bed.With("TMUX_TMPDIR=" + bed.Root)
 	// The daemon lives until the test removes its folder.

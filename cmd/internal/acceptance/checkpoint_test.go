@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidwall/gjson"
-
+	"example.com/hookkit/cmd/internal/rescue/disk"
 	"example.com/hookkit/cmd/internal/testbed"
 )
 
@@ -144,15 +145,23 @@ func (s site) survives(command string, names ...string) {
 	s.undo("--to", "start").Want(0, ": 0 restored").Without("removed")
 }
 
-// stored returns the number and the size of the pieces in the store.
-func (s site) stored() (pieces int, size int64) {
-	entries, _ := os.ReadDir(s.State("checkpoints/content"))
-	for _, entry := range entries {
-		info, err := entry.Info()
-		s.Must(err)
-		size += info.Size()
-	}
-	return len(entries), size
+// stored returns the bytes of disk that undo's folder takes.
+func (s site) stored() (size int64) {
+	s.AwaitHousekeeping()
+	s.Must(filepath.WalkDir(s.State("undo"), func(path string, _ fs.DirEntry, err error) error {
+		if info, _ := disk.Lstat(path); info.Links == 1 {
+			size += info.Allocated
+		}
+		return err
+	}))
+	return size
+}
+
+// noise returns bytes that neither compress nor repeat.
+func noise(seed, size int) string {
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}).Read(data)
+	return string(data)
 }
 
 func TestEditsAreKept(t *testing.T) {
@@ -182,7 +191,7 @@ func TestAReadKeepsNothing(t *testing.T) {
 	s := newSite(t)
 	s.Guard("cat notes.txt | grep -c a; ls src; git status").Silent()
 	s.edit("Read", "notes.txt")
-	if _, err := os.Stat(s.State("checkpoints")); err == nil {
+	if _, err := os.Stat(s.State("undo")); err == nil {
 		t.Error("a read made a checkpoint")
 	}
 }
@@ -191,13 +200,13 @@ func TestEqualContentIsStoredOnceAndNotInGit(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	for i := range 5 {
-		s.Write("copy"+strconv.Itoa(i), strings.Repeat("x", 100_000))
+		s.Write("copy"+strconv.Itoa(i), noise(1, 100_000))
 	}
 	history := s.in(".git").picture()
 	for range 3 {
 		s.Guard(opaque).Silent()
 	}
-	if _, size := s.stored(); size < 100_000 || size > 120_000 {
+	if size := s.stored(); size < 100_000 || size > 199_000 {
 		t.Errorf("the store holds %d bytes", size)
 	}
 	s.in(".git").wantPicture(history)
@@ -352,11 +361,11 @@ func TestAHugeFileIsLeftOutAndLeftAlone(t *testing.T) {
 	s := newSite(t)
 	const huge = 1 << 30
 	s.Must(os.Truncate(s.Write("old.img", ""), huge))
+	s.Guard(opaque).Want(0, "could not save old.img (too large)")
 	s.Guard(opaque).Silent()
 	s.remove("notes.txt")
 	s.Must(os.Truncate(s.Write("new.img", ""), huge))
-	s.undo("--list").Want(0, "notes.txt", "1 left out, such as old.img")
-	s.undo("--to", "start").Want(0, "1 restored", "old.img was over a limit", "new.img was over a limit")
+	s.undo("--to", "start").Want(1, "1 restored", "new.img cannot be taken back")
 	for _, name := range []string{"old.img", "new.img"} {
 		if info, err := os.Stat(s.Path(name)); err != nil || info.Size() != huge {
 			t.Errorf("%s was touched: %v", name, err)
@@ -373,7 +382,7 @@ func TestAtALimitSourceIsKeptFirst(t *testing.T) {
 	}
 	s.Guard(opaque).Silent()
 	s.remove("a.log", "main.c", "z.log", "notes.txt")
-	s.undo().Want(0, "main.c", "notes.txt", "2 restored")
+	s.undo().Want(1, "main.c", "notes.txt", "2 restored", "a.log cannot be taken back")
 }
 
 func TestDumpsDoNotPushOutTheOnlyCopy(t *testing.T) {
@@ -386,10 +395,10 @@ func TestDumpsDoNotPushOutTheOnlyCopy(t *testing.T) {
 		s.Guard("rm thesis.md").Silent()
 		s.remove("thesis.md")
 		for i := range 18 {
-			s.Write("d.sql", strconv.Itoa(i)+strings.Repeat("x", 400<<10))
+			s.Write("d.sql", strconv.Itoa(i)+noise(i, 400<<10))
 			s.Guard(command).Silent()
 		}
-		if _, size := s.stored(); size > 5<<19 {
+		if size := s.stored(); size > 2<<20 {
 			t.Errorf("the store holds %d bytes", size)
 		}
 		s.undo("--path", "thesis.md").Want(0)
@@ -397,25 +406,40 @@ func TestDumpsDoNotPushOutTheOnlyCopy(t *testing.T) {
 	}
 }
 
-func TestOldCheckpointsExpire(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	s.Guard("rm notes.txt").Silent()
-	s.remove("notes.txt")
-	s.limit(`rescue_age = "2d"`)
-	s.undo("--list").Want(0, "notes.txt")
-	then := time.Now().Add(-72 * time.Hour)
-	files, _ := filepath.Glob(s.State("checkpoints/*/*"))
-	for _, file := range files {
-		if at := gjson.Get(s.Read(file), "time").Str; filepath.Ext(file) == ".jsonl" {
-			s.Write(file, strings.Replace(s.Read(file), at, then.Format(time.RFC3339), 1))
-		}
-		s.Must(os.Chtimes(file, then, then))
+// age makes all that is saved older.
+func (s site) age(by time.Duration) {
+	s.AwaitHousekeeping()
+	logs, _ := filepath.Glob(s.State("undo/logs/*"))
+	stamp := regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
+	for _, log := range logs {
+		s.Write(log, stamp.ReplaceAllStringFunc(s.Read(log), func(text string) string {
+			at, err := time.Parse(time.RFC3339Nano, text)
+			s.Must(err)
+			return at.Add(-by).Format(time.RFC3339Nano)
+		}))
 	}
-	s.Write(s.State("checkpoints/ledger"), fmt.Sprintln("swept", then.UnixNano()))
-	s.undo().Want(1, "no rescue")
-	if pieces, _ := s.stored(); pieces > 0 {
-		t.Errorf("%d pieces are still stored", pieces)
+	s.Must(os.Chtimes(s.State("undo/tidied"), time.Time{}, time.Now().Add(-by)))
+}
+
+func TestTheLastCopyOutlivesTheDefaultAge(t *testing.T) {
+	t.Parallel()
+	const day = 24 * time.Hour
+	for _, c := range []struct {
+		policy string
+		kept   time.Duration
+	}{{"", 29 * day}, {`rescue_age = "2d"`, day}} {
+		s := newSite(t)
+		s.limit(c.policy)
+		s.Write("thesis.md", noise(1, 1<<20))
+		s.Guard("rm thesis.md").Silent()
+		s.remove("thesis.md")
+		s.age(c.kept)
+		s.undo("--dry-run").Want(0, "would restore "+s.Path("thesis.md"))
+		s.age(2 * day)
+		s.undo().Want(1, "no rescue")
+		if size := s.stored(); size > 100<<10 {
+			t.Errorf("%d bytes are still stored", size)
+		}
 	}
 }
 
@@ -432,8 +456,8 @@ func TestTwentyAgentsAtOnceLoseNothing(t *testing.T) {
 				s.Write(name, name)
 				s.as("w"+strconv.Itoa(agent), []string{opaque, "rm " + name}[(agent+round)%2]).Silent()
 				s.remove(name)
-				// A ledger that claims too much makes the next call sweep.
-				s.Write(s.State("checkpoints/ledger"), "999999999\n")
+				// Housekeeping then seems overdue, and runs beside the calls.
+				_ = os.Chtimes(s.State("undo/tidied"), time.Time{}, time.Unix(1, 0))
 			}
 		})
 	}

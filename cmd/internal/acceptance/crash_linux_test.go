@@ -3,7 +3,6 @@ package acceptance
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -13,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit/host/hosttest"
 )
 
 // A crash is a program that is killed again and again, each time one step further on.
@@ -27,13 +27,13 @@ type crash struct {
 // everywhere has strace send SIGKILL just before each system call that can change a file.
 func (c crash) everywhere(bed *testbed.Bed) {
 	bed.T.Helper()
-	strace, err := exec.LookPath("strace")
-	if err != nil || bed.Run("", strace, "-o", os.DevNull, "true").Code != 0 {
+	strace := hosttest.Program(bed.T, "strace")
+	if bed.Run("", strace, "-o", os.DevNull, "true").Code != 0 {
 		bed.T.Skip("strace does not work here")
 	}
 	kills := 0
 	const calls = `openat write pwrite64 copy_file_range ftruncate fchmod fsync fdatasync
-		mkdirat renameat,?renameat2 unlinkat`
+		mkdirat linkat renameat,?renameat2 unlinkat`
 	for call := range strings.FieldsSeq(calls) {
 		for nth := 1; !bed.T.Failed(); nth++ {
 			bed.Must(os.RemoveAll(bed.State("")))
@@ -90,11 +90,37 @@ func TestKilledFoldLosesAndRepeatsNothing(t *testing.T) {
 				}
 				bed.Write(bed.State("journal-1-1.jsonl"), journalOf(5, time.Now(), "sealed"))
 				bed.Write(bed.State("journal.jsonl"), journalOf(5, time.Now(), "active"))
+				copySample(bed, testbed.Root("fixtures", "formats", "report-v1"), bed.State(""))
+				copySample(bed, testbed.Root("fixtures", "formats", "log-v2", "runs"), bed.State("runs"))
 			},
-			argv:  []string{"hookgen", "log"},
-			check: func() { wantEachOnce(t, history(bed), folded+10) },
+			argv: []string{"hookgen", "log"},
+			check: func() {
+				counts := history(bed)
+				delete(counts, "") // the outcomes
+				wantEachOnce(t, counts, folded+12)
+				bed.Hookgen("report", "--json").Want(0, `"totals":{"runs":3,`, `"tokens":810`)
+			},
 		}.everywhere(bed)
 	}
+}
+
+func TestKilledSealLosesAndRepeatsNothing(t *testing.T) {
+	long(t)
+	bed := testbed.New(t)
+	block := func(name string) { bed.Guard("git push -f origin "+name, "--instance=w").Want(2) }
+	stop := bed.Event("Stop", `"last_assistant_message":"`+strings.Repeat("long ", 1000)+`"`)
+	crash{
+		prepare: func() { block("first"); bed.Must(os.Mkdir(bed.State("runs/sealed"), 0o700)) },
+		stdin:   stop, argv: []string{"hook-recorder", "--instance=w"},
+		check: func() {
+			history(bed)
+			block("second")
+			bed.Run(stop, "hook-recorder", "--instance=w").Silent()
+			counts := history(bed)
+			delete(counts, "") // the outcomes
+			wantEachOnce(t, counts, 2)
+		},
+	}.everywhere(bed)
 }
 
 func TestKilledRescueIsWholeOrAbsent(t *testing.T) {
@@ -123,7 +149,6 @@ func TestKilledCheckpointLosesNothingSaved(t *testing.T) {
 			s.Guard("rm early").Silent()
 			s.remove("early")
 			s.Write("late", "saved now")
-			s.remove(s.State("checkpoints/ledger")) // so that it sweeps too
 		},
 		stdin: s.Bash("PreToolUse", opaque), argv: []string{"hook-guard"},
 		check: func() {
@@ -132,6 +157,55 @@ func TestKilledCheckpointLosesNothingSaved(t *testing.T) {
 			s.undo("--path", ".").Want(0, "2 restored")
 			s.wantFile("early", "saved before")
 			s.wantFile("late", "saved now")
+		},
+	}.everywhere(s.Bed)
+}
+
+func TestKilledMigrationLosesAndRepeatsNothing(t *testing.T) {
+	long(t)
+	s, log := storedCheckpoints(t)
+	samples := testbed.Root("fixtures", "formats")
+	crash{
+		prepare: func() {
+			copySample(s.Bed, samples+"/checkpoints-v1/content", s.State("checkpoints/content"))
+			copySample(s.Bed, samples+"/checkpoints-v1/log.jsonl", log)
+			copySample(s.Bed, samples+"/v1/state/rescues", s.State("rescues"))
+		},
+		argv: []string{"hookgen", "undo", "--list"},
+		check: func() {
+			listing := s.undo("--list", "--all", "--json").Want(0).Stdout
+			if got := gjson.Get(listing, "..#.files.#").Raw; got != "[2,1,2]" {
+				t.Errorf("the calls hold %s files:\n%s", got, listing)
+			}
+			s.undo("--to", "start", "--diff").Want(0, "+notes", "+#!/bin/sh")
+		},
+	}.everywhere(s.Bed)
+}
+
+func TestKilledHousekeepingLosesNothing(t *testing.T) {
+	long(t)
+	s := newSite(t).in("~/plain")
+	crash{
+		prepare: func() {
+			s.Write("early", "saved before")
+			for i := range 3 {
+				s.Write("app.log", noise(i, 300<<10))
+				s.Guard(opaque).Silent()
+				s.remove("early")
+			}
+			s.age(8 * 24 * time.Hour)
+		},
+		argv: []string{"hookgen", "undo", "--list"},
+		check: func() {
+			s.Write("late", "saved now")
+			s.Guard(opaque).Silent()
+			s.age(24 * time.Hour)
+			s.remove("late")
+			for name, content := range map[string]string{"early": "saved before", "late": "saved now"} {
+				s.undo(name).Want(0)
+				s.wantFile(name, content)
+			}
+			s.AwaitHousekeeping()
 		},
 	}.everywhere(s.Bed)
 }
@@ -187,7 +261,10 @@ func wantSameVerdicts(bed *testbed.Bed, run func(payload, hook string) testbed.R
 	bed.T.Helper()
 	run(bed.Bash("PreToolUse", "git push -f"), "hook-guard").Want(2, "git.force-push")
 	run(bed.Bash("PreToolUse", "rm notes.txt"), "hook-guard").Want(2, "The rescue failed")
-	run(bed.Bash("PreToolUse", "echo x > notes.txt; rm -rf build"), "hook-guard").Silent()
+	run(bed.Bash("PreToolUse", "echo x > notes.txt"), "hook-guard").Want(2, "The rescue failed")
+	run(bed.Bash("PreToolUse", "rm -rf build"), "hook-guard").Silent()
+	run(bed.Bash("PreToolUse", opaque), "hook-guard").Want(0, "Hookkit could not save")
+	run(bed.Bash("PreToolUse", opaque), "hook-guard").Silent()
 	run(bed.Event("Stop"), "hook-recorder").Want(0)
 	if !run(bed.Bash("PermissionRequest", "ls"), "hook-arbiter").Allowed() {
 		bed.T.Error("the arbiter did not approve")
@@ -219,13 +296,13 @@ func TestFullDiskLosesNothingSaved(t *testing.T) {
 	s.Guard(opaque).Silent()
 	s.Write("large", strings.Repeat("y", 100<<10))
 	for _, limit := range []string{"ulimit -f 0", "ulimit -f 1", "ulimit -f 50"} {
-		s.Run(s.Bash("PreToolUse", opaque), "bash", "-c", limit+"; exec hook-guard").Silent()
-		s.Run("", "bash", "-c", limit+"; exec hookgen undo --to start").Want(1, "keeping the files")
+		s.Run(s.Bash("PreToolUse", opaque), "bash", "-c", limit+"; exec hook-guard").Want(0)
+		s.Run("", "bash", "-c", limit+"; exec hookgen undo --to start").Want(1, "large cannot be taken back")
 		s.wantFile("large", strings.Repeat("y", 100<<10))
 	}
 	s.remove("large")
 	without := s.picture()
-	s.Run("", "bash", "-c", "ulimit -f 50; exec hookgen undo --to start").Want(1, "restoring")
+	s.Run("", "bash", "-c", "ulimit -f 50; exec hookgen undo --to start").Want(1, "too large")
 	s.wantPicture(without)
 	s.undo("--to", "start").Want(0)
 	s.wantPicture(before)

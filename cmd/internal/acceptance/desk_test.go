@@ -5,7 +5,6 @@ package acceptance
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit/host/hosttest"
 )
 
 func TestStatusFiltersAndOrder(t *testing.T) {
@@ -47,23 +47,23 @@ func TestStatusFiltersAndOrder(t *testing.T) {
 	bed.Hookgen("status", "--since", "soon").Want(64, "--since")
 }
 
-// A deskScreen is status --watch on a tmux server of the test's own.
+// A deskScreen is a command on a tmux server of the test's own.
 type deskScreen struct {
 	*testbed.Bed
 	socket string
 }
 
-func openDesk(bed *testbed.Bed) deskScreen {
+func openDesk(bed *testbed.Bed) deskScreen { return openScreen(bed, "hookgen status --watch") }
+
+func openScreen(bed *testbed.Bed, command string) deskScreen {
 	bed.T.Helper()
-	if _, err := exec.LookPath("tmux"); err != nil {
-		bed.T.Skip("needs tmux")
-	}
+	hosttest.Program(bed.T, "tmux")
 	dir, err := os.MkdirTemp("", "tmux") // a socket's path must be short
 	bed.Must(err)
 	d := deskScreen{bed, filepath.Join(dir, "socket")}
 	bed.T.Cleanup(func() { d.tmux("kill-server"); _ = os.RemoveAll(dir) })
 	d.tmux("new-session", "-d", "-x", "100", "-y", "20",
-		"sh", "-c", "hookgen status --watch; echo left with $?; exec cat").Want(0)
+		"sh", "-c", command+"; echo left with $?; exec cat").Want(0)
 	return d
 }
 
@@ -132,4 +132,38 @@ func TestDeskShowsAndStopsARun(t *testing.T) {
 		t.Error("there is colour in spite of NO_COLOR")
 	}
 	desk.press("l").await(`(?s)log of w.*outcome +interrupted`).press("C-c").await("left with 0")
+}
+
+func TestUndoOnTheScreen(t *testing.T) {
+	t.Parallel()
+	w := newWorker(t)
+	w.hides("rm notes.md; git checkout -q cart.py").tells("notes.md")
+	w.writes("later.py", functions("later")).Silent()
+	w.undo("-i").Want(64, "needs a terminal")
+
+	screen := openScreen(w.Bed, "hookgen undo -i").await(`(?s)> .*later\.py.*! .*tidy-up.*\+def later`)
+	screen.press("Down").await(`(?s)>! .*file 1 of 2: cart\.py.*-def discount`)
+	screen.press("Right").await(`file 2 of 2: notes\.md`).press("f").await("left with 0")
+	w.wantFile("notes.md", prose("plan", 8))
+	w.wantFile("cart.py", functions("total", "tax"))
+
+	screen = openScreen(w.Bed, "hookgen undo -i").await(`> .*hookgen undo -i`)
+	screen.press("Down", "Down").await(`>! `).press("u").await("left with 0")
+	w.wantFile("cart.py", functions("total", "discount", "tax"))
+	w.wantFile("later.py", functions("later"))
+}
+
+func TestOnlyAPersonSeesASavedSecret(t *testing.T) {
+	t.Parallel()
+	const password = "kq7Lm2Xv9Rt4Wz8B"
+	w := newWorker(t)
+	w.Write(".env", "DB_PASSWORD="+password+"\n")
+	id := w.hides("rm .env").tells(".env")
+	for _, way := range []string{"--diff", "--path .env --print"} {
+		command := "hookgen undo " + id + " " + way
+		w.Run("", "sh", "-c", command).Want(0, "DB_PASSWORD").Without(password)
+		openScreen(w.Bed, command).await(password)
+		agent := openScreen(w.Bed, "CLAUDECODE=1 "+command).await("left with 0")
+		agent.tmux("capture-pane", "-p").Want(0, "DB_PASSWORD").Without(password)
+	}
 }

@@ -8,8 +8,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules"
 )
 
 func pages(t *testing.T) map[string]string {
@@ -100,6 +103,14 @@ func TestDocsGoExamplesBuildAndBlock(t *testing.T) {
 		bed.Run(bed.Bash("PreToolUse", "ls"), hook).Silent()
 	}
 }
+
+// The manual promises these names in its prose, beside those of its examples.
+var (
+	_ = []func(string) hookkit.Reply{hookkit.Ask, hookkit.Allow, hookkit.Reply{}.WithWarning}
+	_ = hookkit.Hook{Timeout: time.Second, Rewrite: func(_, out string, code int) (string, int) { return out, code }}
+	_ = hookkit.Event{Raw: "{}"}
+	_ = rules.Verdict{Rescue: []rules.RescueFile{{Path: "a", Required: true}}, Checkpoints: []string{"/"}}.Unrescued
+)
 
 func TestReadmeQuotesTheDemo(t *testing.T) {
 	t.Parallel()

@@ -1,6 +1,9 @@
 package acceptance
 
 import (
+	"bytes"
+	"encoding/pem"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -8,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -242,4 +246,86 @@ func TestExportRefusesBadSettings(t *testing.T) {
 	bed.Hookgen("export").Want(64, marks[0], "upgrade")
 	bed.Write(marks[0], `{"version":`)
 	bed.Hookgen("export").Want(70, marks[0], "remove it")
+}
+
+// behind points the bed at a proxy, which passes on to the receiver what answer leaves alone.
+func behind(r *receiver, bed *testbed.Bed, answer func(w http.ResponseWriter, body string) bool) *testbed.Bed {
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		body, _ := io.ReadAll(request.Body)
+		if request.Body = io.NopCloser(bytes.NewReader(body)); !answer(w, string(body)) {
+			r.ServeHTTP(w, request)
+		}
+	}))
+	bed.T.Cleanup(front.Close)
+	return bed.With("OTEL_EXPORTER_OTLP_ENDPOINT=" + front.URL)
+}
+
+func TestExportGoesOnPastWhatIsRefused(t *testing.T) {
+	t.Parallel()
+	for status, c := range map[int]struct{ sent, refused, again int }{
+		http.StatusBadRequest:            {150, 100, 0},
+		http.StatusRequestEntityTooLarge: {249, 1, 0},
+		http.StatusUnauthorized:          {100, 0, 1},
+	} {
+		collector, bed := newReceiver(testbed.New(t))
+		bed.Write(bed.State("journal.jsonl"), journalOf(250, time.Now(), "command"))
+		bed = behind(collector, bed, func(w http.ResponseWriter, body string) bool {
+			if strings.Contains(body, "command123") {
+				w.WriteHeader(status)
+			}
+			return strings.Contains(body, "command123")
+		})
+		bed.Hookgen("export", "--json").Want(1, fmt.Sprintf(`"sent":%d,"refused":%d`, c.sent, c.refused))
+		bed.Hookgen("export", "--json").Want(c.again, `"sent":0,"refused":0`)
+		collector.wantDistinct(t, c.sent)
+	}
+}
+
+func TestExportPausesWhenItIsAskedTo(t *testing.T) {
+	t.Parallel()
+	for after, code := range map[string]int{"1": 0, time.Now().Add(time.Hour).UTC().Format(http.TimeFormat): 1} {
+		collector, bed := newReceiver(testbed.New(t))
+		var asked atomic.Pointer[time.Time]
+		bed = behind(collector, bed, func(w http.ResponseWriter, _ string) bool {
+			isFirst := asked.CompareAndSwap(nil, new(time.Now()))
+			if isFirst {
+				w.Header().Set("Retry-After", after)
+				w.WriteHeader(http.StatusTooManyRequests)
+			} else if time.Since(*asked.Load()) < time.Second {
+				t.Error("the next request came too soon")
+			}
+			return isFirst
+		})
+		bed.Guard("git push -f").Want(2)
+		bed.Hookgen("export").Want(code)
+		bed.Hookgen("export").Want(code, "sent 0 records")
+		collector.wantDistinct(t, 1-code)
+	}
+}
+
+func TestExportTakesOnlyACollectorsAnswerForADelivery(t *testing.T) {
+	t.Parallel()
+	for page, code := range map[string]int{"<html>Sign in</html>": 1, `{"error":"login"}`: 1, "{}\n": 0} {
+		collector, bed := newReceiver(testbed.New(t))
+		bed.Guard("git push -f").Want(2)
+		bed = behind(collector, bed, func(w http.ResponseWriter, _ string) bool {
+			_, err := io.WriteString(w, page)
+			return err == nil
+		})
+		bed.Hookgen("export", "--json").Want(code, fmt.Sprintf(`"sent":%d`, 1-code))
+		bed.Hookgen("export").Want(code)
+	}
+}
+
+func TestExportTrustsTheGivenCertificate(t *testing.T) {
+	t.Parallel()
+	collector, bed := newReceiver(testbed.New(t))
+	secure := httptest.NewTLSServer(collector)
+	t.Cleanup(secure.Close)
+	bed.Guard("git push -f").Want(2)
+	bed = bed.With("OTEL_EXPORTER_OTLP_ENDPOINT=" + secure.URL)
+	bed.Hookgen("export").Want(1, "certificate")
+	root := bed.Write("~/root.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})))
+	bed.With("OTEL_EXPORTER_OTLP_CERTIFICATE=" + root).Hookgen("export").Want(0)
+	collector.wantDistinct(t, 1)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 	bolt "go.etcd.io/bbolt"
 
-	"example.com/hookkit/cmd/internal/rescue/blob"
+	"example.com/hookkit/cmd/internal/rescue/repo"
 	"example.com/hookkit/cmd/internal/testbed"
 )
 
@@ -137,7 +137,7 @@ func TestVersion1Opens(t *testing.T) {
 func TestNewerVersionsAreRefusedAndLeftUntouched(t *testing.T) {
 	t.Parallel()
 	s := storedByVersion1(t)
-	newer := strings.NewReplacer(`"version":1`, `"version":2`, "version = 1", "version = 2",
+	newer := strings.NewReplacer(`"version":1`, `"version":99`, "version = 1", "version = 2",
 		"hookkit-trust 1", "hookkit-trust 2")
 	refuses := func(path string, meet func() testbed.Result) {
 		t.Helper()
@@ -175,9 +175,9 @@ func TestNewerVersionsAreRefusedAndLeftUntouched(t *testing.T) {
 
 	db, err := bolt.Open(s.State("hookkit.db"), 0o600, nil)
 	s.Must(err)
-	raiseVersion := func(tx *bolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("version"), []byte("2")) }
+	raiseVersion := func(tx *bolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("version"), []byte("99")) }
 	s.Must(errors.Join(db.Update(raiseVersion), db.Close()))
-	s.Write(s.State("hookkit.db"), newer.Replace(s.Read(s.State("hookkit.db"))))
+	newer = strings.NewReplacer()
 	refuses(s.State("hookkit.db"), func() testbed.Result { return s.Hookgen("log").Want(64) })
 }
 
@@ -186,7 +186,7 @@ func storedCheckpoints(t *testing.T) (s site, log string) {
 	t.Helper()
 	s = newSite(t).in("~/plain")
 	samples := testbed.Root("fixtures", "formats", "checkpoints-v1")
-	log = s.State(fmt.Sprintf("checkpoints/logs/%.16s.jsonl", blob.SumBytes([]byte(s.Project))))
+	log = s.State("checkpoints/logs/" + repo.Key(s.Project) + ".jsonl")
 	copySample(s.Bed, filepath.Join(samples, "content"), s.State("checkpoints/content"))
 	copySample(s.Bed, filepath.Join(samples, "log.jsonl"), log)
 	return s, log
@@ -196,7 +196,7 @@ func TestCheckpointsOfVersion1Open(t *testing.T) {
 	t.Parallel()
 	s, _ := storedCheckpoints(t)
 	s.undo("--list").Want(0, "w1", "rm notes.txt", "./tidy-up", "work/run.sh")
-	s.undo("--to", "start").Want(0, "3 restored", "huge.img was over a limit")
+	s.undo("--to", "start").Want(1, "3 restored", "huge.img cannot be taken back: it was not saved")
 	s.wantPicture(map[string]string{
 		"notes.txt": "-rw-r--r-- notes\n", "work": "drwx------ ", "work/empty": "drwxr-xr-x ",
 		"work/link": "Lrwxrwxrwx run.sh", "work/run.sh": "-rwxr-xr-x #!/bin/sh\n",
@@ -224,4 +224,36 @@ func TestNewerCheckpointsAreRefusedAndLeftUntouched(t *testing.T) {
 			t.Errorf("%s was touched", name)
 		}
 	}
+}
+
+func TestTheLogOfVersion2Opens(t *testing.T) {
+	t.Parallel()
+	for _, sample := range []string{"log-v2", "index-v2"} {
+		bed := testbed.New(t)
+		if sample == "log-v2" {
+			copySample(bed, testbed.Root("fixtures", "formats", sample), bed.State(""))
+		} else {
+			bed.Write(bed.State("hookkit.db"), bed.Read(testbed.Root("fixtures", "formats", "index-v2.db")))
+		}
+		wantEvents(t, bed.Hookgen("events", "--json").Stdout,
+			"status:running block outcome:completed status:running block outcome:completed")
+		wantRuns(bed, "task,blocked.#.rule,files_changed",
+			`[["First",["git.force-push"],["First"]],["Second",["git.force-push"],["Second"]]]`)
+	}
+}
+
+func TestTheArchiveOfVersion2Opens(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Must(os.CopyFS(s.State("undo"), os.DirFS(testbed.Root("fixtures", "formats", "undo-v2"))))
+	s.undo("--list", "--all").Want(0, "./tidy-up", "deleted large.txt", "rm later.txt")
+	for name, want := range map[string]string{
+		"notes.txt": "notes\n", "work/40": "40\n",
+		"large.txt": strings.Repeat("a line that repeats\n", 20_000),
+	} {
+		if got := s.undo("49305f", "--print", "--path", "/home/dev/plain/"+name).Want(0); got.Stdout != want {
+			t.Errorf("%s holds %.80q", name, got.Stdout)
+		}
+	}
+	s.undo("6dd0f4", "--print", "--path", "/home/dev/plain/later.txt").Want(0, "later")
 }

@@ -35,7 +35,7 @@ func TestHardInput(t *testing.T) {
 func TestNothingHangsAHook(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{
-		projectPolicy, userPolicy, ".git", userSettings, "~/.local/state/hookkit/journal.jsonl",
+		projectPolicy, userPolicy, ".git", userSettings, "~/.local/state/hookkit/outcomes/w.json",
 		"~/.local/state/hookkit/runs/w.jsonl", "out.json",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -26,7 +26,7 @@ func history(bed *testbed.Bed) map[string]int {
 	return counts
 }
 
-// journalOf returns the lines that a guard would have written for so many blocks.
+// journalOf returns the lines that a guard of version 1 would have written for so many blocks.
 func journalOf(count int, at time.Time, prefix string) string {
 	var lines strings.Builder
 	for i := range count {
@@ -112,28 +112,36 @@ func TestRepeatsAreCountedAndOldRecordsExpire(t *testing.T) {
 	bed.Hookgen("log").Want(0, "block ×3")
 }
 
-func TestHooksAloneKeepTheStateBounded(t *testing.T) {
-	long(t)
+func TestHooksAloneExpireTheState(t *testing.T) {
+	t.Parallel()
 	bed := testbed.New(t)
 	monthOld := time.Now().AddDate(0, 0, -31)
-	stale := []string{bed.Write(bed.State("runs/gone.jsonl"), "{}"), bed.Write(bed.State("offered/0.json"), "{}")}
-	for _, path := range stale {
-		bed.Must(os.Chtimes(path, monthOld, monthOld))
+	stale := []string{"runs/gone.jsonl", "runs/sealed/1.jsonl", "offered/0.json"}
+	for _, name := range append(stale, "pruned") {
+		bed.Must(os.Chtimes(bed.Write(bed.State(name), "{}"), monthOld, monthOld))
 	}
-	const full, most = 2 << 20, 18 << 20
-	for round := range 12 {
-		bed.Write(bed.State("journal.jsonl"), strings.Repeat(" ", full-1))
-		bed.Guard("git push -f origin r" + strconv.Itoa(round)).Want(2)
+	for round := range 8 {
+		bed.Guard("git push -f origin " + strings.Repeat("long ", 400) + strconv.Itoa(round)).Want(2)
 	}
-	segments, _ := filepath.Glob(bed.State("journal*"))
-	total := 0
-	for _, segment := range segments {
-		total += len(bed.Read(segment))
+	for _, name := range stale {
+		if bed.Read(bed.State(name)) != "" {
+			t.Errorf("%s is still there", name)
+		}
 	}
-	if total > most || bed.Read(stale[0])+bed.Read(stale[1]) != "" {
-		t.Errorf("the journal has %d bytes, and the old files hold %q", total, bed.Read(stale[0])+bed.Read(stale[1]))
+}
+
+func TestADamagedStoreIsMadeAgainFromTheLog(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	for i := range 3 {
+		agent := newAgent(bed, "w")
+		agent.Guard("git push -f origin r"+strconv.Itoa(i), "--instance=w").Want(2)
+		agent.send("Stop").send("SessionEnd").Hookgen("log").Want(0)
 	}
-	bed.Hookgen("log").Want(0, "origin r11").Without("origin r0")
+	before := bed.Hookgen("log", "--json").Want(0, "r0", "r2").Stdout
+	bed.Write(bed.State("hookkit.db"), "torn")
+	bed.Hookgen("log", "--json").Want(0, "set aside", before)
+	bed.Hookgen("report", "--json").Want(0, `"totals":{"runs":3,`, "origin r0")
 }
 
 func TestDamagedStoreIsSetAside(t *testing.T) {
@@ -182,7 +190,7 @@ func TestRecordedTextCannotDriveTheTerminal(t *testing.T) {
 	const controls = "\x1b]0;x\a\u009b2J\u202e\r\x7f"
 	a := newAgent(testbed.New(t), "w"+controls)
 	code := strings.Fields(a.Guard("git push -f '"+controls+"'", "--instance", a.name).Want(2).Stderr)
-	a.Write("odd"+controls, "")
+	a.Write("odd"+controls, "work")
 	a.Guard("rm odd* # " + controls).Silent()
 	a.Write("odd"+controls, "changed")
 	a.request("make '" + controls + "'")

@@ -2,22 +2,21 @@ package acceptance
 
 import (
 	"os"
-	"os/exec"
 	"testing"
 
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit/host/hosttest"
 )
 
 // afterMounts returns a way to run programs as root of a private mount namespace, which a script prepares.
 func afterMounts(bed *testbed.Bed, script string) func(argv ...string) testbed.Result {
 	bed.T.Helper()
-	unshare, _ := exec.LookPath("unshare")
-	mount, _ := exec.LookPath("mount")
+	unshare, mount := hosttest.Program(bed.T, "unshare"), hosttest.Program(bed.T, "mount")
 	run := func(argv ...string) testbed.Result {
 		prefix := []string{"-rm", "sh", "-c", script + ` && exec "$@"`, "sh"}
 		return bed.With("MOUNT="+mount).Run("", unshare, append(prefix, argv...)...)
 	}
-	if unshare == "" || mount == "" || run("true").Code != 0 {
+	if run("true").Code != 0 {
 		bed.T.Skip("no mount namespace can be made here")
 	}
 	return run

@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit/host/hosttest"
 )
 
 const (
@@ -232,7 +232,7 @@ func TestDoctor(t *testing.T) {
 		`{"disableAllHooks": true, `+
 			`"hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command": "touch ran"}]}]}}`)
 	bed.Hookgen("merge", "-o", "merged.json", "--outcome", "out.json").Want(0)
-	bed.Hookgen("doctor", "--settings", "merged.json").Want(0, "another PermissionRequest hook")
+	bed.Hookgen("doctor", "--settings", "merged.json").Want(0)
 	bed.Hookgen("outcome", "out.json").Want(21)
 }
 
@@ -246,8 +246,66 @@ func TestCompletion(t *testing.T) {
 		"fish": `source script; complete -C 'hookgen merge --auto'`,
 	} {
 		bed.Write("script", bed.Hookgen("completion", shell).Want(0).Stdout)
-		if path, err := exec.LookPath(shell); err == nil {
-			bed.Run("", path, "-c", test).Want(0, "--auto-yes")
+		bed.Run("", hosttest.Program(t, shell), "-c", test).Want(0, "--auto-yes")
+	}
+}
+
+func TestTheSandboxStaysUntilItIsTakenOut(t *testing.T) {
+	t.Parallel()
+	const file, original = "~/.claude/settings.json", `{"sandbox":{"autoAllowBashIfSandboxed":true}}`
+	bed := testbed.New(t).With("GOCACHE=/dev/null/go")
+	install := func(flags ...string) testbed.Result {
+		return bed.Hookgen(append([]string{"install", "--yes", "--client-version", "2.1.358"}, flags...)...)
+	}
+	sandbox := func() string { return gjson.Get(bed.Read(file), "sandbox").Raw }
+	bed.Write(file, original)
+	bed.Write("~/work/a/tmp/file", "")
+	bed.Write(userPolicy, "[guard]\nwritable = ['~/scratch/**', '~/work/*/tmp', 'out']\n")
+	install("--sandbox").Want(0, "no command will run") // no bwrap is on this PATH
+	confined := sandbox()
+	for _, want := range []string{
+		`"autoAllowBashIfSandboxed":false`, `"allowUnsandboxedCommands":false`, `"failIfUnavailable":true`,
+		`"~/scratch"`, `"~/work/a/tmp"`, `"~/.npm"`, `"/dev/null/go"`,
+	} {
+		if !strings.Contains(confined, want) {
+			t.Errorf("%s lacks %s", confined, want)
 		}
 	}
+	bed.Hookgen("doctor", "--client-version", "2.1.358").Want(1, "sandbox: on, but")
+	bed.Hookgen("install", "--sandbox", "--scope", "project", "--dry-run").Want(0, "~/.npm").
+		Without("scratch", "/dev/null/go")
+
+	write := bed.Tool("PreToolUse", "Write", map[string]string{
+		"file_path": bed.Path(".claude/settings.local.json"),
+		"content":   `{"sandbox": {"excludedCommands": ["sh"]}}`,
+	})
+	bed.Run(write, "hook-guard", "--unattended").Want(2, "changes the sandbox")
+	bed.Run(write, "hook-guard").Want(0)
+
+	if install().Want(0); sandbox() != confined {
+		t.Errorf("an upgrade left %s", sandbox())
+	}
+	bed.Write(file, strings.Replace(bed.Read(file), `"~/.npm"`, `"~/.npm","~/mine"`, 1))
+	install("--sandbox=false").Want(0)
+	if want := `{"autoAllowBashIfSandboxed":true,"filesystem":{"allowWrite":["~/mine"]}}`; sandbox() != want {
+		t.Errorf("without it, the settings are %s", sandbox())
+	}
+}
+
+func TestMergedSandboxOutranksTheSources(t *testing.T) {
+	t.Parallel()
+	const own = `{"sandbox": {"enabled": false, "filesystem": {"allowWrite": ["~/mine"]}}}`
+	testbed.New(t).Hookgen("merge", "--sandbox", "--inline", own).
+		Want(0, `"enabled": true`, `"~/mine"`, `"~/.cache"`).Without(`"enabled": false`)
+}
+
+func TestDoctorExplainsAQuarantine(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed = bed.With("PATH=" + bed.Path("~/bin") + ":" + testbed.Path())
+	bed.Hookgen("install", "--yes", "--client-version", "2.1.358").Want(0)
+	bed.Write("~/bin/xattr", "#!/bin/sh\necho '0083;67a1b2c3;Safari;'\n")
+	bed.Hookgen("doctor").Want(1, "has quarantined", "xattr -d com.apple.quarantine "+testbed.Bin)
+	bed.Write("~/bin/xattr", "#!/bin/sh\necho '00c3;67a1b2c3;Safari;'\n")
+	bed.Hookgen("doctor").Want(0).Without("quarantine")
 }

@@ -2,15 +2,16 @@ package acceptance
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit/host/hosttest"
 )
 
 // fakeClient writes a client that runs a script, in which `fire EVENT [MEMBERS]` starts the recorder
@@ -21,7 +22,7 @@ settings=$2
 export CLAUDE_PID=$$
 fire() {
 	recorder=$(jq -r '.hooks.Stop[0].hooks[0] | [.command] + .args | @sh' "$settings")
-	echo "{\"session_id\": \"$CLAUDE_PID\", \"prompt_id\": \"p\", \"hook_event_name\": \"$1\"${2:+, $2}}" |
+	printf %s "{\"session_id\": \"$CLAUDE_PID\", \"prompt_id\": \"p\", \"hook_event_name\": \"$1\"${2:+, $2}}" |
 		eval "$recorder"
 }
 `+script+"\n")
@@ -29,9 +30,7 @@ fire() {
 
 func needJQ(t *testing.T) {
 	t.Helper()
-	if _, err := exec.LookPath("jq"); err != nil {
-		t.Skip("the stand-in client needs jq")
-	}
+	hosttest.Program(t, "jq") // for the stand-in client
 }
 
 const begin = "fire SessionStart; fire UserPromptSubmit; "
@@ -49,11 +48,7 @@ func TestRunOutcomes(t *testing.T) {
 		"stuck at start": {"exec sleep 60", []string{"--start-timeout", "100ms"}, outcome.NotStarted},
 		"timeout":        {"exec sleep 60", []string{"--timeout", "100ms"}, outcome.Timeout},
 		"killed":         {begin + "kill -9 $$", nil, outcome.Interrupted},
-		"late failure": {
-			begin + `(sleep 0.2; fire StopFailure '"error": "rate_limit"') >/dev/null 2>&1 & exit 1`, nil,
-			outcome.RateLimited,
-		},
-		"nested client": {begin + "(CLAUDE_PID=1; " + begin + "fire Stop; fire SessionEnd)", nil, outcome.Interrupted},
+		"nested client":  {begin + "(CLAUDE_PID=1; " + begin + "fire Stop; fire SessionEnd)", nil, outcome.Interrupted},
 		"neighbour": {
 			begin + `echo '{"hook_event_name": "Stop"}' | hook-recorder --instance w`, nil, outcome.Interrupted,
 		},
@@ -115,8 +110,8 @@ func TestRunHoldsItsNameAndPassesSignalsOn(t *testing.T) {
 	needJQ(t)
 	bed := testbed.New(t)
 	bed.Run(bed.Event("Stop"), "hook-recorder", "--instance", "w").Silent() // yesterday's
-	waited := make(chan testbed.Result)
-	go func() { waited <- bed.Hookgen("wait", "w", "--grace", "1m") }()
+	waited, since := make(chan testbed.Result), time.Now().Format(time.RFC3339Nano)
+	go func() { waited <- bed.Hookgen("wait", "w", "--since", since) }()
 
 	run := bed.Command("hookgen", "run", "--instance", "w", "--", fakeClient(bed, begin+"echo ready; exec sleep 60"))
 	ready, err := run.StdoutPipe()

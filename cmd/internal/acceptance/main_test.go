@@ -76,3 +76,12 @@ func TestHooksLinkNothingSlow(t *testing.T) {
 		}
 	}
 }
+
+// A table that refers to another package's variable is built each time that a hook starts.
+func TestRulesComputeNothingAtStart(t *testing.T) {
+	t.Parallel()
+	trace := testbed.New(t).With("GODEBUG=inittrace=1").Guard("ls").Stderr
+	if !strings.Contains(trace, "init runtime") || strings.Contains(trace, "hookkit/rules") {
+		t.Errorf("the guard starts with:\n%s", trace)
+	}
+}

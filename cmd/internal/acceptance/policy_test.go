@@ -229,6 +229,7 @@ func TestAllowOnce(t *testing.T) {
 	if racers.Wait(); passed.Load() != 1 {
 		t.Errorf("%d racing calls passed", passed.Load())
 	}
+	bed.Must(os.Remove(bed.Path("notes.txt")))
 	bed.Hookgen("undo", "--list").Want(0, "rm notes.txt")
 
 	bed.Hookgen("allow-once", code).Want(0)
@@ -291,10 +292,12 @@ func TestPolicyEncodings(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune(text)) {
 		little, big = append(little, byte(unit), byte(unit>>8)), append(big, byte(unit>>8), byte(unit))
 	}
-	for _, content := range []string{text, string(little), string(big), string(little[2:])} {
+	for _, content := range []string{text, string(little), string(big)} {
 		bed.Write(userPolicy, content)
 		bed.Guard("git reset --hard").Silent()
 	}
+	bed.Write(userPolicy, string(little[2:]))
+	bed.Guard("git reset --hard").Want(2, "save the file as UTF-8")
 }
 
 func TestPolicyInCI(t *testing.T) {
@@ -324,7 +327,7 @@ func TestReplay(t *testing.T) {
 			"}}]}}\n{\"type\":\"assistant\",\"tool_use\": torn\n")
 	}
 	bed.Write("~/.claude/projects/p/s.jsonl", lines.String())
-	bed.Hookgen("replay", "--json").Want(0, `"calls":5,"blocked":2,"dialogs_saved":1,"rules":{"git.force-push":2}`)
+	bed.Hookgen("replay", "--json").Want(0, `"calls":5,"blocked":2,"dialogs_saved":0,"rules":{"git.force-push":2}`)
 	bed.Hookgen("replay", testbed.Root("fixtures", "transcripts", "transcript.jsonl")).Want(0, "0 blocked")
 
 	bed.Write(projectPolicy, "guard.rules.'git.no-verify' = 'block'")

@@ -142,7 +142,7 @@ func TestReplaySeesPowerShell(t *testing.T) {
 	const line = `{"type":"assistant","cwd":%s,"message":{"content":[` +
 		`{"type":"tool_use","id":"%d","name":"PowerShell","input":{"command":%q}}]}}` + "\n"
 	transcript := bed.Write("~/past.jsonl",
-		fmt.Sprintf(line, testbed.JSON(bed.Project), 1, "Get-Content README.md")+
+		fmt.Sprintf(line, testbed.JSON(bed.Project), 1, "git --no-pager log")+
 			fmt.Sprintf(line, testbed.JSON(bed.Project), 2, `Remove-Item -Recurse ~\Documents`))
 	bed.Hookgen("replay", "--json", transcript).Want(0, `"blocked":1`, `"dialogs_saved":1`)
 }

@@ -54,7 +54,9 @@ func (d dialect) wantBlock(t *testing.T, result testbed.Result, text string) {
 func (d dialect) wantPass(t *testing.T, result testbed.Result) {
 	t.Helper()
 	want := ""
-	if strings.HasPrefix(d.sample, "cursor") {
+	if strings.HasPrefix(d.sample, "cursor-preToolUse") {
+		want = `{"permission":"allow"}` + "\n"
+	} else if strings.HasPrefix(d.sample, "cursor") {
 		want = "{}\n"
 	}
 	if result.Want(0).Stdout != want {
@@ -138,7 +140,7 @@ func TestOnlyAnUnknownToolGetsACheckpoint(t *testing.T) {
 	bed := testbed.New(t)
 	for _, tool := range []string{"list_directory", "novel_tool"} {
 		bed.Run(clientSample(bed, "gemini-BeforeTool-read_file", "read_file", tool), "hook-guard").Silent()
-		if _, err := os.Stat(bed.State("checkpoints/logs")); (err == nil) != (tool == "novel_tool") {
+		if _, err := os.Stat(bed.State("undo/logs")); (err == nil) != (tool == "novel_tool") {
 			t.Errorf("checkpoints after %s: %v", tool, err)
 		}
 	}

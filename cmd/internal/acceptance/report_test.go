@@ -26,7 +26,7 @@ func TestReportKeepsEveryRunOfAName(t *testing.T) {
 	bed.Hookgen("report", "--json").Want(0, `"runs":[]`)
 	bed.Hookgen("report", "--since", "soon").Want(64, "--since")
 	const prompted = `fire SessionStart; ` +
-		`fire UserPromptSubmit '"prompt": "Use password=hunter2secret here\\nand more"'; `
+		`fire UserPromptSubmit '"prompt": "Use password=hunter2secret here\nand more"'; `
 	const commits = "echo x > a; git add a; git -c user.name=a -c user.email=a@b commit -q -m Add a"
 	bed.Hookgen(runOf(fakeClient(bed, prompted+commits+turnEnds), "")...).Want(0)
 	bed.Hookgen(runOf(attemptingClient(bed, turnLimited, "echo x >> notes.txt"+turnEnds), "--retries 1")...).Want(0)
@@ -38,7 +38,7 @@ func TestReportKeepsEveryRunOfAName(t *testing.T) {
 	if got := report.Get("runs.1.spans.#.activity").Raw; got != `["working","rate_limited","working"]` {
 		t.Errorf("the retried run was %s", got)
 	}
-	text := bed.Hookgen("report").Want(0, "Use password=", "unknown", "Total of 3").Without("hunter2secret", "and more")
+	text := bed.Hookgen("report").Want(0, "Use password=", "Total of 3").Without("COST", "hunter2secret", "and more")
 	if text.Stdout[:14] != "NEEDS A PERSON" {
 		t.Errorf("the killed run is not first:\n%s", text.Stdout)
 	}

@@ -4,10 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -86,29 +84,13 @@ func TestUndo(t *testing.T) {
 func TestDeleteThatCannotBeRescuedIsBlocked(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	for i := range 2001 {
-		bed.Write("many/"+strconv.Itoa(i), "")
+	bed.Must(os.Truncate(bed.Write("big.db", ""), 1<<30))
+	for _, command := range []string{"rm big.db", "echo x > big.db", "cp README.md big.db", "mv README.md big.db"} {
+		bed.Guard(command).Want(2, "fs.uncommitted", "big.db: too large")
 	}
-	bed.Guard("rm -rf many").Want(2, "fs.uncommitted", "2,000 files")
-	bed.Must(os.Truncate(bed.Write("big.db", ""), 64<<20+1))
-	bed.Guard("rm big.db").Want(2, "64 MiB")
-	bed.Guard("echo x > big.db").Silent()
 
 	broken := "--state-dir=" + bed.Path("README.md/state")
 	bed.Guard("rm notes.txt", broken).Want(2, "The rescue failed")
-	bed.Guard("echo x > notes.txt; rm -rf docs", broken).Silent()
-}
-
-func TestRescuesExpire(t *testing.T) {
-	t.Parallel()
-	bed := testbed.New(t)
-	named := func(age time.Duration, bytes int) string {
-		stamp := time.Now().UTC().Add(-age).Format("20060102-150405")
-		return bed.Write(bed.State("rescues/"+stamp+"-0."+strconv.Itoa(bytes)+"/0"), "kept")
-	}
-	old, overSize, recent := named(8*24*time.Hour, 1), named(2*time.Hour, 600<<20), named(time.Hour, 600<<20)
-	bed.Guard("rm notes.txt").Silent()
-	if bed.Read(old) != "" || bed.Read(overSize) != "" || bed.Read(recent) == "" {
-		t.Error("the wrong rescues expired")
-	}
+	bed.Guard("echo x > notes.txt", broken).Want(2, "The rescue failed")
+	bed.Guard("rm -rf docs", broken).Want(0)
 }

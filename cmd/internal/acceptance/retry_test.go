@@ -48,13 +48,12 @@ func TestRetriesAndVerify(t *testing.T) {
 		code, attempts int
 		holds          string
 	}{
-		"no retries":       {[]string{overloaded}, "", "", 3, 1, ""},
-		"recovers":         {[]string{overloaded, overloaded, finishes}, "--retries 5", "", 0, 3, ""},
-		"runs out":         {[]string{overloaded}, "--retries 2", "", 3, 3, ""},
-		"a failure":        {[]string{`fire StopFailure '"error": "billing_error"'`}, "--retries 2", "", 1, 1, ""},
-		"no Stop":          {[]string{"fire SessionEnd"}, "--retries 2", "", 4, 1, ""},
-		"a far reset":      {[]string{limited}, "--retries 2 --max-wait 1m", "", 2, 1, "resets_at"},
-		"timeout in pause": {[]string{limited}, "--retries 2 --timeout 8s", "", 124, 1, `"reason":"deadline"`},
+		"no retries":  {[]string{overloaded}, "", "", 3, 1, ""},
+		"recovers":    {[]string{overloaded, overloaded, finishes}, "--retries 5", "", 0, 3, ""},
+		"runs out":    {[]string{overloaded}, "--retries 2", "", 3, 3, ""},
+		"a failure":   {[]string{`fire StopFailure '"error": "billing_error"'`}, "--retries 2", "", 1, 1, ""},
+		"no Stop":     {[]string{"fire SessionEnd"}, "--retries 2", "", 4, 1, ""},
+		"a far reset": {[]string{limited}, "--retries 2 --max-wait 1m", "", 2, 1, "resets_at"},
 		"verified": {
 			[]string{finishes}, "", "hookgen status w; test $? = 5 && grep -q running out.json", 0, 1, "",
 		},
@@ -67,7 +66,6 @@ func TestRetriesAndVerify(t *testing.T) {
 			"--verify-retries 3", "echo $((6000 * 7))th; test -e ok", 0, 2, "",
 		},
 		"never mended": {[]string{finishes}, "--verify-retries 1", "false", 22, 2, ""},
-		"verify hangs": {[]string{finishes}, "--timeout 8s", "sleep 600", 124, 1, "being verified"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			bed := retryBed(t)

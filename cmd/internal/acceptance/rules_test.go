@@ -3,10 +3,12 @@ package acceptance
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit/host/hosttest"
 	"example.com/hookkit/rules"
 )
 
@@ -83,6 +85,25 @@ func TestDiscardNamesTheFiles(t *testing.T) {
 	bed.Guard("git checkout HEAD -- .").Want(2, "src/main.go")
 	bed.Write(".git/index", "not an index")
 	bed.Guard("git checkout -- README.md").Want(2, "unknown")
+}
+
+func TestEitherRefBackendGetsTheSameVerdicts(t *testing.T) {
+	t.Parallel()
+	git := hosttest.RecentGit(t)
+	for _, backend := range []string{"files", "reftable"} {
+		bed := testbed.New(t).With("PATH=" + filepath.Dir(git) + ":" + testbed.Path())
+		bed.Project = filepath.Dir(bed.Write("~/refs/a", "one"))
+		bed.Run("", "sh", "-ec", `git init -q -b work --ref-format=`+backend+`; git add a; git commit -qm One
+			git update-ref refs/remotes/origin/develop HEAD
+			git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/develop
+			echo mine > a; git stash -q
+			git worktree add -q ../theirs; cd ../theirs; echo theirs > a; git stash -q`).Want(0)
+
+		bed.Guard("git push origin --delete develop").Want(2, "git.delete-default-branch")
+		bed.Guard("git push origin --delete topic").Silent()
+		bed.Guard("git stash pop").Want(2, "It was made on theirs")
+		bed.Guard("git stash pop stash@{1}").Silent()
+	}
 }
 
 func TestAskingGitRunsNoRepositoryCode(t *testing.T) {

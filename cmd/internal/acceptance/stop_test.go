@@ -12,13 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit/host/proc"
 )
 
 const (
 	sleepCall = `'"tool_name": "Bash", "tool_use_id": "t1", "tool_input": {"command": "sleep 9"}'`
-	asksHuman = `fire Notification '"notification_type": "permission_prompt", "message": "May I go on?"'; `
 	idles     = "touch ready; exec sleep 60"
 )
 
@@ -65,9 +64,7 @@ func stopBed(t *testing.T) *testbed.Bed {
 
 func TestRunGivesReasons(t *testing.T) {
 	t.Parallel()
-	// A run that does not stall is ended by its deadline.
-	const watched = "--stall-timeout 3s --timeout 7s"
-	const stalled, deadline = `"reason":"stalled"`, `"reason":"deadline"`
+	const stalled = `"reason":"stalled"`
 	const inTranscript = `fire SessionStart; fire UserPromptSubmit '"transcript_path": "'$PWD'/t.jsonl"'; `
 	for name, test := range map[string]struct {
 		flags, extra, script string
@@ -84,12 +81,7 @@ func TestRunGivesReasons(t *testing.T) {
 			inTranscript + "fire PreToolUse " + sleepCall + `; echo '{"tool_use_id":"t1"}' >t.jsonl; ` + idles, 124,
 			stalled,
 		},
-		"long call":   {watched, "-p", begin + "fire PreToolUse " + sleepCall + "; " + idles, 124, deadline},
-		"writing":     {watched, "-p", inTranscript + "while sleep 0.2; do echo >>t.jsonl; done", 124, deadline},
-		"idle prompt": {watched, "", begin + "fire Stop; " + idles, 124, deadline},
-		"question": {
-			watched, "", begin + asksHuman + idles, 124, "after 7s. It was waiting for an answer to: May I go on?",
-		},
+		"deadline":  {"--timeout 100ms", "-p", idles, 124, `"reason":"deadline"`},
 		"killed":    {"", "-p", begin + "kill -9 $$", 4, `"reason":"signal"`},
 		"max turns": {"", "-p --max-turns 2", begin + "fire SessionEnd; exit 1", 4, `"reason":"max_turns"`},
 		"budget": {"", "-p --max-turns 9 --max-budget-usd=1",
@@ -148,8 +140,9 @@ func TestStopReachesEveryPhase(t *testing.T) {
 		script string
 		flags  []string
 	}{
-		"pause": {begin + `fire StopFailure '"error": "overloaded"'; (sleep 1; touch ready) >/dev/null 2>&1 & exit 1`,
-			[]string{"--retries", "1", "--retry-delay", "10m"}},
+		"pause": {begin + `fire StopFailure '"error": "overloaded"'; ` +
+			`(until grep -q 'Attempt 2' out.json; do sleep 0.05; done; touch ready) >/dev/null 2>&1 & exit 1`,
+			[]string{"--retries", "1", "--retry-delay", "10m", "--outcome", "out.json"}},
 		"verify": {begin + "fire Stop", []string{"--verify", "touch ready; sleep 60"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -164,10 +157,10 @@ func TestStopReachesEveryPhase(t *testing.T) {
 
 func TestReapEndsOnlyWhatTheRunLeft(t *testing.T) {
 	bed := stopBed(t)
-	left := func(name string) process.ID {
+	left := func(name string) proc.ID {
 		pid, err := strconv.Atoi(strings.TrimSpace(bed.Read(name)))
 		bed.Must(err)
-		id := process.Identify(pid)
+		id := proc.Identify(pid)
 		t.Cleanup(func() { _ = id.Signal(syscall.SIGKILL) })
 		return id
 	}

@@ -54,6 +54,7 @@ func TestSuggestOffersTheNarrowestRule(t *testing.T) {
 func TestSuggestOffersNothingThatRunsAnyCodeOrIsBlocked(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
+	bed.Write("with.sh", "#!/bin/sh\nexec \"$@\"\n")
 	pastDialogs(bed, 2, "python3 sN.py", "python3 -c 'import aN'", "python3.12 s.py", "node sN.js", "bash sN.sh",
 		"sudo ls N", "npx", "npx tsx aN.ts", "npx pN", "uv run sN.py", "uv run python sN.py", "make", "make tN",
 		"docker run iN", "docker exec c ./xN", "ssh h ./xN", "git push --force", "git reset --hard",
@@ -62,6 +63,9 @@ func TestSuggestOffersNothingThatRunsAnyCodeOrIsBlocked(t *testing.T) {
 		"node --test aN", "bun sN.ts", "deno run sN.ts", "npm install pN", "git config aN b", "pip install pN",
 		"python3 -m pdb aN", "racket aN.rkt", "mvn -q", "ruby sN.rb", "env FOO=N",
 		"composer require pN", "tox -e aN", "pdm run aN", "npx nx run aN:deploy",
+		"claude -p qN", "claude", "codex exec qN", "gemini -p qN", "aider -m qN", "newagent ask qN",
+		"hyperfine ./aN", "watchexec ./aN", "echo N | newshell", "man -P aN ls", "rg --pre aN x",
+		"git grep -OaN x", "./with.sh aN", "./node_modules/.bin/tsx aN", "strace ./aN", "uvx aN",
 		"./deploy --token=ghp_"+strings.Repeat("a1B2", 9))
 	bed.Hookgen("suggest", "--json").Want(0).Without(`"allow"`, `"except"`)
 }
@@ -84,6 +88,20 @@ func TestSuggestReplaysTranscriptsAndCountsWorkMode(t *testing.T) {
 
 	wantApprovals(bed, nil, []string{"go test ./... && mytool sync"}, "--arbiter", "work")
 	bed.Hookgen("log", "--json").Want(0, `"shape":"mytool sync"`)
+}
+
+func TestSuggestOffersOtherProjectsAsReadable(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Git("init", "--quiet", bed.Path("~/src/lib"))
+	bed.Write("~/src/lib/a/go.mod", "")
+	bed.Write("~/.config/nvim/package.json", "")
+	pastDialogs(bed, 2, "cat ~/src/lib/a/N.go", "cd ~/src/lib && git log -N", "cat ~/src/lib/.env",
+		"ls ~/Documents/N", "cat ~/.config/nvim/N")
+	bed.Hookgen("suggest", "--json").Want(0, `{"kind":"readable","rule":"~/src/lib/**","count":4}`).
+		Without("Documents", "nvim", `"allow"`)
+	bed.Hookgen("suggest", "--write", "--yes").Want(0, "added 1")
+	wantApprovals(bed, []string{"ls ~/src/lib"}, []string{"ls ~/src"})
 }
 
 func TestSuggestWrites(t *testing.T) {

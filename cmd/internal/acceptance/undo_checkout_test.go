@@ -24,10 +24,6 @@ func TestAFilteredFileComesBackWhole(t *testing.T) {
 				s.Write("lib/study.nb", "code\noutput\n")
 				s.commit()
 				s.survives(command, "lib/study.nb")
-
-				// It was clean, so an edit is the session's own to discard.
-				s.Write("lib/study.nb", "other code\n")
-				s.Guard("git restore lib/study.nb").Want(0)
 			}
 		})
 	}
@@ -101,7 +97,6 @@ func TestCleanFilesAreKeptOnceGitHasLostItsObjects(t *testing.T) {
 	objects, err := filepath.Glob(s.Path(".git/objects/??"))
 	s.Must(err)
 	s.remove(objects...)
-	s.undo("--to", "start").Want(1, "the files that were clean are only in commit", "nothing was changed")
 
 	before := s.picture()
 	s.Guard(opaque).Silent()

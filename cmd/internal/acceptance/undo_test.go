@@ -26,7 +26,8 @@ func TestUndoPath(t *testing.T) {
 	s.in("work").undo("--path", "a", "--force").Want(0, "1 restored")
 	s.wantFile("work/a", "second")
 	s.undo("--path", "work/a", "--force").Want(0)
-	s.wantFile("work/a", "third")
+	s.wantFile("work/a", "first")
+	s.Write("work/a", "third")
 
 	before := s.picture()
 	s.remove("src", "notes.txt")
@@ -35,7 +36,7 @@ func TestUndoPath(t *testing.T) {
 	s.wantPicture(before)
 	s.undo("--path", "src").Want(1, "is the same")
 	s.undo("--path", "never").Want(1, "no version")
-	s.undo("--path", "src", "--to", "start").Want(64, "only one")
+	s.undo("--run", "w1", "--to", "start").Want(64, "only one")
 }
 
 func TestUndoTo(t *testing.T) {

@@ -34,6 +34,8 @@ func TestWhoami(t *testing.T) {
 	}
 	bed.Hookgen("whoami", "--warn-tokens", "100").Want(1)
 
+	native := bed.Write("~/Desktop/2.1.233", "#!/bin/sh\nhookgen whoami --json; exit\n")
+	bed.Run("", native).Want(0, `"session_id":"near"`, "start_time")
 	client := bed.Write("~/Desktop/claude", "#!/bin/sh\neval \"$1\"; hookgen whoami --json; exit\n")
 	bed.Run("", client, "").Want(0, `"session_id":"near"`, "start_time")
 	bed.Run("", client, "export CLAUDE_PID=$$ CLAUDE_CODE_SESSION_ID=mine").

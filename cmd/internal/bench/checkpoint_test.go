@@ -38,8 +38,12 @@ func TestCheckpoints(t *testing.T) {
 		bed := repositoryOf(t, size.files)
 		bed.Guard("make").Silent()
 		edit := bed.Tool("PreToolUse", "Edit", map[string]string{"file_path": bed.Path("src/main.go")})
+		shadow := bed.With("GIT_DIR="+bed.Path("~/shadow"), "GIT_WORK_TREE="+bed.Project)
+		shadow.Git("init", "--quiet")
+		shadow.Git("add", "--all")
+		name := fmt.Sprintf("a shadow git's `add -A` and `write-tree`, %d files", size.files)
 		table(size.rounds,
-			fixed(fmt.Sprintf("`git status`, %d files", size.files), bed, "", "git", "status"),
+			fixed(name, shadow, "", "sh", "-c", "git add -A && exec git write-tree"),
 			guard("a checkpoint", bed, "make", 0),
 			fixed("guard, an Edit", bed, edit, "hook-guard"))
 	}

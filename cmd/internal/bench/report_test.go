@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"example.com/hookkit/cmd/internal/history/journal"
-	"example.com/hookkit/cmd/internal/history/report"
-	"example.com/hookkit/cmd/internal/run/changes"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/state"
@@ -26,18 +24,18 @@ func fleetOf(t *testing.T, runs int) *testbed.Bed {
 		happen := func(kind session.Kind, status outcome.Status) {
 			said := outcome.Outcome{Status: status, Instance: log.Instance, TranscriptPath: transcript}
 			event := session.Event{Kind: kind, Time: time.Now(), Run: run, Report: said, Task: "Fix the build"}
+			switch kind {
+			case session.Blocked:
+				event.Entry = &journal.Record{Kind: journal.Block, Rule: "git.force-push", Command: "git push -f"}
+			case session.Closed:
+				event.Result = []byte(`{"version":1,"changes":{"files":[{"path":"src/main.go","change":"modified"}]}}`)
+			}
 			bed.Must(log.Append(event))
 		}
 		happen(session.Launched, "")
 		for _, kind := range []session.Kind{hookkit.SessionStart, hookkit.UserPromptSubmit, session.Blocked} {
 			happen(kind, "")
 		}
-		bed.Must(journal.Append(dir, journal.Record{
-			Kind: journal.Block, Instance: log.Instance, SessionID: run.ID,
-			Rule: "git.force-push", Command: "git push -f",
-		}))
-		changed := []changes.File{{Path: "src/main.go", Change: changes.Modified}}
-		bed.Must(report.Leave(log, changes.Summary{Files: changed}))
 		happen(session.Closed, outcome.Completed)
 	}
 	bed.Hookgen("report", "--json").Want(0, fmt.Sprintf(`"totals":{"runs":%d,`, runs))

@@ -9,6 +9,8 @@ var Claude = Client{
 	Setup: &claudeSetup,
 
 	Protection: &claudeProtection,
+
+	Protocol: Protocol{result: "tool_response"},
 }
 
 // permissionPrompt is its type of notification for a dialog that waits for a person.

@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -82,5 +83,33 @@ func TestCodexKeepsItsProjectInAnotherFolder(t *testing.T) {
 	event := &hookkit.Event{Raw: "{}", CWD: "/elsewhere", TranscriptPath: rollout}
 	if project, _ := client.Codex.Translate(event); project != "/p" || event.CWD != "/elsewhere" {
 		t.Errorf("the project is %s, and the call runs in %s", project, event.CWD)
+	}
+}
+
+func TestWhatIsSaidAfterACallReachesEachClient(t *testing.T) {
+	const (
+		told    = `{"systemMessage":"W","hookSpecificOutput":{"additionalContext":"C"`
+		refused = `{"decision":"block","reason":"The call ran. This is its result, with secrets masked:\nR\nC",` +
+			`"systemMessage":"W"}`
+		nested = `{"systemMessage":"W","hookSpecificOutput":{"hookEventName":"%s","additionalContext":"C"}}`
+	)
+	for _, c := range []struct{ client, result, want string }{
+		{"codex", "", fmt.Sprintf(nested, "PostToolUse")},
+		{"codex", `"R"`, refused},
+		{"gemini", "", fmt.Sprintf(nested, "AfterTool")},
+		{"gemini", `"R"`, refused},
+		{"copilot", "", `{"additionalContext":"C","systemMessage":"W"}`},
+		{"copilot", `"R"`, `{"additionalContext":"C","systemMessage":"W",` +
+			`"modifiedResult":{"resultType":"success","textResultForLlm":"R"}}`},
+		{"opencode", `{"output":"R"}`, `{"context":"C","systemMessage":"W","output":{"output":"R"}}`},
+		{"cursor", "", `{"additional_context":"C"}`},
+	} {
+		output := told + "}}"
+		if c.result != "" {
+			output = told + `,"updatedToolOutput":` + c.result + "}}"
+		}
+		if got, code := client.Named(c.client).Answer(output, 0); got != c.want || code != 0 {
+			t.Errorf("%s gets %s and %d, want %s", c.client, got, code, c.want)
+		}
 	}
 }

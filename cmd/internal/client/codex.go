@@ -23,9 +23,11 @@ var Codex = Client{
 
 	// It takes Claude Code's block as it is, but runs a call that a hook asks about.
 	Protocol: Protocol{
-		process: "codex",
-		sent:    sentByCodex,
-		read:    readCodex,
+		process:    "codex",
+		sent:       sentByCodex,
+		read:       readCodex,
+		result:     "tool_response",
+		spellAfter: func(r reply) string { return refusingResult("PostToolUse", r) },
 		tools: []tool{
 			{names: "Bash", is: "Bash", args: "command description"},
 			{names: "apply_patch", is: "apply_patch", args: "command"},

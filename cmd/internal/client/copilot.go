@@ -22,13 +22,15 @@ var Copilot = Client{
 	// It has two dialects. An event registered in camelCase gets camelCase keys and no event name.
 	// One in PascalCase gets Claude Code's keys and tool names, with Copilot's own arguments.
 	Protocol: Protocol{
-		process: "copilot MainThread",
-		Borrows: true,
-		asks:    true,
-		sent:    sentByCopilot,
-		read:    readCopilot,
-		spell:   spellForCopilot,
-		decides: "permissionDecision",
+		process:    "copilot MainThread",
+		Borrows:    true,
+		asks:       true,
+		sent:       sentByCopilot,
+		read:       readCopilot,
+		spell:      spellForCopilot,
+		decides:    "permissionDecision",
+		result:     "toolResult.textResultForLlm|tool_result.text_result_for_llm",
+		spellAfter: spellAfterForCopilot,
 		tools: []tool{
 			{names: "bash Bash", is: "Bash", args: "command description"},
 			{names: "write_bash", is: "Bash", args: "command=input"},
@@ -135,6 +137,15 @@ func spellForCopilot(r reply) string {
 	return object("permissionDecision", r.decision, "permissionDecisionReason", r.reason, "systemMessage", r.warning)
 }
 
+func spellAfterForCopilot(r reply) string {
+	said := object("additionalContext", r.context, "systemMessage", r.warning)
+	if r.result == "" {
+		return said
+	}
+	result := object("resultType", "success", "textResultForLlm", r.result)
+	return withMember(said, "modifiedResult", result)
+}
+
 var copilotSetup = Setup{
 	Programs:    []string{"copilot"},
 	Home:        Home{Variable: "COPILOT_HOME", Default: ".copilot"},
@@ -146,7 +157,8 @@ var copilotSetup = Setup{
 	// One dialect only: an event that is registered in both fires twice.
 	GuardEvent: "preToolUse",
 	RecorderEvents: []string{
-		"sessionStart", "userPromptSubmitted", "postToolUse", "errorOccurred", "agentStop", "sessionEnd",
+		"sessionStart", "userPromptSubmitted", "postToolUse", "postToolUseFailure",
+		"errorOccurred", "agentStop", "sessionEnd",
 	},
 	GuardHandler:    `{"type": "command", "bash": $SH, "powershell": $POWERSHELL, "timeoutSec": 10}`,
 	RecorderHandler: `{"type": "command", "bash": $SH, "powershell": $POWERSHELL, "timeoutSec": 5}`,

@@ -24,9 +24,12 @@ var Cursor = Client{
 		events: `PreToolUse=preToolUse PreToolUse=beforeShellExecution PreToolUse=beforeReadFile PostToolUse=postToolUse
 			PostToolUseFailure=postToolUseFailure UserPromptSubmit=beforeSubmitPrompt Stop=stop
 			SessionStart=sessionStart SessionEnd=sessionEnd`,
-		read:    readCursor,
-		spell:   spellForCursor,
-		decides: "permission",
+		read:        readCursor,
+		spell:       spellForCursor,
+		decides:     "permission",
+		result:      "tool_output",
+		keepsResult: true,
+		spellAfter:  func(r reply) string { return object("additional_context", r.context) },
 		tools: []tool{
 			{names: "Shell", is: "Bash", args: "command", dir: "working_directory"},
 			{names: "Write", is: "Write", args: "file_path=file_path|path content=content|contents"},
@@ -59,16 +62,24 @@ func readCursor(payload members, event *hookkit.Event) string {
 		}
 	}
 
-	const separator = string(filepath.Separator)
+	event.CWD = cursorPath(event.CWD)
 	for _, root := range payload["workspace_roots"].Array() {
-		if strings.HasPrefix(event.CWD+separator, root.Str+separator) {
-			return root.Str
+		if way, err := filepath.Rel(cursorPath(root.Str), event.CWD); err == nil && filepath.IsLocal(way) {
+			return cursorPath(root.Str)
 		}
 	}
-	return payload["workspace_roots"].Get("0").Str
+	return cursorPath(payload["workspace_roots"].Get("0").Str)
 }
 
-// spellForCursor passes with {}: no output is a failure under failClosed, and "allow" would skip the user's prompt.
+// cursorPath reads the path of a URI, in which a slash precedes a drive: /c:/Users.
+func cursorPath(path string) string {
+	if len(path) >= len("/c:") && path[0] == '/' && path[2] == ':' {
+		return filepath.FromSlash(strings.ToUpper(path[1:2]) + path[2:])
+	}
+	return path
+}
+
+// spellForCursor never says nothing, which under failClosed is a failure.
 func spellForCursor(r reply) string {
 	shown := cmp.Or(r.reason, r.warning)
 	return cmp.Or(object("permission", r.decision, "user_message", shown, "agent_message", r.reason), "{}")

@@ -18,12 +18,14 @@ var Gemini = Client{
 
 	// JSON on stdout overrules the exit code, and an ask hangs under -p.
 	Protocol: Protocol{
-		process: "gemini node MainThread",
-		sent:    sentByGemini,
-		events:  "PreToolUse=BeforeTool PostToolUse=AfterTool UserPromptSubmit=BeforeAgent Stop=AfterAgent",
-		read:    readGemini,
-		spell:   spellForGemini,
-		decides: "decision",
+		process:    "gemini node MainThread",
+		sent:       sentByGemini,
+		events:     "PreToolUse=BeforeTool PostToolUse=AfterTool UserPromptSubmit=BeforeAgent Stop=AfterAgent",
+		read:       readGemini,
+		spell:      spellForGemini,
+		decides:    "decision",
+		result:     "tool_response.llmContent",
+		spellAfter: func(r reply) string { return refusingResult("AfterTool", r) },
 		tools: []tool{
 			{names: "run_shell_command", is: "Bash", args: "command description", dir: "dir_path"},
 			{names: "write_file", is: "Write", args: "file_path content"},

@@ -35,4 +35,14 @@ func object(pairs ...string) string {
 	return "{" + strings.Join(written, ",") + "}"
 }
 
+// withMember returns an object from [object] with one more member, unless that member's JSON is empty.
+func withMember(written, key, value string) string {
+	if value == "" {
+		return written
+	} else if written == "" {
+		return "{" + quote(key) + ":" + value + "}"
+	}
+	return strings.TrimSuffix(written, "}") + "," + quote(key) + ":" + value + "}"
+}
+
 func quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }

@@ -21,8 +21,12 @@ var OpenCode = Client{
 	Protocol: Protocol{
 		process: "opencode",
 		sent:    sentByOpenCode,
-		events:  "PreToolUse=tool.execute.before UserPromptSubmit=chat.message",
+		events:  "PreToolUse=tool.execute.before PostToolUse=tool.execute.after UserPromptSubmit=chat.message",
 		read:    readOpenCode,
+		result:  "output",
+		spellAfter: func(r reply) string {
+			return withMember(object("context", r.context, "systemMessage", r.warning), "output", r.result)
+		},
 		tools: []tool{
 			{names: "bash", is: "Bash", args: "command description", dir: "workdir"},
 			{names: "write", is: "Write", args: "file_path=filePath content"},
@@ -70,7 +74,7 @@ export const Hookkit = async ({ client, directory, worktree }) => {
   const start = ([program, ...args], hook_event_name, members) => {
     if (!program) return { status: 0 }
     const input = JSON.stringify({ hook_event_name, directory, worktree, ...members })
-    return spawnSync(program, args, { input, encoding: "utf8", timeout: 10000 })
+    return spawnSync(program, args, { input, encoding: "utf8", timeout: 10000, maxBuffer: Infinity })
   }
   return {
     "tool.execute.before": async (input, output) => {
@@ -80,6 +84,17 @@ export const Hookkit = async ({ client, directory, worktree }) => {
       if (error?.code === "ENOENT" && !isAbsolute(guard[0])) return warn($UNGUARDED)
       const cause = error?.message ?? signal ?? "exit code " + status
       throw new Error(stderr?.trim() || "hook-guard could not check this call, so it is blocked: " + cause)
+    },
+    "tool.execute.after": async (input, output) => {
+      const result = { output: output?.output, content: output?.content }
+      const { stdout } = start(recorder, "tool.execute.after", { input, output: result })
+      const said = JSON.parse(stdout?.trim() || "{}")
+      Object.assign(output ?? {}, said.output)
+      warn(said.systemMessage)
+      if (!said.context || !output) return
+      // The result of an MCP tool is a list of parts.
+      if (output.content) output.content.push({ type: "text", text: said.context })
+      else output.output += "\n\n" + said.context
     },
     "chat.message": async (input, output) => {
       const prompt = output.parts?.find((part) => part.type === "text")?.text
@@ -111,7 +126,8 @@ func readOpenCode(payload members, event *hookkit.Event) string {
 	event.SessionID = cmp.Or(input.Get("sessionID").Str, about.Get("sessionID").Str, about.Get("info.id").Str)
 	if name := input.Get("tool").Str; name != "" {
 		event.Name = cmp.Or(event.Name, hookkit.PreToolUse)
-		event.Tool = hookkit.Tool{Name: name, UseID: input.Get("callID").Str, Input: payload["output"].Get("args").Raw}
+		args := cmp.Or(payload["output"].Get("args").Raw, input.Get("args").Raw)
+		event.Tool = hookkit.Tool{Name: name, UseID: input.Get("callID").Str, Input: args}
 	}
 	switch happened["type"].Str {
 	case "session.idle":

@@ -33,6 +33,12 @@ type Protocol struct {
 	spell func(r reply) string
 	// decides is the key under which spell puts the decision.
 	decides string
+	// result is the path of a tool's result in a payload, with | between other spellings.
+	result string
+	// keepsResult means that no hook can change what the model reads of a result.
+	keepsResult bool
+	// spellAfter returns the output that gives the model another result, or more context, after a call.
+	spellAfter func(r reply) string
 }
 
 // RunsAs reports whether a process with that name, which has started a hook, is the client itself.
@@ -86,18 +92,64 @@ func (c *Client) Decision(output string) string {
 	return gjson.Get(output, cmp.Or(c.Protocol.decides, "hookSpecificOutput.permissionDecision")).Str
 }
 
-// A reply is what a hook has to say. Its decision is deny, ask or empty.
-type reply struct{ decision, reason, warning string }
+// Result returns what a tool returned, and whether the client lets a hook replace it.
+func (c *Client) Result(event *hookkit.Event) (result gjson.Result, isReplaceable bool) {
+	if event.Name == hookkit.PostToolUseFailure {
+		return gjson.Parse(quote(event.Error)), false
+	}
+	for path := range strings.SplitSeq(c.Protocol.result, "|") {
+		if !result.Exists() {
+			result = gjson.Get(event.Raw, path)
+		}
+	}
+	return result, !c.Protocol.keepsResult
+}
+
+// WithPass completes a guard's answer that decides nothing. Cursor's reply on preToolUse needs a
+// permission, or it may count as a failure and block. On its later events an "allow" would skip
+// the user's prompt.
+func (c *Client) WithPass(payload, output string) string {
+	isRequired := c == &Cursor && gjson.Get(payload, "hook_event_name").Str == c.Setup.GuardEvent
+	if !isRequired || c.Decision(output) != "" {
+		return output
+	}
+	return c.Protocol.spell(reply{decision: "allow", warning: gjson.Get(output, "user_message").Str})
+}
+
+// A reply is what a hook has to say. Its decision is deny, ask or empty. The warning is for the
+// person; the context, and the result in the place of the tool's own, are for the model.
+type reply struct{ decision, reason, warning, context, result string }
+
+// refusingResult is for the clients that can only refuse a result, and then give the model the reason.
+func refusingResult(event string, r reply) string {
+	if r.result != "" {
+		// Gemini drops the context of a result that is refused.
+		const lead = "The call ran. This is its result, with secrets masked:\n"
+		reason := strings.TrimSuffix(lead+r.result+"\n"+r.context, "\n")
+		return object("decision", "block", "reason", reason, "systemMessage", r.warning)
+	}
+	specific := object("hookEventName", event, "additionalContext", r.context)
+	return withMember(object("systemMessage", r.warning), "hookSpecificOutput", specific)
+}
 
 // Answer turns the output and the exit code that are meant for Claude Code into this client's.
 func (c *Client) Answer(output string, code int) (string, int) {
-	if c.Protocol.spell == nil {
+	if c == &Claude {
 		return output, code
 	}
-	said := gjson.Parse(output)
-	r := reply{warning: said.Get("systemMessage").Str}
-	if decided := said.Get("hookSpecificOutput"); listed("deny ask", decided.Get("permissionDecision").Str) {
-		r.decision, r.reason = decided.Get("permissionDecision").Str, decided.Get("permissionDecisionReason").Str
+	said := gjson.Get(output, "hookSpecificOutput")
+	r := reply{
+		warning: gjson.Get(output, "systemMessage").Str,
+		context: said.Get("additionalContext").Str,
+		result:  said.Get("updatedToolOutput").String(),
+	}
+	if r.context != "" || r.result != "" {
+		return c.Protocol.spellAfter(r), 0
+	} else if c.Protocol.spell == nil {
+		return output, code
+	}
+	if decision := said.Get("permissionDecision").Str; listed("deny ask", decision) {
+		r.decision, r.reason = decision, said.Get("permissionDecisionReason").Str
 	}
 	spelled := c.Protocol.spell(r)
 	if output != "" {

@@ -1,5 +1,7 @@
 package client
 
+import "strings"
+
 // A Setup says how hooks are registered with a client, and what can keep them from running. A path in it starts with
 // {home}, the client's own folder, or with {project}.
 type Setup struct {
@@ -70,3 +72,10 @@ type FolderTrust struct {
 // HookTrust is the record of the single hooks that a person has reviewed. File holds at Key a table for each, named
 // FILE:EVENT:GROUP:HANDLER, with a hash of the hook. So a hook that moves in its file loses its trust.
 type HookTrust struct{ File, Key, Advice string }
+
+// TrialCall returns the payload of a call of ShellTool.
+func (s *Setup) TrialCall(session, cwd, event, command string) string {
+	return strings.NewReplacer(
+		"$SESSION", quote(session), "$CWD", quote(cwd), "$EVENT", quote(event), "$COMMAND", quote(command),
+	).Replace(s.Trial)
+}

@@ -5,9 +5,9 @@ import (
 	"os"
 	"time"
 
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/versioned"
+	"example.com/hookkit/hookkit/host/proc"
 	"example.com/hookkit/rules"
 )
 
@@ -26,7 +26,7 @@ type Grant struct {
 	AutoYes string `json:"auto_yes,omitempty"`
 	Revoked bool   `json:"revoked,omitempty"`
 	// Launcher is the hookgen run that was given the --auto-yes, if any.
-	Launcher process.ID `json:"launcher,omitzero"`
+	Launcher proc.ID `json:"launcher,omitzero"`
 }
 
 // GrantIn returns a grant for a policy's project, with no end set yet.

@@ -20,7 +20,7 @@ func Lapse(dir state.Dir, policy *rules.Policy) string {
 		return ""
 	}
 	return "The project's Hookkit policy has changed since it was trusted, " +
-		"so it only tightens until you run hookgen trust: " + file.Path
+		"so it only tightens until you run " + dir.Hookgen("trust") + ": " + file.Path
 }
 
 // UntoldLapse returns the notice of [Lapse] once in a session, whichever hook asks first.

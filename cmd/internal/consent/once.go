@@ -13,11 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/jsonline"
 	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/secret"
 	"example.com/hookkit/hookkit/userfile"
 )
 
@@ -65,7 +65,7 @@ func OfferOnce(dir state.Dir, event *hookkit.Event, rule string) (string, error)
 	if jsonline.Decode(stored, &known) && known.Version <= onceVersion && known.Digest == once.Digest {
 		return once.Code, nil
 	}
-	once.Command = redact.Text(cmp.Or(event.Tool.Source(), event.Tool.Name+" "+event.Tool.Input), maxShown)
+	once.Command = secret.Redact(cmp.Or(event.Tool.Source(), event.Tool.Name+" "+event.Tool.Input), maxShown)
 	return once.Code, versioned.WriteEncoded(path, onceVersion, jsonline.EncodeForOthers(&once))
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"golang.org/x/term"
 
+	"example.com/hookkit/cmd/internal/history/concern"
 	"example.com/hookkit/cmd/internal/run/answer"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/terminal"
@@ -28,6 +29,9 @@ type Agent struct {
 	Tool         string
 	ToolSince    time.Time
 	GrantedUntil time.Time
+	// Concerns are those of its runs that need a person, and InDoubt means that there is such a run.
+	Concerns []concern.Concern
+	InDoubt  bool
 	// Tokens is the count as it is shown, which may be "unknown".
 	Tokens string
 }
@@ -48,7 +52,9 @@ func HasScreen() bool {
 }
 
 // Run shows the desk until a person leaves it.
-func Run(fleet Fleet) error {
+func Run(fleet Fleet) error { return show(&model{fleet: fleet}) }
+
+func show(screen tea.Model) error {
 	// Sixteen colours follow the terminal's theme, and need no probing.
 	profile := colorprofile.ANSI
 	if os.Getenv("NO_COLOR") != "" {
@@ -58,7 +64,7 @@ func Run(fleet Fleet) error {
 	if !terminal.Is(os.Stdin) {
 		options = append(options, tea.WithInput(nil))
 	}
-	_, err := tea.NewProgram(&model{fleet: fleet}, options...).Run()
+	_, err := tea.NewProgram(screen, options...).Run()
 	if errors.Is(err, tea.ErrInterrupted) {
 		return nil
 	}

@@ -91,8 +91,11 @@ func (m *model) take(fresh refreshed) {
 // byUrgency keeps the agents at work in the order of their names, since each tool call would reorder them by time.
 func byUrgency(a, b Agent) int {
 	switch {
-	case a.NeedsPerson() || b.NeedsPerson(), !a.Active() && !b.Active():
+	case a.NeedsPerson() || b.NeedsPerson():
 		return session.ByUrgency(a.View, b.View)
+	case !a.Active() && !b.Active():
+		rank := map[bool]int{false: 1}
+		return cmp.Or(rank[a.InDoubt]-rank[b.InDoubt], session.ByUrgency(a.View, b.View))
 	case !a.Active():
 		return 1
 	case !b.Active():

@@ -68,12 +68,12 @@ func TestAgentBlocksPassesAndUndoes(t *testing.T) {
 			s.wantInstance("completed", 2)
 
 			s.wantFile("src/main.go", "package lost\n")
-			s.Hookgen("undo", "--force").Want(0, "1 restored")
+			s.Hookgen("undo", "--path", "src/main.go").Want(0, "1 restored")
 			s.wantFile("src/main.go", editedLine+"\n")
 
 			s.wantFile("docs/draft.md", "")
 			s.Hookgen("undo", "--list").Want(0, "rm draft.md")
-			s.Hookgen("undo", "--path", "docs/draft.md").Want(0, "1 restored")
+			s.Hookgen("undo").Want(0, "1 restored")
 			s.wantFile("docs/draft.md", "A draft\n")
 
 			s.Hookgen("doctor", "--client", a.name).Want(0, "last fired")

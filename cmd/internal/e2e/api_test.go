@@ -41,6 +41,7 @@ type api struct {
 	main, subagent []step
 	requests       int
 	toolResults    []string
+	bodies         []string // of every request
 }
 
 func newAPI(t *testing.T, steps []step) *api {
@@ -70,6 +71,7 @@ func (a *api) next(r *http.Request, spoken dialect, body gjson.Result) (step, in
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.requests++
+	a.bodies = append(a.bodies, body.Raw)
 	if len(body.Get("tools").Array()) == 0 {
 		return say("A title"), a.requests
 	}

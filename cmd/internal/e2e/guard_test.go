@@ -90,6 +90,22 @@ func TestDeletedWorkComesBack(t *testing.T) {
 	}
 }
 
+func TestTheModelIsToldOfALossAndCanUndoIt(t *testing.T) {
+	for name, ending := range map[string]string{"success": "", "failure": "; exit 3"} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, bash("sh tidy.sh"), bash("echo later >> src/main.go"), bash("hookgen undo"), say("Done."))
+			s.Write("tidy.sh", `: > "$(git ls-files -o | grep notes)"`+ending)
+			s.print("--inline", allowBash)
+			if !strings.Contains(strings.Join(s.api.bodies, ""), "this call emptied notes.txt") {
+				t.Error("no request holds the notice")
+			}
+			if s.Read("notes.txt") != "placeholder\n" || !strings.HasSuffix(s.Read("src/main.go"), "later\n") {
+				t.Errorf("notes.txt holds %q", s.Read("notes.txt"))
+			}
+		})
+	}
+}
+
 func TestWorkThatAScriptDestroyedComesBack(t *testing.T) {
 	s := newScene(t, bash("sh tidy.sh"), use("Write", `{"file_path": "new.md", "content": "x"}`), say("Done."))
 	// The path is computed, so no reading of the script can tell what it overwrites.
@@ -100,7 +116,7 @@ func TestWorkThatAScriptDestroyedComesBack(t *testing.T) {
 		t.Fatalf("the calls did not run: %s", s.api.told())
 	}
 	s.Hookgen("undo", "--list").Want(0, "sh tidy.sh", "src/main.go")
-	if s.Hookgen("undo", "--force").Want(0, "1 restored"); s.Read("src/main.go") != edited {
+	if s.Hookgen("undo").Want(0, "1 restored"); s.Read("src/main.go") != edited {
 		t.Error("undo did not bring the edit back")
 	}
 	s.Hookgen("undo", "--to", "start").Want(0, "1 removed")

@@ -13,10 +13,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit/host/hosttest"
 )
 
 // guardedAsANewUser installs with a hookgen on a home whose settings are a link, and tries a force push.
@@ -46,17 +48,19 @@ func (s *scene) guardedAsANewUser(hookgen string) {
 	}
 }
 
-// make runs with the Go toolchain and its caches, and a throwaway home.
-func (s *scene) make(dir string, args ...string) {
+// developer returns the bed with the Go toolchain and its caches, and this machine's PATH.
+func (s *scene) developer() *testbed.Bed {
 	s.T.Helper()
 	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
 	s.Must(err)
 	cache, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
-	program, err := exec.LookPath("make")
-	s.Must(err)
-	s.With("PATH="+os.Getenv("PATH"), "GOCACHE="+cache, "GOMODCACHE="+modules,
-		"GOFLAGS=-buildvcs=false", "GOTELEMETRY=off").
-		Run("", program, append([]string{"-C", dir}, args...)...).Want(0)
+	return s.With("PATH="+os.Getenv("PATH"), "GOCACHE="+cache, "GOMODCACHE="+modules, "GOTELEMETRY=off")
+}
+
+func (s *scene) make(dir string, args ...string) {
+	s.T.Helper()
+	s.developer().With("GOFLAGS=-buildvcs=false").
+		Run("", hosttest.Program(s.T, "make"), append([]string{"-C", dir}, args...)...).Want(0)
 }
 
 func (s *scene) clone() string {
@@ -89,6 +93,56 @@ func TestInstallFromTheArchive(t *testing.T) {
 	s.Run("", "tar", "-C", downloads, "-xzf", name+".tar.gz").Want(0)
 	s.Run("", name+"/bin/hook-guard", "--version").Want(0, "1.2.3")
 	s.guardedAsANewUser(name + "/bin/hookgen")
+}
+
+func TestGoInstallTellsItsCommit(t *testing.T) {
+	s := newScene(t, bash(forcePush), say("Done."))
+	source, bin := s.clone(), filepath.Join(s.Root, "my tools")
+	s.developer().With("GOBIN="+bin, "CGO_ENABLED=0").
+		Run("", hosttest.Program(t, "go"), "install", "-C", source, "-trimpath", "./cmd/...").Want(0)
+	commit := s.Git("-C", source, "rev-parse", "--short=12", "HEAD")
+	for _, program := range []string{"hook-guard", "hook-arbiter", "hook-recorder", "hookgen"} {
+		s.Run("", filepath.Join(bin, program), "--version").Want(0, commit)
+	}
+	s.guardedAsANewUser(bin + "/hookgen")
+}
+
+func TestInstallFromNPM(t *testing.T) {
+	s := newScene(t, bash(forcePush), bash(`rm "$(ls -t *.txt | grep notes)"`), say("Done."))
+	source, overwritten, user := s.clone(), s.diverge(), s.withoutHookkit()
+	s.Must(os.Symlink(hosttest.Program(t, "node"), s.onPath("node")))
+	npx := func(version string, args ...string) testbed.Result {
+		packed, _ := filepath.Glob(filepath.Join(s.Root, version, "*.tgz"))
+		line := []string{"--offline", "--yes"}
+		for _, file := range packed {
+			line = append(line, "--package", file)
+		}
+		return user.Run("", hosttest.Program(t, "npx"), slices.Concat(line, []string{"--", "hookkit"}, args)...)
+	}
+	for _, version := range []string{"1.2.3", "1.2.4"} {
+		s.make(source, "dist", "VERSION="+version, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH,
+			"DIST="+filepath.Join(s.Root, version))
+	}
+
+	hookgen := s.Path("~/.local/bin/hookgen")
+	npx("1.2.3", "install", "--dry-run").Want(0, s.Path("~/.local/bin/hook-guard"))
+	npx("1.2.3", "install", "--no-such-flag").Want(64)
+	if s.Read(hookgen) != "" {
+		t.Error("a dry run copied the programs")
+	}
+	npx("1.2.3", "install", "--yes").Want(0, hookgen+" undo")
+	npx("1.2.4", "doctor").Want(1, "1.2.3")
+	npx("1.2.4", "install", "--yes").Want(0, "copied the programs of version 1.2.4")
+
+	s.Must(os.RemoveAll(s.Path("~/.npm")))
+	s.Must(os.Remove(s.onPath("node")))
+	user.Run("", s.claude(), "--settings", allowBash, "--output-format", "stream-json", "--verbose", "-p", "Go.").
+		Want(0, hookgen+" allow-once", hookgen+" undo")
+	user.Run("", hookgen, "undo").Want(0, "1 restored")
+	user.Run("", hookgen, "doctor").Want(0, "last fired")
+	if user.Run("", hookgen, "--version").Want(0, "1.2.4"); overwritten() {
+		t.Error("the push went through")
+	}
 }
 
 func TestWindowsArchive(t *testing.T) {

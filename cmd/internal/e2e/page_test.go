@@ -10,9 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hookkit/cmd/internal/history/concern"
 	"example.com/hookkit/cmd/internal/history/page"
 	"example.com/hookkit/cmd/internal/history/report"
-	"example.com/hookkit/cmd/internal/run/changes"
+	"example.com/hookkit/cmd/internal/rescue/change"
+	"example.com/hookkit/cmd/internal/rescue/repo"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/testbed"
 )
@@ -31,15 +33,16 @@ func sampleRun(name, task string, status outcome.Status, start int, story string
 		Tokens:   new(int64(91_300 * strings.Count(story, "w"))),
 		CostUSD:  new(0.37 * float64(strings.Count(story, "w"))),
 		Worktree: "/home/sam/shop-" + name, Branch: "agent/" + name, ChangesKnown: true,
-		Commits: []changes.Commit{{ID: "4be1c07a9d", Subject: task}},
-		Diff: []changes.File{
+		Commits: []repo.Commit{{ID: "4be1c07a9d", Subject: task}},
+		Diff: []change.File{
 			{
-				Path: "src/" + name + "/index.ts", Change: changes.Modified,
-				Lines: &changes.Lines{Added: 84, Removed: 31},
+				Path: "src/" + name + "/index.ts", Change: change.Modified,
+				Lines: &change.Lines{Added: 84, Removed: 31},
 			},
-			{Path: "test/" + name + ".test.ts", Change: changes.Added, Lines: &changes.Lines{Added: 112}},
+			{Path: "test/" + name + ".test.ts", Change: change.Added, Lines: &change.Lines{Added: 112}},
 		},
-		Undo: "hookgen undo --to 7f3a9c21",
+		Merge:  "git -C /home/sam/shop merge agent/" + name,
+		Resume: "hookgen resume " + name, Undo: "hookgen undo --run " + name,
 	}
 	for _, file := range run.Diff {
 		run.FilesChanged = append(run.FilesChanged, file.Path)
@@ -82,6 +85,19 @@ func sampleNight() []report.Run {
 	}
 	runs[2].CostUSD = nil
 	runs[3].Reason, runs[3].Message = outcome.MaxBudget, "The image tests still fail on arm64."
+	runs[0].NeedsPerson, runs[0].Message = true, "Checkout now uses the new API, and all tests pass."
+	runs[0].Concerns = slices.Concat(
+		concern.Of(concern.TestsRemoved, "skipped refunds a part in test/checkout.test.ts"),
+		concern.Of(concern.OutsideAction, "pushed to main: git push origin HEAD:main"))
+	runs[0].Patch = `diff a/test/checkout.test.ts b/test/checkout.test.ts
+@@ -41,3 +41,3 @@
+ describe('refunds', () => {
+-  it('refunds a part', async () => {
++  it.skip('refunds a part', async () => {
+`
+	runs[1].Status, runs[1].NeedsPerson = outcome.Unverified, true
+	runs[1].Message = "`npm test` failed with exit status 1.\n" + strings.Repeat("ok\n", 40) +
+		"FAIL search.test.ts\nExpected: 3\nReceived: 0"
 	runs[4].Message = "Bash: npm run migrate -- --env staging"
 	return runs
 }
@@ -107,6 +123,7 @@ func hostileRun() report.Run {
 	text := hostile + strings.Repeat("W", 400)
 	run := sampleRun(text, text, outcome.Failed, 0, "wBwR")
 	run.Message, run.Undo = text+"\u202e\x1b[2J", text
+	run.Merge, run.Resume, run.Patch, run.Concerns = text, text, text, concern.Of(concern.Overlap, text)
 	run.Blocked[0] = report.Block{Time: minute(10), Rule: text, Tool: text, Command: text, Reason: text}
 	run.Rescues[0].Command, run.Rescues[0].Undo = text, text
 	return run
@@ -159,5 +176,7 @@ func TestPageInBrowser(t *testing.T) {
 	b.open(bed.Path("~/night.html"), 1100, "light")
 	b.eval(`document.querySelector(".needs a").click()`)
 	b.want(`document.querySelector("details[open] .name").textContent`, "invoices")
+	b.eval(`document.querySelector("details[open]").open = false, document.querySelector("details").open = true`)
+	b.want(`document.querySelectorAll("summary .good").length`, "1")
 	b.screenshot("report")
 }

@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"net/http/cgi"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -10,6 +12,7 @@ import (
 	"testing"
 
 	"example.com/hookkit/cmd/internal/testbed"
+	"example.com/hookkit/hookkit/host/hosttest"
 )
 
 func withEachClient(t *testing.T, test func(s *scene), steps ...step) {
@@ -138,4 +141,24 @@ func TestPluginFromTheArchive(t *testing.T) {
 	s.Run("", market+"/plugins/hookkit/libexec/hookgen", "doctor").Want(0)
 	_, err := os.Stat(market + "/plugins/hookkit/libexec/hook-guard.exe")
 	s.Must(err)
+}
+
+func TestPluginFromAGitMarketplace(t *testing.T) {
+	s := newScene(t, bash(forcePush), say("Done."))
+	market := s.writePlugin()
+	s.Git("-C", market, "init", "--quiet")
+	s.Git("-C", market, "-c", "core.compression=0", "add", "--all")
+	s.Git("-C", market, "commit", "--quiet", "--message", "Publish")
+	served := filepath.Join(s.Root, "served")
+	s.Git("clone", "--quiet", "--bare", market, served+"/market.git")
+	s.Must(os.RemoveAll(market))
+	server := httptest.NewServer(&cgi.Handler{
+		Path: hosttest.Program(t, "git"), Args: []string{"http-backend"},
+		Env: []string{"GIT_PROJECT_ROOT=" + served, "GIT_HTTP_EXPORT_ALL=1"},
+	})
+	s.installPlugin(server.URL + "/market.git")
+	server.Close()
+	s.withoutHookkit().Run("", s.claude(), "-p", "Go.").Want(0)
+	s.wantOneBlockAndOneOutcome()
+	s.Hookgen("doctor").Want(0, "hookkit@hookkit is enabled")
 }

@@ -175,7 +175,7 @@ func TestRetryScript(t *testing.T) {
 }
 
 func TestFleetScript(t *testing.T) {
-	s := newScene(t, say("Done."))
+	s := newScene(t, say("Done.")).confinable()
 	tasks := s.Write("~/tasks.txt", "Fix the build; it's $(touch oops);\nWrite the docs\n")
 	s.Run("", testbed.Root("scripts", "fleet.sh"), tasks).Want(0, "w1: completed", "w2: completed")
 	s.Hookgen("status", "w2").Want(0, "project-w2")

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"example.com/hookkit/cmd/internal/run/process"
+	"example.com/hookkit/hookkit/host/proc"
 )
 
 func TestReasons(t *testing.T) {
@@ -49,7 +49,7 @@ func TestNohupRunIsReaped(t *testing.T) {
 	eventually(func() bool { return s.Read("left") != "" })
 	pid, err := strconv.Atoi(strings.TrimSpace(s.Read("left")))
 	s.Must(err)
-	left := process.Identify(pid)
+	left := proc.Identify(pid)
 	s.Must(syscall.Kill(-run.Process.Pid, syscall.SIGHUP))
 	s.Write("go", "")
 	if err := run.Wait(); err != nil || !left.Dead() {

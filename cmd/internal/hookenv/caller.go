@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"example.com/hookkit/cmd/internal/client"
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/host/proc"
+	"example.com/hookkit/hookkit/secret"
 )
 
 // A caller is the agent that started this hook.
@@ -44,10 +47,15 @@ func (f *Flags) Main(hook hookkit.Hook) {
 		if err := f.translate(event); err != nil {
 			return hookkit.Reply{}, err
 		}
+		secret.Ambient = sync.OnceValue(func() secret.Known { return f.knownSecrets(event) })
 		return handle(event)
 	}
 	hook.Rewrite = func(payload, output string, code int) (string, int) {
-		return f.identify(payload).Answer(output, code)
+		caller := f.identify(payload)
+		if output, code = caller.Answer(output, code); hook.Name == handlers.Guard {
+			output = caller.WithPass(payload, output)
+		}
+		return output, code
 	}
 	hookkit.Main(hook)
 }
@@ -77,23 +85,23 @@ func (c *caller) ProjectDir(event *hookkit.Event) string {
 }
 
 // Process returns the agent's process, or the zero value when that is not known.
-func (c *caller) Process() process.ID {
+func (c *caller) Process() proc.ID {
 	if c.other == nil {
 		if pid := session.ClientPID(); pid > 0 {
-			return process.Identify(pid)
+			return proc.Identify(pid)
 		}
-		return process.ID{}
+		return proc.ID{}
 	}
 	// At most one shell stands between a client and its hook.
 	pid := os.Getppid()
 	for range 2 {
-		info, _ := process.Find(pid)
+		info, _ := proc.Find(pid)
 		if c.other.Protocol.RunsAs(info.Name) {
 			return info.ID
 		}
 		pid = info.Parent
 	}
-	return process.ID{}
+	return proc.ID{}
 }
 
 // defaultName takes the end of another client's session id, since some start with the time.

@@ -75,29 +75,31 @@ func (f *Flags) Event(kind session.Kind, event *hookkit.Event) session.Event {
 	return entry
 }
 
-// Record adds to the history, filling in what the event tells. A failure is
-// dropped: it must not change a verdict, and stderr is what the model reads.
+// Decision returns an event that the history shows as a record.
+func (f *Flags) Decision(kind session.Kind, event *hookkit.Event, record journal.Record) session.Event {
+	record.Tool, record.Command = event.Tool.Name, Subject(event.Tool)
+	decision := f.Event(kind, event)
+	decision.Entry = new(record.Redacted())
+	return decision
+}
+
+// Record logs a block, or anything else that is only for the history.
 func (f *Flags) Record(event *hookkit.Event, record journal.Record) {
-	leaveTrace(event, func() error {
-		if f.IsEcho(event, string(record.Kind), record.Rule) {
-			return nil
-		}
-		record.Client = f.OtherClient()
-		record.Instance, record.SessionID, record.CWD = f.Log(event).Instance, event.SessionID, event.CWD
-		record.Tool, record.Command = event.Tool.Name, Subject(event.Tool)
-		return journal.Append(f.Dir(), record)
-	})
+	kind := session.Noted
+	if record.Kind == journal.Block {
+		kind = session.Blocked
+	}
+	if event.SessionID != TrialSession && !f.IsEcho(event, string(record.Kind), record.Rule) {
+		f.Track(event, f.Decision(kind, event, record))
+	}
 }
 
-// Track adds an event to the instance's log. A failure is dropped, as in Record.
+// Track adds an event to the instance's log. A failure is dropped: it must not change a verdict,
+// and stderr is what the model reads.
 func (f *Flags) Track(event *hookkit.Event, tracked session.Event) {
-	leaveTrace(event, func() error { return f.Log(event).Append(tracked) })
-}
-
-func leaveTrace(event *hookkit.Event, write func() error) {
 	defer func() { _ = recover() }()
 	if event.SessionID != TrialSession {
-		_ = write()
+		_ = f.Log(event).Append(tracked)
 	}
 }
 

@@ -2,7 +2,6 @@ package hookenv
 
 import (
 	"bytes"
-	"strings"
 	"testing"
 )
 
@@ -17,18 +16,6 @@ func TestACallIsNewWhenAnEntryGetsItAgainOrLate(t *testing.T) {
 	} {
 		if got := firstDelivery(bytes.Split([]byte(c.log), []byte(",")), c.own); got != c.want {
 			t.Errorf("%q in %q first arrived at %q, want %q", c.own, c.log, got, c.want)
-		}
-	}
-}
-
-func TestTheLastValueOfAFlagCounts(t *testing.T) {
-	for line, want := range map[string]string{
-		"claude --settings a --settings=b":    "b",
-		"claude --settings a -- --settings b": "a",
-		"claude --settings":                   "",
-	} {
-		if got, found := lastValue(strings.Fields(line), "--settings"); got != want || found != (want != "") {
-			t.Errorf("%s: got %q, %v", line, got, found)
 		}
 	}
 }

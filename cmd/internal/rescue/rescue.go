@@ -1,190 +1,218 @@
-// Package rescue keeps what a call is about to change: the files that it names, or all of a worktree.
+// Package rescue is what the hooks do around a call: it saves what the call may change, sees
+// afterwards what it did change, and tells of a loss.
 //
-// Content and trees lie in one store, and each worktree has a log with a line for each
-// call. The line is written last, so a rescue is whole or absent. No writer waits for another.
+// What is about to be destroyed is saved, or the call is blocked, or the person is told at once.
 package rescue
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"math/rand/v2"
+	"maps"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
-	"strconv"
 	"time"
 
-	"example.com/hookkit/cmd/internal/history/redact"
-	"example.com/hookkit/cmd/internal/rescue/blob"
+	"example.com/hookkit/cmd/internal/rescue/archive"
+	"example.com/hookkit/cmd/internal/rescue/change"
+	"example.com/hookkit/cmd/internal/rescue/disk"
+	"example.com/hookkit/cmd/internal/rescue/repo"
 	"example.com/hookkit/cmd/internal/rescue/snapshot"
-	"example.com/hookkit/cmd/internal/run/process"
-	"example.com/hookkit/cmd/internal/state"
-	"example.com/hookkit/cmd/internal/state/appendlog"
-	"example.com/hookkit/cmd/internal/state/jsonline"
-	"example.com/hookkit/rules"
+	"example.com/hookkit/cmd/internal/rescue/tidy"
+	"example.com/hookkit/hookkit/host/generated"
+	"example.com/hookkit/hookkit/host/git"
 )
 
-// Version is that of a log's lines and of the trees that they name.
-const Version = 1
-
-const idTime = "20060102-150405"
-
-// A Record is one rescue or checkpoint.
-type Record struct {
-	Version  int       `json:"version"`
-	ID       string    `json:"id"`
-	Time     time.Time `json:"time"`
-	Project  string    `json:"project"`
-	Worktree string    `json:"worktree"`
-	Command  string    `json:"command"`
-	Agent    Agent     `json:"agent,omitzero"`
-	Tree     blob.ID   `json:"tree"`
-	// Whole means that the tree tells about all of the worktree.
-	Whole bool `json:"whole,omitempty"`
-	// Foreseen means that the call was known to destroy uncommitted files that it names.
-	Foreseen bool `json:"foreseen,omitempty"`
+// A Call is one that is about to run. Its paths are absolute and real.
+type Call struct {
+	// Record has the call's own worktree, and tells what it is and who makes it.
+	archive.Record
+	// Key is the same for the call's end, and for no other call under way. Without one, the end is
+	// not observed.
+	Key string
+	// Checkpoints are the worktrees in which it may change anything, and Changes what it names.
+	Checkpoints, Changes []string
+	// Destroys holds those of the Changes that it deletes or overwrites.
+	Destroys []string
 }
 
-// An Agent is who made a call.
-type Agent struct {
-	Instance string     `json:"instance"`
-	Session  string     `json:"session_id,omitempty"`
-	Prompt   string     `json:"prompt_id,omitempty"`
-	Run      string     `json:"run,omitempty"`
-	Client   process.ID `json:"client,omitzero"`
+// A Rescue is what was saved before a call.
+type Rescue struct {
+	ID string
+	// HasCopy means that something which the call destroys is now saved.
+	HasCopy bool
+	// Unsaved maps the files and folders that were not saved to the reason.
+	Unsaved map[string]string
 }
 
-// Is reports whether two calls come from one agent, which keeps its run or its process through /clear and retries.
-func (a Agent) Is(other Agent) bool {
-	switch {
-	case a.Run != "" || other.Run != "":
-		return a.Run == other.Run
-	case a.Client.PID != 0 && a.Client == other.Client:
-		return true
-	}
-	return a.Session == other.Session && a.Instance == other.Instance
-}
-
-// A Shelf is the rescues in a state folder.
-type Shelf struct {
-	Dir state.Dir
-	// Bytes and Age say how much is kept, and for how long.
-	Bytes int64
-	Age   time.Duration
-}
-
-// ShelfOf returns the shelf with a policy's limits.
-func ShelfOf(dir state.Dir, policy *rules.Policy) Shelf {
-	bytes, age := policy.Retention()
-	return Shelf{dir, bytes, age}
-}
-
-func (s Shelf) path(elements ...string) string {
-	return s.Dir.Path("checkpoints", filepath.Join(elements...))
-}
-
-// Store returns where content and trees lie.
-func (s Shelf) Store() *blob.Store { return &blob.Store{Dir: s.path("content")} }
-
-func key(worktree string) string { return string(blob.SumBytes([]byte(worktree)))[:16] }
-
-func (s Shelf) logPath(worktree string) string { return s.path("logs", key(worktree)+".jsonl") }
-
-// Memo returns what is cached about a worktree.
-func (s Shelf) Memo(worktree string) *snapshot.Memo {
-	return snapshot.LoadMemo(s.path("memos", key(worktree)))
-}
-
-// Before keeps what a verdict says that a call may change. It returns the record of the agent's
-// own worktree, and fails only when a required file could not be kept.
-func (s Shelf) Before(verdict rules.Verdict, call Record) (Record, error) {
+// Before saves what a call may change.
+func Before(a archive.Archive, call Call) Rescue {
 	// The guard's watchdog must never fire for a checkpoint. The next one goes on where this one ends.
-	const patience = 3 * time.Second
+	const patience = 6 * time.Second
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 
-	request := snapshot.Request{
-		Root: verdict.Worktree, Whole: slices.Contains(verdict.Checkpoints, verdict.Worktree), Named: verdict.Changes,
-	}
-	for _, file := range verdict.Rescue {
-		if file.Required {
-			request.Required = append(request.Required, file.Path)
+	r := Rescue{ID: archive.NewID(), Unsaved: map[string]string{}}
+	call.ID = r.ID
+	var begun []archive.Record
+	for _, scope := range call.scopes(ctx) {
+		a.Pin(scope.Root, scope.Named)
+		record, err := r.save(ctx, a, scope, call.Record)
+		if err == nil {
+			begun = append(begun, record)
+			continue
+		}
+		if scope.Whole {
+			scope.Named = append(scope.Named, scope.Root)
+		}
+		for _, path := range scope.Named {
+			r.Unsaved[path] = err.Error()
 		}
 	}
-	named := snapshot.RegionOf(request.Named...)
-	for _, file := range verdict.Rescue {
-		if !named.Holds(file.Path) {
-			request.Named = append(request.Named, file.Path)
-		}
+	if call.Key != "" && begun != nil {
+		leavePending(a, call.Key, begun)
 	}
-	for _, other := range verdict.Checkpoints {
-		if other != verdict.Worktree {
-			_, _ = s.Save(ctx, call, snapshot.Request{Root: other, Whole: true})
-		}
-	}
-	var err error
-	call.Foreseen = len(verdict.Rescue) > 0
-	if request.Whole || len(request.Named) > 0 {
-		call, err = s.Save(ctx, call, request)
-	}
-	s.Tidy(call.ID)
-	if err != nil && request.Required == nil {
-		return Record{}, nil
-	}
-	return call, err
+	return r
 }
 
-// Save takes a snapshot and records it for a call.
-func (s Shelf) Save(ctx context.Context, call Record, request snapshot.Request) (Record, error) {
-	const longestCommand = 500
-	r := call
-	r.Version, r.Time, r.Worktree = Version, time.Now().UTC(), request.Root
-	r.ID = fmt.Sprintf("%s-%06x", r.Time.Format(idTime), rand.N(1<<24))
-	r.Command = redact.Text(call.Command, longestCommand)
-	done, err := s.announceWriter()
-	if err != nil {
-		return r, err
+// scopes sorts what the call may change by worktree, the agent's own first.
+func (c Call) scopes(ctx context.Context) (scopes []snapshot.Scope) {
+	scopeOf := func(root string) *snapshot.Scope {
+		i := slices.IndexFunc(scopes, func(scope snapshot.Scope) bool { return scope.Root == root })
+		if i < 0 {
+			i, scopes = len(scopes), append(scopes, snapshot.Scope{Root: root, Destroyed: c.Destroys})
+		}
+		return &scopes[i]
 	}
-	defer done()
-	// A walk makes garbage in step with the worktree.
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(48 << 20))
-
-	request.Store, request.Memo, request.Bytes = s.Store(), s.Memo(request.Root), s.Bytes/2
-	defer func() { s.count(request.Store.Added) }()
-	tree, err := snapshot.Take(ctx, request)
-	if err != nil {
-		return r, err
+	scopeOf(c.Worktree)
+	for _, root := range c.Checkpoints {
+		scopeOf(root).Whole = true
 	}
-	if r.Tree, err = tree.Save(request.Store); err != nil {
-		return r, err
+	for _, path := range c.Changes {
+		root := ""
+		for _, known := range scopes {
+			if disk.Holds(known.Root, path) && len(known.Root) > len(root) {
+				root = known.Root
+			}
+		}
+		if root == "" {
+			root = c.Worktree
+			if other := git.Find(git.Local(ctx), path); other != nil {
+				root = other.Root
+			}
+		}
+		if scope := scopeOf(root); path == root {
+			scope.Whole = true
+		} else {
+			scope.Named = append(scope.Named, path)
+		}
 	}
-	r.Whole = tree.Region()[snapshot.Root]
-	r.Foreseen = r.Foreseen && keepsNamed(tree, request)
-	line := jsonline.Encode(&r)
-	if _, err = appendlog.Append(s.logPath(r.Worktree), line); err == nil && r.Whole {
-		request.Memo.SetLatest(r.Tree)
-	}
-	request.Memo.Save()
-	return r, err
-}
-
-// keepsNamed reports whether any of the named files had content that git lacks.
-func keepsNamed(tree snapshot.Tree, request snapshot.Request) bool {
-	named := snapshot.RegionOf(request.Named...)
-	return slices.ContainsFunc(tree, func(e snapshot.Entry) bool {
-		return e.Kind == snapshot.Stored && named.Holds(snapshot.Absolute(request.Root, e.Path))
+	return slices.DeleteFunc(scopes, func(scope snapshot.Scope) bool {
+		return !scope.Whole && scope.Named == nil
 	})
 }
 
-// announceWriter leaves a mark, so that a sweep spares all that is stored or renewed from now on.
-func (s Shelf) announceWriter() (done func(), err error) {
-	mark := s.path("writers", strconv.Itoa(os.Getpid())+"-"+strconv.FormatUint(rand.Uint64(), 36))
-	if err = os.WriteFile(mark, nil, 0o600); errors.Is(err, fs.ErrNotExist) {
-		err = cmp.Or(os.MkdirAll(filepath.Dir(mark), 0o700), os.WriteFile(mark, nil, 0o600))
+func (r *Rescue) save(
+	ctx context.Context, a archive.Archive, scope snapshot.Scope, call archive.Record,
+) (archive.Record, error) {
+	saving, err := a.Save(ctx, scope)
+	if err == nil && saving.Lacks() > 0 {
+		// Housekeeping waits for all writers, this one too.
+		saving.Close()
+		waiting, cancel := context.WithTimeout(ctx, 3*time.Second)
+		tidy.MakeRoom(waiting, a, saving.Lacks(), saving.HasGrown() || len(scope.Destroyed) > 0)
+		cancel()
+		saving, err = a.Save(ctx, scope)
 	}
-	return func() { _ = os.Remove(mark) }, err
+	if err != nil {
+		return call, err
+	}
+	defer saving.Close()
+	if call, err = saving.Begin(call); err != nil {
+		return call, err
+	}
+	for _, e := range saving.LeftOut {
+		r.Unsaved[e.Name] = e.Reason.String()
+	}
+	if saving.GitErr != nil {
+		r.Unsaved[filepath.Join(scope.Root, ".git")] = saving.GitErr.Error()
+	}
+	for _, path := range scope.Destroyed {
+		r.HasCopy = r.HasCopy || saving.Tops[path].HasContent() || saving.Tops[path].Size > 0 || scope.Whole
+	}
+	tidy.StartIfDue(a, saving)
+	return call, nil
+}
+
+// Warning tells the person what was not saved, unless a tool makes that again or this session has
+// been told already.
+func (r Rescue) Warning(a archive.Archive, call Call) string {
+	var shown []string
+	key := call.Agent.Session + call.Agent.Instance
+	for _, path := range slices.Sorted(maps.Keys(r.Unsaved)) {
+		name := disk.Relative(call.Worktree, path)
+		if generated.Byproduct(name) || !disk.Exists(path) {
+			continue
+		}
+		if name == "." {
+			name = path
+		}
+		if shown = append(shown, name); len(shown) == 1 {
+			key += kindOf(r.Unsaved[path])
+		}
+	}
+	if shown == nil || !isNews(a, key) {
+		return ""
+	}
+	first := disk.Absolute(call.Worktree, shown[0])
+	what := shown[0]
+	if len(shown) > 1 {
+		what += " and " + change.Count(len(shown)-1, "other")
+	}
+	return fmt.Sprintf("Hookkit could not save %s (%s), so undo cannot bring that back. %s",
+		what, r.Unsaved[first], remedyFor(r.Unsaved[first], a))
+}
+
+// kindOf makes one of all failures to write, whose texts name files that differ each time.
+func kindOf(reason string) string {
+	for known := snapshot.TooLarge; known <= snapshot.Unreadable; known++ {
+		if reason == known.String() {
+			return reason
+		}
+	}
+	return "failure"
+}
+
+func remedyFor(reason string, a archive.Archive) string {
+	switch reason {
+	case snapshot.NoTime.String():
+		return ""
+	case snapshot.Unreadable.String():
+		return "Make it readable, or keep a copy of your own."
+	case snapshot.TooLarge.String(), snapshot.TooMany.String():
+		return "Keep a copy of your own, or for files under 1 GiB raise the policy's rescue_size."
+	case snapshot.NoRoom.String():
+		return "Free some space on the disk of " + string(a.Dir) + ", or raise the policy's rescue_size."
+	}
+	return "Make " + string(a.Dir) + " writable and free some space there; " +
+		a.Dir.Hookgen("doctor") + " checks it."
+}
+
+// isNews reports whether something has yet to be told, and notes that it now is. Where the archive
+// cannot be written the note goes to the temp folder, and where neither can, all is news.
+func isNews(a archive.Archive, key string) bool {
+	name := "hookkit-told-" + repo.Key(string(a.Dir)+key)
+	marks := []string{a.Path(archive.Calls, name), filepath.Join(os.TempDir(), name)}
+	if slices.ContainsFunc(marks, disk.Exists) {
+		return false
+	}
+	_ = os.MkdirAll(a.Path(archive.Calls), 0o700)
+	for _, mark := range marks {
+		file, err := os.OpenFile(mark, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+		if err == nil || errors.Is(err, os.ErrExist) {
+			return file.Close() == nil
+		}
+	}
+	return true
 }

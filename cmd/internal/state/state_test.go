@@ -26,7 +26,7 @@ func TestFind(t *testing.T) {
 	}
 }
 
-func TestPruneGoesByAgeAndKeepsTrust(t *testing.T) {
+func TestExpiryGoesByAgeAndKeepsTrust(t *testing.T) {
 	dir := state.Dir(t.TempDir())
 	files := []struct {
 		name string
@@ -36,6 +36,7 @@ func TestPruneGoesByAgeAndKeepsTrust(t *testing.T) {
 		{"runs/a", 29, true}, {"runs/b", 31, false},
 		{"offered/a", 6, true}, {"offered/b", 8, false},
 		{"trust/a", 400, true},
+		{"pruned", 1, true},
 	}
 	for _, file := range files {
 		path, then := dir.Path(filepath.FromSlash(file.name)), time.Now().AddDate(0, 0, -file.days)
@@ -43,10 +44,23 @@ func TestPruneGoesByAgeAndKeepsTrust(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	dir.Prune()
+	dir.Expire()
 	for _, file := range files {
 		if _, err := os.Stat(dir.Path(file.name)); (err == nil) != file.kept {
 			t.Errorf("%+v: %v", file, err)
 		}
+	}
+}
+
+func TestExpiryDropsTheOldestSegmentsOfAFullLog(t *testing.T) {
+	dir, then := state.Dir(t.TempDir()), time.Now().Add(-2*time.Hour)
+	err := errors.Join(atomicfile.Write(dir.Path("pruned"), nil), os.Chtimes(dir.Path("pruned"), then, then))
+	for _, name := range []string{"1", "2", "3"} {
+		path := dir.Path(state.Sealed, name)
+		err = errors.Join(err, atomicfile.Write(path, nil), os.Truncate(path, 12<<20))
+	}
+	dir.Expire()
+	if left, _ := os.ReadDir(dir.Path(state.Sealed)); err != nil || len(left) != 2 || left[0].Name() != "2" {
+		t.Errorf("left %v: %v", left, err)
 	}
 }

@@ -6,8 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
+
+	"example.com/hookkit/rules"
 )
 
 // Bin is the folder with the four programs, once Main has built them.
@@ -59,8 +62,9 @@ func Main(m *testing.M) {
 }
 
 func build() error {
-	const linking = "-s -w -X example.com/hookkit/rules.linkedOrganisationPath=" + OrganisationPolicy
-	compile := exec.Command("go", "build", "-trimpath", "-tags", "urfave_cli_no_docs",
+	rulesPackage := reflect.TypeFor[rules.Policy]().PkgPath()
+	linking := "-s -w -X " + rulesPackage + ".linkedOrganisationPath=" + OrganisationPolicy
+	compile := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-tags", "urfave_cli_no_docs",
 		"-ldflags", linking, "-o", Bin+"/")
 	compile.Dir, compile.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
 	if os.Getenv("HOOKKIT_TEST_RACE") != "" {

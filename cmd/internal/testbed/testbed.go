@@ -12,8 +12,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"example.com/hookkit/cmd/internal/fixture"
+	"example.com/hookkit/hookkit/host/proc"
 )
 
 // A Bed is a throwaway home with a project in it.
@@ -35,7 +37,24 @@ func In(t testing.TB, world *fixture.World) *Bed {
 	machine.Env = append(machine.Env, "PATH="+Path(), "GORACE=atexit_sleep_ms=0",
 		"GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.invalid",
 		"GIT_COMMITTER_NAME=Dev", "GIT_COMMITTER_EMAIL=dev@example.invalid")
-	return &Bed{machine, t}
+	bed := &Bed{machine, t}
+	t.Cleanup(bed.AwaitHousekeeping)
+	return bed
+}
+
+// AwaitHousekeeping waits for the jobs that this bed's hooks have detached.
+func (b *Bed) AwaitHousekeeping() {
+	all, _ := proc.All()
+	for _, process := range all {
+		if !strings.HasPrefix(process.Name, "hook") {
+			continue
+		}
+		args := proc.Args(process.PID)
+		isJob := len(args) == 3 && args[1] == "--tidy" && strings.Contains(args[2], b.Root)
+		for isJob && len(proc.Args(process.PID)) > 0 {
+			time.Sleep(2 * time.Millisecond)
+		}
+	}
 }
 
 // With returns the bed with more environment variables.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/rules/internal/catalog"
 	"example.com/hookkit/rules/internal/machine/machinetest"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/policy"
@@ -22,7 +23,7 @@ func TestWhatEachModeApproves(t *testing.T) {
 		"frobnicate":                {},
 	} {
 		places := place.NewMap(machinetest.New(), machinetest.Project)
-		script, err := tool.Analyze(tool.Call{Source: line, Dir: machinetest.Project}, places, true)
+		script, err := catalog.All.Analyze(tool.Call{Source: line, Dir: machinetest.Project}, places, true)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -7,13 +7,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
+	"example.com/hookkit/hookkit/secret"
 	"example.com/hookkit/rules/internal/arbiter/permission"
 	"example.com/hookkit/rules/internal/effect"
-	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/loss"
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/secret"
+	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -124,7 +126,7 @@ func (x *Examination) arguments(use *tool.Use) error {
 		// To make and its like, NAME=value is a variable.
 		name, value, sets := strings.Cut(arg.Text, "=")
 		if sets && use.Tasks() != nil && !strings.HasPrefix(name, "-") {
-			if err := x.variable(sh.Assignment{Name: name, Value: word.Literal(value), Exported: true}); err != nil {
+			if err := x.variable(interp.Assignment{Name: name, Value: word.Literal(value), Exported: true}); err != nil {
 				return err
 			}
 		}
@@ -198,4 +200,212 @@ func (x *Examination) ordinary(name string) error {
 
 func (x *Examination) isProtected(name string) bool {
 	return permission.Protected(machine.Relative(x.places.Checkout(name), name))
+}
+
+// The lists hold patterns of names.
+const (
+	// steeringVariables choose a program, load code, or turn a commit hook off, whatever their value.
+	steeringVariables = `GIT_* LD_* DYLD_* BASH* ZSH* ENV PATH HOME SHELL* IFS CDPATH POSIXLY_CORRECT *_CONFIG_* *PROXY*
+		HUSKY* LEFTHOOK* OVERCOMMIT* PRE_COMMIT* SKIP *HOOK* *INSECURE* *TLS* *SSL* PIP_* *SYSTEM* XDG_*
+		*CMD* *COMMAND* *RUNNER* *WRAPPER* *EXEC*`
+	// settingVariables take a word, a path or an address, and never a program.
+	settingVariables = `*_ENV *_ENVIRONMENT *_LOG *_LEVEL *_MODE *_FORMAT *_COLOR *_SEED *DEBUG TEST_* *_TEST_*
+		*DATABASE_URL REDIS_URL *BASE_URL DJANGO_SETTINGS_MODULE PYTHONPATH MYPYPATH PYTHONWARNINGS
+		QT_QPA_PLATFORM GOCACHE GOTMPDIR GOEXPERIMENT GOWORK CARGO_TARGET_DIR *_CACHE_DIR TMPDIR COVERAGE_FILE
+		PYTHONIOENCODING MPLBACKEND TEST TESTS SPEC PKG PKGS FILE FILES FILTER INSTA_UPDATE`
+	// flagVariables hold options, of which only plainFlags are harmless.
+	flagVariables = "NODE_OPTIONS GOFLAGS RUSTFLAGS RUSTDOCFLAGS CFLAGS CXXFLAGS"
+	plainFlags    = `--max-old-space-size=* --experimental-vm-modules --no-warnings -count=* -tags=* -mod=*
+		-buildvcs=* -race -trimpath -D -Dwarnings -Awarnings warnings -O? -g -Wall -Wextra -Werror`
+)
+
+// tunesWork reports whether work mode accepts a variable: a switch, a number, or a known setting.
+func (x *Examination) tunesWork(set interp.Assignment) bool {
+	name, value := set.Name, set.Value.Text
+	switch {
+	case !x.inWorkMode || !set.Value.Known() || name != strings.ToUpper(name):
+		return false
+	case word.MatchAny(steeringVariables, name), soundsOutward(name), picksLiveSystem(name, value):
+		return false
+	case strings.ContainsAny(value, ";&|`$<>()'\"\\\n"):
+		return false // a recipe may paste it into shell source
+	case name == "GOTOOLCHAIN":
+		return value == "local" // any other is downloaded
+	case word.Listed(flagVariables, name):
+		return !slices.ContainsFunc(strings.Fields(value), func(f string) bool { return !word.MatchAny(plainFlags, f) })
+	case word.IsDigits(value, ""), word.Listed("true false yes no on off", strings.ToLower(value)):
+		return true
+	}
+	isSetting := word.MatchAny(settingVariables, name) && !strings.Contains(value, " ")
+	return isSetting && x.staysLocal(x.places.Dir, value) == nil
+}
+
+// picksLiveSystem reports whether a variable or an option names a deployed environment or another host.
+// Tests empty the database that they are pointed at.
+func picksLiveSystem(name, value string) bool {
+	if word.MatchAny("*HOST *HOSTNAME *URL", name) {
+		host := value[:strings.IndexAny(value+":", ":/")]
+		isOtherHost := strings.Contains(strings.Trim(host, "."), ".") && !word.Listed("127.0.0.1 0.0.0.0", host)
+		return isOtherHost && !word.MatchAny("*.db *.sqlite*", host)
+	}
+	isLive := func(part string) bool { return word.Listed("prod production staging live", part) }
+	return word.MatchAny("*ENV *ENVIRONMENT *SETTINGS* DS", name) && slices.ContainsFunc(nameParts(value), isLive)
+}
+
+const (
+	// outwardVerbs say, in a name or on a command line, that something leaves the project or is installed.
+	outwardVerbs   = "push publish deploy release upload install uninstall reinstall"
+	outwardOptions = "--push --publish --deploy --upload --record --scan"
+)
+
+func nameParts(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+func soundsOutward(name string) bool {
+	return slices.ContainsFunc(nameParts(name), func(part string) bool { return word.Listed(outwardVerbs, part) })
+}
+
+func isCheckName(name string) bool {
+	// In build:release the last word is a profile.
+	plain := strings.Replace(name, "build:release", "build", 1)
+	return tool.NamesCheck(name) && !soundsOutward(plain)
+}
+
+// namesChecks objects to a launcher that starts neither a command, which is judged by itself, nor checks.
+func (x *Examination) namesChecks(use *tool.Use, work effect.Work) error {
+	tasks := use.Tasks()
+	if work != effect.Launch || use.Wraps {
+		return nil
+	}
+	if len(tasks) <= 1 && !slices.ContainsFunc(tasks, soundsOutward) && x.onlyBuilds(use) {
+		return nil
+	}
+	if len(tasks) == 0 {
+		return errors.New(use.Name + " names no check")
+	}
+	for _, name := range tasks {
+		if !isCheckName(name) {
+			return fmt.Errorf("the task %s does not have a check's name", name)
+		}
+	}
+	return nil
+}
+
+// onlyBuilds is for a goal whose name tells nothing. It must run a check, and beside that only what is understood.
+func (x *Examination) onlyBuilds(runner *tool.Use) (builds bool) {
+	for _, cmd := range x.Likely.Commands {
+		if !isRunBy(cmd, runner.Source) {
+			continue
+		}
+		effects := x.Likely.Use(cmd).Effects()
+		if effects.Incomplete != nil && effects.Work == effect.NoWork {
+			return false
+		}
+		builds = builds || effects.Work == effect.Check
+	}
+	return builds
+}
+
+func isRunBy(cmd *word.Command, source string) bool {
+	if cmd.Origin == nil || cmd.Origin.Caller == nil {
+		return false
+	}
+	return cmd.Origin.Caller.Source == source || isRunBy(cmd.Origin.Caller, source)
+}
+
+// recipes objects to a task whose commands, as far as they can be read, reach beyond the project.
+func (x *Examination) recipes() error {
+	if slices.Contains(x.Likely.Gaps, interp.UnreadGap) {
+		return errors.New("it has " + interp.UnreadGap)
+	}
+	edited := map[string]bool{}
+	for _, e := range x.effects() {
+		if e.Kind == effect.Edit || e.Kind == effect.Replace || e.Kind == effect.Append {
+			for _, target := range x.Likely.Targets(e) {
+				edited[target.Path] = true
+			}
+		}
+	}
+	for _, cmd := range x.Likely.Commands {
+		task := taskOf(cmd)
+		if task == "" || !x.Likely.Possible(cmd) {
+			continue
+		}
+		if file := cmd.Origin.File; cmd.Origin.Task != "" && !x.inWorktree(file) {
+			return fmt.Errorf("the task %s is from %s, outside this worktree", task, x.places.Show(file))
+		}
+		if edited[cmd.Origin.File] {
+			return fmt.Errorf("it changes %s, so the task %s cannot be read yet", x.places.Show(cmd.Origin.File), task)
+		}
+		for _, use := range x.Likely.Uses(cmd) {
+			if x.losesWork(use) {
+				return fmt.Errorf("the task %s runs %s, which undo may not take back", task, cmd.Source)
+			}
+			if reachesOut(use) || x.writesOutside(use) {
+				return fmt.Errorf("the task %s runs %s, which reaches beyond the project", task, cmd.Source)
+			}
+		}
+	}
+	return nil
+}
+
+// taskOf returns the nearest task that leads to a command, or "".
+func taskOf(cmd *word.Command) string {
+	for ; cmd != nil && cmd.Origin != nil; cmd = cmd.Origin.Caller {
+		if cmd.Origin.Task != "" {
+			return cmd.Origin.Task
+		}
+	}
+	return ""
+}
+
+// losesWork reports whether a recipe's command moves git's refs or discards its files, or replaces a secret.
+func (x *Examination) losesWork(use *tool.Use) bool {
+	effects := use.Effects()
+	if use.Is("git") && effects.Repository.Text != "" && x.runsInWorktree(use.Command, effects.Repository.Text) == nil {
+		return !word.Listed("add fetch submodule update-index", use.Verb)
+	}
+	isSecret := func(t place.Target) bool {
+		return secret.IsFile(t.Path, x.places.Home) && machine.Exists(x.places.Facts, t.Path)
+	}
+	return slices.ContainsFunc(effects.Files, func(e effect.Effect) bool {
+		return e.Kind.Writes() && e.Kind > effect.Create && slices.ContainsFunc(x.Likely.Targets(e), isSecret)
+	})
+}
+
+func reachesOut(use *tool.Use) bool {
+	effects := use.Effects()
+	switch {
+	case len(effects.Harms) > 0, localRequests(effects) != nil:
+		return true
+	case effects.Incomplete == nil, effects.Work == effect.Check, use.TakesText():
+		return false
+	case use.Tool.Is(tool.Outward), use.Name != "install" && soundsOutward(use.Name):
+		return true
+	case use.Is("yarn bundle") && len(use.Args) == 0: // alone, they install
+		return true
+	}
+	// An option's value may stand before the verb, and a script's name may say what it does.
+	return slices.ContainsFunc(use.Args, func(arg word.Word) bool {
+		installs := use.Tool.Is(tool.Installs) && word.Listed("i ci add get sync update upgrade link dlx", arg.Text)
+		ships := word.Listed(".sh .js .mjs .cjs .ts .py .rb", path.Ext(arg.Text)) && soundsOutward(path.Base(arg.Text))
+		verb, _, _ := strings.Cut(arg.Text, ":")
+		return installs || word.Listed(outwardVerbs+" apply", verb) || word.Listed(outwardOptions, verb) || ships
+	})
+}
+
+func (x *Examination) writesOutside(use *tool.Use) bool {
+	isOutside := func(t place.Target) bool {
+		if t.Remote {
+			return use.Remote == nil // a container's own files do not count
+		}
+		if x.inWorktree(t.Path) {
+			return x.isProtected(t.Path)
+		}
+		return t.Zone != place.Unknown && t.Zone != place.Device && t.Zone != place.Free && !x.places.IsTemp(t.Path)
+	}
+	return slices.ContainsFunc(use.Effects().Files, func(e effect.Effect) bool {
+		return e.Kind.Writes() && slices.ContainsFunc(x.Likely.Targets(e), isOutside)
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/hookkit/host/generated"
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/loss"
 	"example.com/hookkit/rules/internal/machine"
@@ -47,11 +48,7 @@ func (x *Examination) isNumberedTemp(e effect.Effect) bool {
 	dir, _ := path.Split(e.File.Text)
 	isKnown := path.IsAbs(dir) && !strings.Contains(dir, word.HoleMark)
 	isTemp := isKnown && x.places.IsTemp(machine.RealPath(x.places.Facts, dir))
-	return isTemp && e.Kind <= effect.Overwrite && onlyLacksNumbers(e.File)
-}
-
-func onlyLacksNumbers(w word.Word) bool {
-	return !slices.ContainsFunc(w.Holes, func(hole *word.Hole) bool { return hole.Kind != word.Number })
+	return isTemp && e.Kind <= effect.Overwrite && word.LacksOnlyNumbers(e.File)
 }
 
 // redirectsAreWork reports whether work mode accepts all of a command's redirects.
@@ -101,11 +98,13 @@ func (x *Examination) undoable(e effect.Effect, target place.Target) error {
 			return nil
 		}
 		x.keptFiles, x.keptBytes = x.keptFiles+1, x.keptBytes+info.Size()
-		if x.keptFiles > loss.MaxFiles || x.keptBytes > loss.MaxBytes {
-			return fmt.Errorf("%s is over the limits of a rescue", e.File)
+		// A rescue of more may run out of time or room, and so get the approved call blocked.
+		const mostFiles, mostBytes = 2000, 64 << 20
+		if x.keptFiles > mostFiles || x.keptBytes > mostBytes {
+			return fmt.Errorf("%s is too much to rest on a rescue", e.File)
 		}
 		inCheckout := machine.Relative(x.places.Checkout(name), name)
-		isOutput := !loss.AlwaysKept(x.Exact.Call, e) && place.BuildOutput(inCheckout)
+		isOutput := !loss.AlwaysKept(x.Exact.Call, e) && generated.Usually(inCheckout)
 		if isOutput && (name != target.Path || !x.isTracked(name)) {
 			return fmt.Errorf("no rescue covers %s, which looks like a build's output", x.places.Show(name))
 		}

@@ -12,6 +12,8 @@ type List struct {
 	Harms []Harm
 	// Shown is text that it prints, and Sent is text that it sends over the network.
 	Shown, Sent []word.Word
+	// CutsShown means that it prints only the start of that text.
+	CutsShown bool
 	// Requests are the HTTP requests that it makes.
 	Requests []Request
 	// Reveals is what it prints that is best kept out of the transcript.
@@ -20,6 +22,8 @@ type List struct {
 	Input Kind
 	// Repository is a folder in the git repository whose index, branches or checkout it changes.
 	Repository word.Word
+	// Server is the other machine whose data it changes, if it is a database's client.
+	Server string
 	// Incomplete says why it may do more than this. It is nil when the list is complete.
 	Incomplete error
 	// Work is set when all that an incomplete list leaves out is this kind of everyday work.
@@ -59,8 +63,10 @@ type Harm struct {
 // A Request is one HTTP request.
 type Request struct {
 	// Method is in upper case, and empty when it is not known.
-	Method string
-	URL    word.Word
+	Method    string
+	URL, Body word.Word
+	// Forge means that a forge's client sends it, to the forge that the user has logged in to.
+	Forge bool
 	// Loopback means that the URL is certain to name this machine. A proxy or a redirect may lead elsewhere.
 	Loopback bool
 }

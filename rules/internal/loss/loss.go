@@ -5,29 +5,25 @@
 package loss
 
 import (
-	"fmt"
+	"cmp"
 	"io/fs"
 	"path"
+	"slices"
+	"strings"
 
+	"example.com/hookkit/hookkit/host/generated"
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/gitrepo"
-	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
 	"example.com/hookkit/rules/internal/word"
 )
 
-// The most that one call's rescue may copy.
-const (
-	MaxFiles = 2000
-	MaxBytes = 64 << 20
-)
-
 // A Plan gathers what a call deletes and overwrites.
 type Plan struct {
 	candidates []candidate
-	// edited lists the files that are kept without asking git, since edits are too frequent to wait for it.
+	// edited lists the files that are kept whatever git has of them.
 	edited []string
 	// Deleter is the first command that deletes in the project.
 	Deleter *word.Command
@@ -37,6 +33,7 @@ type Plan struct {
 
 type candidate struct {
 	path    string
+	command *word.Command
 	deleted bool // as opposed to overwritten
 	certain bool
 	depth   int // how far below path the loss reaches
@@ -52,25 +49,25 @@ func AlwaysKept(call tool.Call, e effect.Effect) bool {
 }
 
 // Add notes an effect that the guard lets through.
-func (p *Plan) Add(call *rule.Call, e effect.Effect, t place.Target) {
-	if t.Remote || t.Zone == place.Unknown || t.Zone == place.Free || t.Zone == place.Device {
+func (p *Plan) Add(script *tool.Script, e effect.Effect, t place.Target) {
+	if t.Remote || t.Zone == place.Unknown || t.Zone == place.Free || isKernels(t) {
 		return
 	}
-	if AlwaysKept(call.Call, e) {
+	if AlwaysKept(script.Call, e) {
 		p.edited = append(p.edited, t.Path)
-		return
 	}
 	// A file that is named is not exempt for the folder that it lies in.
-	isLitter := place.Generated(path.Base(t.Path))
-	if place.Generated(call.Places.Show(t.Path)) && (isLitter || !isFile(call.Places.Facts, t.Path)) {
+	isLitter := generated.Always(path.Base(t.Path))
+	if generated.Always(script.Places.Show(t.Path)) && (isLitter || !isFile(script.Places.Facts, t.Path)) {
 		return
 	}
-	c := candidate{path: t.Path, certain: !t.Possible, deleted: e.Kind == effect.Delete || e.Kind == effect.Wipe}
+	c := candidate{path: t.Path, command: e.Command, certain: !t.Possible}
+	c.deleted = e.Kind == effect.Delete || e.Kind == effect.Wipe
 	if t.Possible {
-		c.listing = listing(call, e, t)
+		c.listing = listing(script, e, t)
 	}
 	switch {
-	case e.Kind < effect.Overwrite, e.Kind == effect.Move && !leavesProject(call, e):
+	case e.Kind < effect.Overwrite, e.Kind == effect.Move && !leavesProject(script, e):
 		return
 	case e.Kind == effect.Replace && e.Recursive:
 		c.depth = anyDepth
@@ -79,7 +76,7 @@ func (p *Plan) Add(call *rule.Call, e effect.Effect, t place.Target) {
 	case t.Extent == place.Contents:
 		c.depth = 1
 	}
-	inProject := call.Places.Checkout(t.Path) != ""
+	inProject := script.Places.Checkout(t.Path) != ""
 	// Outside the project, only a policy lets a delete through, and then only a single file is kept.
 	if c.deleted = c.deleted && inProject; !inProject && !p.Everywhere {
 		c.depth = 0
@@ -90,57 +87,54 @@ func (p *Plan) Add(call *rule.Call, e effect.Effect, t place.Target) {
 	p.candidates = append(p.candidates, c)
 }
 
-func leavesProject(call *rule.Call, e effect.Effect) bool {
-	destinations := call.Resolve(e.Command, e.Other, true)
-	return len(destinations) > 0 && call.Places.Checkout(destinations[0].Path) == ""
+func leavesProject(script *tool.Script, e effect.Effect) bool {
+	destinations := script.Resolve(e.Command, e.Other, true)
+	return len(destinations) > 0 && script.Places.Checkout(destinations[0].Path) == ""
+}
+
+// Named returns what exists of the paths that the call itself, and no script, deletes or overwrites.
+func (p *Plan) Named(facts machine.Facts) (paths []string) {
+	for _, c := range p.candidates {
+		if c.certain && c.command.Origin == nil && machine.Exists(facts, c.path) {
+			paths = append(paths, c.path)
+		}
+	}
+	return paths
 }
 
 // A File is one that would be lost.
 type File struct {
 	Path string
-	Size int64
-	// Deleted means that it is deleted by name, or that a lister can feed it to a delete, so
-	// the call must not go on without a copy.
-	Deleted bool
+	// Destroyer is the command that deletes or overwrites it by name, or that a lister can feed it to,
+	// so that the call must not go on without a copy. It is nil for any other file.
+	Destroyer *word.Command
 	// MayBeDeleted means that a delete may reach it.
 	MayBeDeleted bool
 }
 
-// Files returns the files to rescue: the deleted ones first, and all while they
-// fit. The error says that a deleted one does not.
-func (p *Plan) Files(call *rule.Call) (kept []File, err error) {
-	if len(p.candidates)+len(p.edited) == 0 {
-		return nil, nil
-	}
-	s := survey{call: call, seen: map[string]int{}}
+// Files returns the files to rescue, at and below some paths or anywhere. It runs git.
+func (p *Plan) Files(script *tool.Script, within ...string) []File {
+	s := survey{script: script, seen: map[string]int{}, within: within}
 	for _, name := range p.edited {
-		if info, err := call.Places.Facts.Lstat(name); err == nil && info.Mode().IsRegular() {
-			s.add(File{Path: name, Size: info.Size()})
+		if isFile(script.Places.Facts, name) && within == nil {
+			s.add(File{Path: name})
 		}
 	}
 	s.examine(p.candidates)
-	var bytes int64
-	for _, deleted := range []bool{true, false} {
-		for _, file := range s.files {
-			switch {
-			case file.Deleted != deleted:
-			case len(kept) < MaxFiles && bytes+file.Size <= MaxBytes:
-				kept, bytes = append(kept, file), bytes+file.Size
-			case deleted && err == nil:
-				shown := call.Places.Show(file.Path)
-				err = fmt.Errorf("they are over the rescue limit of 2,000 files or 64 MiB, at %s", shown)
-			}
-		}
-	}
-	return kept, err
+	return s.files
 }
 
 type survey struct {
-	call  *rule.Call
-	files []File
-	seen  map[string]int
-	// required counts the files that are Deleted.
-	required int
+	script *tool.Script
+	within []string
+	files  []File
+	seen   map[string]int
+}
+
+func (s *survey) reaches(name string) bool {
+	return s.within == nil || slices.ContainsFunc(s.within, func(wanted string) bool {
+		return machine.Within(wanted, name) || machine.Within(name, wanted)
+	})
 }
 
 func (s *survey) examine(candidates []candidate) {
@@ -148,16 +142,17 @@ func (s *survey) examine(candidates []candidate) {
 	byRepo := map[*gitrepo.Repo][]candidate{}
 	repoOfDir := map[string]*gitrepo.Repo{}
 	for _, c := range candidates {
-		if info, err := s.call.Places.Facts.Lstat(c.path); err != nil || info.IsDir() && c.depth == 0 {
+		info, err := s.script.Places.Facts.Lstat(c.path)
+		if err != nil || info.IsDir() && c.depth == 0 || !s.reaches(c.path) {
 			continue
 		}
 		dir := path.Dir(c.path)
-		if c.path == s.call.Places.Checkout(c.path) {
+		if c.path == s.script.Places.Checkout(c.path) {
 			dir = c.path
 		}
 		repo, known := repoOfDir[dir]
 		if !known {
-			repo = s.call.Repo(dir)
+			repo = s.script.Repo(dir)
 			repoOfDir[dir] = repo
 		}
 		if byRepo[repo] == nil {
@@ -166,7 +161,7 @@ func (s *survey) examine(candidates []candidate) {
 		byRepo[repo] = append(byRepo[repo], c)
 	}
 	for _, repo := range repos {
-		index := readIndex(repo, byRepo[repo], s.call.Places.Project)
+		index := readIndex(repo, byRepo[repo], s.script.Places.Project)
 		for _, c := range byRepo[repo] {
 			s.walk(index, c, c.path, 0)
 		}
@@ -175,36 +170,40 @@ func (s *survey) examine(candidates []candidate) {
 
 func (s *survey) walk(index *index, c candidate, name string, depth int) {
 	relative := machine.Relative(index.root, name)
-	isOutput := place.BuildOutput(relative) && !index.isWork(relative)
+	isOutput := generated.Usually(relative) && !index.isWork(relative)
 	// A name such as bin is only believed when git sees no work there.
 	isIgnored := isOutput && index.answered
-	if index.safe[relative] || isIgnored || s.required > MaxFiles {
+	if index.safe[relative] || isIgnored || !s.reaches(name) {
 		return
 	}
-	info, err := s.call.Places.Facts.Lstat(name)
-	if err != nil || place.Generated(relative) && (depth > 0 || info.IsDir()) {
+	info, err := s.script.Places.Facts.Lstat(name)
+	if err != nil || generated.Always(relative) && (depth > 0 || info.IsDir()) {
 		return
 	}
 	if !c.mayPrint(index, name, info.IsDir()) {
 		c.listing = nil
 	}
-	required := c.deleted && !isOutput && (c.certain || c.listing != nil)
 	switch {
-	case !required && len(s.files) > 2*MaxFiles: // past twice the limit the answer cannot change
 	case info.IsDir() && (depth >= c.depth || relative == ".git"):
 	case info.IsDir():
-		if isFile(s.call.Places.Facts, name+"/.git") && name != index.root {
+		if isFile(s.script.Places.Facts, name+"/.git") && name != index.root {
 			// A submodule has an index of its own.
-			index = readIndex(s.call.Repo(name), nil, name)
+			index = readIndex(s.script.Repo(name), nil, name)
 		}
-		entries, _ := s.call.Places.Facts.ReadDir(name)
+		entries, _ := s.script.Places.Facts.ReadDir(name)
 		for _, entry := range entries {
 			s.walk(index, c, name+"/"+entry.Name(), depth+1)
 		}
 	case info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0:
+		file := File{Path: name, MayBeDeleted: c.deleted && !isOutput}
 		// Untracked files in a folder called build are most likely output that nobody has ignored yet.
-		required = required && (!place.BuildOutput(relative) || index.modified[relative])
-		s.add(File{Path: name, Size: info.Size(), Deleted: required, MayBeDeleted: c.deleted && !isOutput})
+		isWork := !isOutput && (!generated.Usually(relative) || index.modified[relative])
+		// What a copy of a whole folder overwrites is not known.
+		isDestroyed := (c.certain || c.listing != nil) && (c.deleted || depth == 0)
+		if isWork && isDestroyed && (c.deleted || !generated.Byproduct(relative)) {
+			file.Destroyer = c.command
+		}
+		s.add(file)
 	}
 }
 
@@ -212,12 +211,96 @@ func (s *survey) add(file File) {
 	i, seen := s.seen[file.Path]
 	if !seen {
 		i = len(s.files)
-		s.seen[file.Path], s.files = i, append(s.files, File{Path: file.Path, Size: file.Size})
+		s.seen[file.Path], s.files = i, append(s.files, File{Path: file.Path})
 	}
 	known := &s.files[i]
-	if file.Deleted && !known.Deleted {
-		known.Deleted = true
-		s.required++
-	}
+	known.Destroyer = cmp.Or(known.Destroyer, file.Destroyer)
 	known.MayBeDeleted = known.MayBeDeleted || file.MayBeDeleted
+}
+
+// An index is what git knows of some files, by their paths from root. When git
+// fails it is empty, so that every file counts as at risk.
+type index struct {
+	root string
+	// answered is false when git failed, and outsideGit.
+	answered, outsideGit bool
+	safe                 map[string]bool // tracked and unchanged
+	modified             map[string]bool
+	// work holds the changed and untracked files, and the folders above them.
+	work map[string]bool
+}
+
+// readIndex asks about the candidates, or about the whole worktree when there are none or many.
+func readIndex(repo *gitrepo.Repo, candidates []candidate, fallbackRoot string) *index {
+	const mostPathspecs = 100
+	if repo == nil {
+		return &index{root: fallbackRoot, outsideGit: true}
+	}
+	var pathspecs []string
+	if len(candidates) <= mostPathspecs {
+		for _, c := range candidates {
+			pathspecs = append(pathspecs, ":(literal)"+machine.Relative(repo.Root, c.path))
+		}
+	}
+	x := &index{root: repo.Root, modified: map[string]bool{}, work: map[string]bool{}}
+	changes, err := repo.Changes(repo.Root, true, pathspecs...)
+	if err != nil {
+		return x
+	}
+	x.answered = true
+	if x.safe, err = repo.Tracked(pathspecs...); err != nil {
+		x.safe = nil
+	}
+	for _, change := range changes {
+		delete(x.safe, change.Path)
+		x.modified[change.Path] = !change.Untracked
+		for name := change.Path; name != "." && !x.work[name]; name = path.Dir(name) {
+			x.work[name] = true
+		}
+	}
+	return x
+}
+
+// isWork reports whether git sees uncommitted work at or below a path.
+func (x *index) isWork(relative string) bool { return x.work[relative] }
+
+// listing returns how the program that feeds an effect its paths goes through a target, or nil when that is not known.
+func listing(script *tool.Script, e effect.Effect, t place.Target) *effect.Walk {
+	hole := e.File.Only()
+	if hole == nil {
+		return nil
+	}
+	_, output := script.Producer(hole)
+	if output.Search != nil && t.Extent == place.Some {
+		return nil // find's matches are targets of their own, and this stands for what was not searched
+	}
+	return output.Walk
+}
+
+// mayPrint reports whether a candidate's lister can print a file or folder that git could not bring back.
+func (c candidate) mayPrint(x *index, name string, isDir bool) bool {
+	walk, relative := c.listing, machine.Relative(x.root, name)
+	switch {
+	case walk == nil:
+		return false
+	case name == c.path:
+		return true
+	case walk.SkipsHidden && path.Base(name)[0] == '.', walk.Skips != nil && walk.Skips(path.Base(name), isDir):
+		return false
+	case walk.Tracked, walk.ObeysIgnore && !x.outsideGit:
+		isLeftOut := walk.Tracked && !walk.Untracked && !isDir && !x.modified[relative]
+		if isLeftOut || !x.isWork(relative) {
+			return false
+		}
+	}
+	return isDir || selects(walk.Pathspecs, machine.Relative(c.path, name))
+}
+
+// selects reports whether git's pathspecs may select a file. One that is unknown or has magic may select any.
+func selects(pathspecs []word.Word, file string) bool {
+	return len(pathspecs) == 0 || slices.ContainsFunc(pathspecs, func(w word.Word) bool {
+		spec := path.Clean(w.Text)
+		isOpen := !w.Known() || spec == "." || strings.ContainsAny(spec, ":?[") || path.IsAbs(spec)
+		return isOpen || word.MatchText(spec, file) || word.MatchText(spec+"/*", file)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"example.com/hookkit/hookkit/host/generated"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/word"
 )
@@ -58,7 +59,9 @@ type Resolver struct {
 }
 
 // Resolver returns the resolver for a side, which is nil for this machine.
-func (m *Map) Resolver(remote *word.Remote, follow bool) Resolver { return Resolver{m, remote, follow} }
+func (m *Map) Resolver(remote *word.Remote, follow bool) Resolver {
+	return Resolver{m, remote, follow}
+}
 
 // Resolve returns what a word names that is absolute, or starts with a hole.
 func (r Resolver) Resolve(w word.Word) []Target {
@@ -120,7 +123,8 @@ func (r Resolver) known(pattern string, wild bool, text string) []Target {
 	if !wild {
 		return []Target{r.target(text, Itself)}
 	}
-	if dir, last := path.Split(strings.TrimRight(pattern, "/")); strings.Trim(last, "*") == "" || last == "?*" {
+	dir, last := path.Split(strings.TrimRight(pattern, "/"))
+	if strings.Trim(last, "*") == "" || last == "?*" {
 		dirText, _ := path.Split(strings.TrimRight(text, "/"))
 		parents := r.known(dir, strings.ContainsAny(dir, "*?["), dirText)
 		var targets []Target
@@ -172,7 +176,7 @@ func (r Resolver) target(name string, extent Extent) Target {
 	if namesFolder || r.follow && !isStream(path.Clean(name)) {
 		name = machine.RealPath(r.Facts, name)
 	} else if name = path.Clean(name); !isStream(name) {
-		name = path.Join(machine.RealPath(r.Facts, dir), base)
+		name = machine.Child(r.Facts, machine.RealPath(r.Facts, dir), base)
 	}
 	name = r.respell(name)
 	return Target{Path: name, Extent: extent, Zone: r.Zone(name)}
@@ -181,4 +185,58 @@ func (r Resolver) target(name string, extent Extent) Target {
 // isStream reports whether a path names a descriptor, which for the hook would be its own.
 func isStream(name string) bool {
 	return strings.HasPrefix(name, "/dev/std") || strings.HasPrefix(name, "/dev/fd/")
+}
+
+// remoteTarget judges by name alone: local facts say nothing about a remote side.
+func (r Resolver) remoteTarget(name string, extent Extent) Target {
+	target := Target{Path: name, Extent: extent, Remote: true, Zone: zoneByName(word.RemoteHome, name)}
+	if r.remote.Mounts != nil {
+		return r.mounted(target)
+	}
+	if target.Zone != Device && isRemoteScratch(machine.Relative(word.RemoteHome, name)) {
+		target.Zone = Free
+	}
+	return target
+}
+
+// isRemoteScratch reports whether a path looks like an application's build output or temp folder.
+func isRemoteScratch(name string) bool {
+	if withinAny("/usr /bin /sbin /lib /etc /boot /var/lib", name) {
+		return false
+	}
+	_, belowTop, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/")
+	if !path.IsAbs(name) && name != "bin" {
+		belowTop = name
+	}
+	return generated.Usually(belowTop) || hasPart(belowTop, "tmp temp", ".pid .lock .sock .tmp")
+}
+
+// mounted judges a path in a throwaway container, where only the mounts matter.
+func (r Resolver) mounted(target Target) Target {
+	inside := ""
+	for point := range r.remote.Mounts {
+		overlaps := machine.Within(point, target.Path) || machine.Within(target.Path, point)
+		// The name breaks a tie, since a map has no order.
+		isDeeper := len(point) > len(inside) || len(point) == len(inside) && point < inside
+		if overlaps && isDeeper {
+			inside = point
+		}
+	}
+	source := r.remote.Mounts[inside]
+	switch {
+	case inside == "" && target.Zone != Device && target.Path != "/":
+		target.Zone = Free
+	case inside == "":
+	case path.IsAbs(source.Text) && source.Known():
+		below := ""
+		if machine.Within(inside, target.Path) {
+			below = machine.Relative(inside, target.Path)
+		}
+		return Resolver{Map: r.Map}.target(source.Text+"/"+below, target.Extent)
+	case !isRemoteScratch(target.Path):
+		target.Zone = Outside
+	default:
+		target.Zone = Free
+	}
+	return target
 }

@@ -1,27 +1,27 @@
 package place
 
 import (
-	"io/fs"
-	"path"
-	"slices"
 	"strings"
 
+	"example.com/hookkit/hookkit/host/generated"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/word"
 )
 
 // These lists are in lower case, and have an underscore for a space.
 const (
-	windowsTrees = `windows windows.old program_files program_files_(x86) programdata $recycle.bin recovery boot efi
-		system_volume_information bootmgr pagefile.sys hiberfil.sys swapfile.sys`
+	windowsTrees = `windows windows.old program_files program_files_(x86) programdata $recycle.bin
+		recovery boot efi system_volume_information bootmgr pagefile.sys hiberfil.sys swapfile.sys`
 	windowsTemps  = "temp tmp windows/temp"
 	windowsCaches = "windows/softwaredistribution/download windows/prefetch"
 	profileTemp   = "appdata/local/temp"
-	profileCaches = `appdata/local/npm-cache appdata/roaming/npm-cache appdata/local/pip/cache appdata/local/yarn/cache
-		appdata/local/pnpm/store appdata/local/pnpm-cache appdata/local/uv/cache appdata/local/pypoetry/cache
-		appdata/local/go-build appdata/local/nuget/v3-cache appdata/local/nuget/cache appdata/local/node-gyp
-		appdata/local/ms-playwright appdata/local/cypress/cache appdata/local/electron/cache appdata/local/pub/cache
-		appdata/local/composer appdata/local/crashdumps appdata/local/microsoft/windows/inetcache scoop/cache`
+	profileCaches = `appdata/local/npm-cache appdata/roaming/npm-cache appdata/local/pip/cache
+		appdata/local/yarn/cache appdata/local/pnpm/store appdata/local/pnpm-cache
+		appdata/local/uv/cache appdata/local/pypoetry/cache appdata/local/go-build
+		appdata/local/nuget/v3-cache appdata/local/nuget/cache appdata/local/node-gyp
+		appdata/local/ms-playwright appdata/local/cypress/cache appdata/local/electron/cache
+		appdata/local/pub/cache appdata/local/composer appdata/local/crashdumps
+		appdata/local/microsoft/windows/inetcache scoop/cache`
 )
 
 func asListed(name string) string { return strings.ReplaceAll(strings.ToLower(name), " ", "_") }
@@ -38,7 +38,8 @@ func (m *Map) onVolume(name string) (relative string, ok bool) {
 	return strings.TrimPrefix(rest, "/"), !mayBeUnix || !machine.Exists(m.Facts, volume.Root)
 }
 
-// zoneOnVolume goes by name, since the command may run where the drive exists and the hook does not.
+// zoneOnVolume goes by name, since the command may run where the drive exists and the hook does
+// not.
 func zoneOnVolume(relative string) Zone {
 	listed := asListed(relative)
 	top, below, _ := strings.Cut(listed, "/")
@@ -54,13 +55,14 @@ func zoneOnVolume(relative string) Zone {
 		return Free
 	case word.Listed(windowsTrees, top):
 		return System
-	case Generated(relative):
+	case generated.Always(relative):
 		return Free
 	}
 	return Outside
 }
 
-// zoneInAppData takes a path as seen from a profile. Its temp folder is like /tmp: only what is in it is free.
+// zoneInAppData takes a path as seen from a profile. Its temp folder is like /tmp: only what is in
+// it is free.
 func zoneInAppData(relative string) (Zone, bool) {
 	switch listed := asListed(relative); {
 	case listed == profileTemp:
@@ -79,7 +81,7 @@ func (m *Map) holdsProfile(name string) bool {
 }
 
 // respell gives a real path on a volume the one spelling that the rules compare: that of the
-// project or of home if it lies there, and the letter case that its files have.
+// project or of home if it lies there, since a drive has several names.
 func (m *Map) respell(name string) string {
 	if _, ok := m.onVolume(name); !ok {
 		return name
@@ -94,34 +96,11 @@ func (m *Map) respell(name string) string {
 			spelled, matched = root, len(start)
 		}
 	}
-	for part := range strings.FieldsFuncSeq(rest[matched:], func(r rune) bool { return r == '/' }) {
-		spelled = path.Join(spelled, m.nameOnDisk(spelled, part))
-	}
-	return spelled
+	return spelled + rest[matched:]
 }
 
-func (m *Map) nameOnDisk(dir, name string) string {
-	if !machine.Exists(m.Facts, dir+"/"+name) {
-		return name
-	}
-	entries, known := m.listings[dir]
-	if !known {
-		if m.listings == nil {
-			m.listings = map[string][]fs.DirEntry{}
-		}
-		entries, _ = m.Facts.ReadDir(dir)
-		m.listings[dir] = entries
-	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
-		return name
-	}
-	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
-		return entries[i].Name()
-	}
-	return name
-}
-
-// ShowFor is [Map.Show] for a message about a command, with drives and shares spelled as it spells them.
+// ShowFor is [Map.Show] for a message about a command, with drives and shares spelled as it spells
+// them.
 func (m *Map) ShowFor(cmd *word.Command, name string) string {
 	shown := m.Show(name)
 	volume, _ := word.SplitVolume(shown)

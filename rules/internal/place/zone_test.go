@@ -83,3 +83,18 @@ func TestResolve(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWhatIsInAMacsTempFolderIsFree(t *testing.T) {
+	const user = "/private/var/folders/zz/k3x9"
+	facts := machinetest.New().Write(user+"/T/a", "").Link("/var", "/private/var")
+	facts.Env["TMPDIR"] = "/var/folders/zz/k3x9/T/"
+	places := place.NewMap(facts, machinetest.Project)
+	for name, want := range map[string]place.Zone{
+		user + "/T/a": place.Free, user + "/C/clang": place.Free, user + "/T": place.System,
+		user + "/C": place.System, user: place.System, "/private/var/folders": place.System,
+	} {
+		if got := places.Zone(name); got != want {
+			t.Errorf("%s is in zone %d, want %d", name, got, want)
+		}
+	}
+}

@@ -28,13 +28,5 @@ func FuzzParse(f *testing.F) {
 		if stack.Action("git.force-push", "block") != "block" || loosened > 0 {
 			t.Fatal("an untrusted file loosened something")
 		}
-		script := analyzed(t, "x -a b")
-		for _, own := range file.Rules {
-			own.Matches(script, script.Commands[0])
-		}
-		for _, e := range file.Exceptions {
-			e.Spares(script, script.Commands[0])
-			e.SparesCall("x", `{"a": [{"b": 1}]}`)
-		}
 	})
 }

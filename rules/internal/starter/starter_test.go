@@ -11,7 +11,7 @@ import (
 func TestNamesStayText(t *testing.T) {
 	for _, name := range []string{`a"]`, "{x}", "a\xff\u200b\u00a0", "x\n[arbiter]\nmode='work'", "naïve", "'''#\\"} {
 		m := machinetest.New().Write(".git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/"+name)
-		m.RunGit = func(_ string, _, args []string) (string, error) {
+		m.RunGit = func(_ string, args []string) (string, error) {
 			if args[0] == "ls-files" {
 				return name + "/main.tf\x00" + name + "/id_rsa\x00", nil
 			}

@@ -1,13 +1,19 @@
+// Package tool is the engine that turns a program's description into what a command runs and does.
+// It names no program: the descriptions are in the packages below catalog.
+//
+// A description is a [Tool]. It is static data, so a hook pays nothing for it at start-up. What a
+// description does not cover is never taken for harmless: it makes the command's effects incomplete.
+//
+// [Catalog.Analyze] resolves a [Call] into a [Script]. [Script.Uses] parses one of its commands into
+// a [Use], and [Use.Effects] lists what that does.
 package tool
 
 import (
-	"iter"
-	"slices"
 	"strings"
 
 	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/getopt"
-	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -16,217 +22,250 @@ type (
 	Word = word.Word
 	// A Command is one run of a program.
 	Command = word.Command
+	// Parsed is the options and operands of a command line.
+	Parsed = word.Args
 )
 
-// A Tool describes a program, or one group of its subcommands. A field that holds several
-// names or options separates them by spaces. Names and the grammars may also span lines.
+// A Tool is all that is known of a program, or of one group of its subcommands. Every field but the
+// name may be left out. A string that holds several names or options separates them by spaces.
 type Tool struct {
 	Names string
-	// Variants also accepts a name that goes on after a dot, an underscore or a version, as python3.12 does.
-	Variants bool
-	// Subcommands are tried in order. Each has Verbs where a program has Names: "stash list|show" is two
-	// words with a choice. One without Verbs takes what is left. With no match, the program's own fields apply.
+	// Verbs stand in the place of a subcommand's Names: "stash list|show" is two words with a choice.
+	Verbs   []string
+	Traits  Traits
+	Grammar Grammar
+	Effects Effects
+	Runs    Runs
+	Prints  Prints
+	Dangers []Danger
+	Work    Work
+	// Subcommands are tried in order, and one without Verbs takes what is left. With no match, the
+	// program's own fields apply.
 	Subcommands []Tool
-	Verbs       []string
+	Examples    Examples
+}
 
-	// Options is the grammar of the options whose effects are described here, and Opaque that of the
-	// others. Inert is the grammar of those, beside --help, with which it changes and runs nothing.
-	// A subcommand also has its program's options and syntax, unless the program has OptionsFirst.
+// Traits are facts that hold for a program whatever its arguments.
+type Traits uint16
+
+// The traits.
+const (
+	Variants      Traits = 1 << iota // its name may go on after a dot, an underscore or a version
+	Prefix                           // its name may go on after a dash
+	WritesNothing                    // no argument makes it change a file or run a command
+	Concatenates                     // it prints its files as they are
+	Relays                           // a user's rule for it also covers what it runs
+	Shell                            // a command means the same inside it as outside
+	Hosted                           // it is a service's client, whose words say what it deletes
+	OwnDangers                       // its Dangers are all, so "project delete" is no reason to guess
+	Interprets                       // its arguments or its input can be any code
+	Outward                          // it exists to reach other machines or the system
+	Installs                         // it is a package manager
+	TakesGoals                       // each operand is a job of its own, in any order
+)
+
+// Is reports whether the program has any of some traits.
+func (t *Tool) Is(traits Traits) bool { return t.Traits&traits != 0 }
+
+// A Grammar says how a command line is parsed. [getopt.Grammar] explains its lists of options.
+type Grammar struct {
+	// Options are those whose effects are described, and Opaque the others. Inert are those, beside
+	// --help, with which it changes and runs nothing.
 	Options, Opaque, Inert string
 	Syntax                 getopt.Syntax
-	OptionsFirst           bool
-	// Leading counts the operands after which options may stand again, for a tool that reads them in order.
+	// OptionsFirst keeps a program's options before its verb. Without it, subcommands have them too.
+	OptionsFirst bool
+	// LateHelpIsFile is for a tool whose BSD build goes ahead unless --help comes first.
+	LateHelpIsFile bool
+	// Leading counts the operands after which options may stand again, or a wrapped command starts.
 	Leading int
 	// Dashed names the options whose value may start with a dash.
 	Dashed string
 	// Rewrite turns an irregular command line into one that fits the grammar.
 	Rewrite func([]Word) []Word
-	// LateHelpIsFile is for a tool whose BSD build goes ahead unless --help comes first.
-	LateHelpIsFile bool
-
-	// Takes says what the operands are. Without it, the effects are never complete.
-	Takes operands
-	// WritesNothing means that no argument makes it change a file or run a command, understood or not.
-	WritesNothing bool
-	// Effect is what happens to each operand that is a file.
-	Effect effect.Kind
-	// Most limits the operands that are understood, and Needs names options of which one must be given.
-	Most  int
-	Needs string
-	// Program means that the first operand is a pattern or a program, unless one of ProgramOptions is given.
-	Program        bool
-	ProgramOptions string
-	// Descends means that it always goes into folders, and Recursive names the options that make it.
-	Descends  bool
-	Recursive string
-	// InPlace names the options with which it edits its operands, and Quiet those with which it shows no content.
-	InPlace, Quiet string
-	// Values says what happens to the files that options name.
-	Values []Value
-	// Input is what it does with its standard input, where that differs from its operands.
-	Input effect.Kind
-	// Does adds the effects that the fields cannot say, and returns why they are not all. A program's Does
-	// also runs for its subcommands, after theirs.
-	Does    func(*Use) error
-	Dangers []Danger
-	// Reveals are the command lines that print a secret. They name no rule, since it matters where the output goes.
-	Reveals []Danger
-	// Secrets says where a program is given a secret that no name such as --password gives away: -p= in an
-	// option's value, -p=? only in an attached one, -S on its standard input, and a lone < always there. A
-	// first word such as login limits them to that verb. After a change, go generate ./cmd/internal/history/redact.
-	Secrets string
-	// Work is the everyday work that it does, and Beyond names the options with which it does more. A check's
-	// may hold a * and match any argument. A doubt of Does cancels the work, unless Does itself claims one.
-	Work   effect.Work
-	Beyond string
-	// Hosted means that it is a service's client, whose verbs and nouns say what it deletes.
-	Hosted bool
-
-	// Wraps describes a program that runs the command in its arguments.
-	Wraps *Wrapper
-	// Relays means that a user's rule for it also covers what it runs, as one for xargs does not.
-	Relays bool
-	// Runs tells the interpreter what else it runs, or writes for a later command to run.
-	Runs func(*Use, sh.Process)
-	// Task returns what it is asked to run from a file of tasks, or nil. Wraps and Runs apply if that is not found.
-	Task func(*Use) *job
-	// Computes returns its output when that follows from its arguments, and Prints describes it otherwise.
-	Computes func(*Use, sh.Process) (Word, bool)
-	Prints   func(*Use) Output
-	// Concatenates means that it prints its files as they are.
-	Concatenates bool
-
-	// Queries are the arguments that, alone, only make it print its version or its help.
-	Queries string
-	// HelpAfter lists the verbs after which --help runs nothing but the program itself.
+	// Help lists the arguments that, alone, only make it print its version or its help. HelpAfter
+	// holds the verbs, as [Danger.Lines], after which --help runs nothing but the program itself.
+	Help      string
 	HelpAfter []string
-
-	// The examples run as tests, with each of the program's names in the place of TOOL: one that the
-	// guard blocks, one that it passes, one that the arbiter allows, and one that it leaves to a person.
-	Blocks, Passes, Allows, Asks string
-	// Works is one that only work mode allows, and Exceeds one that it too leaves to a person.
-	Works, Exceeds string
 }
 
-// operands says what a tool's operands are.
-type operands uint8
+// Usual is the [Grammar.Help] of most programs.
+const Usual = "--version --help"
 
+// Effects say what a command does to files.
+type Effects struct {
+	// Operands says what they are, and claims that the description covers all that the command does
+	// with its [Grammar.Options]. Without it, the arbiter never approves the command as a read.
+	Operands Operands
+	// Kind is what happens to each operand, and Input to the standard input where that differs.
+	Kind, Input effect.Kind
+	// Descends means that it always goes into folders.
+	Descends bool
+	// Pattern means that the first operand is a pattern or a program, unless PatternOptions give one.
+	Pattern        bool
+	PatternOptions string
+	// These name the options with which it goes into folders, edits its operands, or shows no content.
+	Recursive, InPlace, Quiet string
+	// Max limits the operands that are covered, and one of the options in Requires must be given.
+	Max      int
+	Requires string
+	Values   Values
+	// Func adds the effects that the fields cannot say, and returns why they are not all. A program's
+	// also runs for its subcommands, after theirs.
+	Func func(*Use) error
+	// Emulated reports whether the command is aimed at a stand-in, in which nothing can be lost.
+	Emulated func(*Use) bool
+	// StaysRemote reports whether all that its effects leave out happens on another machine, so
+	// that the call needs no checkpoint.
+	StaysRemote func(*Use) bool
+}
+
+// Operands says what a command's operands are.
+type Operands uint8
+
+// The kinds of operands.
 const (
-	undescribed operands = iota
-	nothing              // it takes none
-	names                // they are names or patterns, not files
-	text                 // they are only printed or computed with, and no option does harm
-	files                // they are paths
-	command              // they are a command, which is judged by itself
-	ownSyntax            // no option grammar fits, so every argument is an operand and Does reads them
-	unlisted             // it has too many options to list, so Does judges the whole line
+	Undescribed Operands = iota
+	NoOperands           // it takes none
+	Names                // they are names or patterns, not files
+	Text                 // they are only printed or computed with, and no option does harm
+	Files                // they are paths
+	Wrapped              // they are a command, which is judged by itself
+	Raw                  // no grammar fits, so every argument is an operand for [Effects.Func]
+	Unlisted             // it has too many options to list, so [Effects.Func] judges the whole line
 )
 
-// usual are the Queries of most tools.
-const usual = "--version --help"
+// Values names the options whose value is a file, by what happens to it: {effect.Overwrite: "-o"}.
+type Values []string
 
-// A Value is what happens to the file that an option names.
-type Value struct {
-	Options string
-	Effect  effect.Kind
+// Runs says what a program starts.
+type Runs struct {
+	// As makes it a wrapper, whose operands after the [Grammar.Leading] ones are what it runs.
+	As       Wrapping
+	Assigns  bool // NAME=value may precede the command
+	Permutes bool // options may follow operands, so a command with options of its own follows "--"
+	OrShell  bool // with no command it starts a shell, which reads the standard input
+	// These name the options whose value is the command's directory, and shell source.
+	Dir, Source string
+	// Func tells the interpreter what it runs, or writes for a later command to run, in As's place.
+	Func func(*Use, interp.Process)
+	// Tasks returns what it is asked to run from a file of tasks, or nil. The fields above apply
+	// when that is not found.
+	Tasks func(*Use) *Job
+	// Alias reports whether a verb with no description does nothing but run what Func has followed.
+	Alias func(*Use) bool
 }
 
-// A Danger is a set of command lines that destroy something other than files.
-type Danger struct {
-	Rule string
-	// Lines holds patterns for the operands, which for a subcommand are those after its verb. Their words are:
-	//
-	//	name      the next operand; a|b gives a choice, and * is a wildcard
-	//	...       any number of operands
-	//	.         no more operands
-	//	--option  the option is given; a|b gives a choice
-	//	!--option the option is not given
+// A Wrapping is how a wrapper makes a command of its operands.
+type Wrapping uint8
+
+// The wrappings.
+const (
+	Argv    Wrapping = iota + 1 // they are a program and its arguments
+	Package                     // the same, with the program named as a package, perhaps with @version
+	Joined                      // they are joined and given to a shell
+	Scripts                     // each is shell source
+)
+
+// Prints says what a command's output is, for the commands that take it.
+type Prints struct {
+	// Text returns the output when that follows from the arguments, and Shape describes it otherwise.
+	Text  func(*Use, interp.Process) (Word, bool)
+	Shape func(*Use) Output
+	// Filter returns what it makes of the lines of its input, or false if that is not known.
+	Filter func(*Use, []Row) ([]Row, bool)
+	// Seeks returns the patterns that it searches its input for.
+	Seeks func(*Use) string
+}
+
+// Work is the everyday work that a command does, which the arbiter's work mode approves.
+// A doubt of [Effects.Func] cancels it, unless that function itself claims one.
+type Work struct {
+	Kind effect.Work
+	// Lines limits it to the command lines that fit one of these [Danger.Lines].
 	Lines []string
-	// When narrows the lines, or decides alone if there are none.
-	When func(*Use) bool
+	// Goals limits it to the lines whose operands all match one of these patterns.
+	Goals string
+	// Unless names the options with which it does more. A check's may hold a * and match any argument.
+	Unless string
+	// Scripts lists the names, such as bin/NAME, under which a project keeps its own copy.
+	Scripts string
 }
 
-// A Rule is one reason to stop a call, in the words that the model and the manual get.
-// Its examples run as tests, on the machine of fixtures/cases/README.md.
-type Rule struct {
-	ID string // pack.name
-	// Reason says what would be lost.
-	Reason string
-	// Advice says what to do, and Instead is a command for it that the guard passes.
-	Advice, Instead string
-	// Off rules apply only when a policy turns them on.
-	Off         bool
-	Block, Pass []string
+// Examples are command lines that run as tests, with each of the program's names in TOOL's place.
+// The tests derive the obvious ones, such as that a wrapper hides no delete.
+type Examples struct {
+	Blocks, Passes       string // by the guard
+	Allows, Asks         string // by the arbiter
+	WorkAllows, WorkAsks string // by its work mode, and the first by that alone
 }
 
-// A family is the tools of one file, and the rules that only their dangers name.
-type family struct {
-	tools []Tool
-	rules []Rule
+// A Family is some related programs, and the rules that their dangers name.
+type Family struct {
+	Tools []Tool
+	Rules []Rule
+	// Only limits the family to some commands, since elsewhere its names are other programs.
+	Only func(*Command) bool
 }
 
-func (f *family) has(name string) bool {
-	return slices.ContainsFunc(f.tools, func(t Tool) bool { return word.Listed(t.Names, name) })
-}
+// Has reports whether the family describes a program.
+func (f *Family) Has(name string) bool { return f.find(name) != nil }
 
-// families has the commonest tools first, since it is searched in order.
-var families = []*family{
-	&builtinFamily, &gitFamily, &textFamily, &searchFamily, &fileFamily, &filterFamily, &wrapperFamily,
-	&interpreterFamily, &packageFamily, &compilerFamily, &networkFamily, &remoteFamily, &forgeFamily,
-	&containerFamily, &processFamily, &systemFamily, &archiveFamily, &databaseFamily, &frameworkFamily,
-	&kubernetesFamily, &cloudFamily, &infrastructureFamily, &runnerFamily, &taskFamily, &diskFamily,
-	&hookkitFamily, &hostedFamily, &scaffolderFamily, &phoneFamily, &credentialFamily, &agentFamily,
-	&windowsFamily, &pythonFamily, &javaScriptFamily, &jvmFamily, &checkFamily, &patchFamily,
-	&fileCmdletFamily, &cmdletFamily, &dotNetFamily,
-}
-
-// Rules yields the rules that the descriptions define.
-func Rules() iter.Seq[*Rule] {
-	return func(yield func(*Rule) bool) {
-		for _, f := range families {
-			for i := range f.rules {
-				if !yield(&f.rules[i]) {
-					return
-				}
-			}
+func (f *Family) find(name string) *Tool {
+	for i := range f.Tools {
+		if word.Listed(f.Tools[i].Names, name) {
+			return &f.Tools[i]
 		}
 	}
+	return nil
 }
 
-// All yields the description of every program.
-func All() iter.Seq[*Tool] { return toolsOf(families) }
+// A Catalog is all that is known of programs.
+type Catalog struct {
+	// Families are searched in order, and Builtins before them.
+	Families []*Family
+	Builtins *Family
+	// Guess reports the dangers that any command gives away, described or not.
+	Guess func(*Use)
+	// RunFile follows a program that is a file in another shell's language, and reports if it is one.
+	RunFile func(*Use, interp.Process) bool
+}
 
-func toolsOf(families []*family) iter.Seq[*Tool] {
-	return func(yield func(*Tool) bool) {
-		for _, f := range families {
-			for i := range f.tools {
-				if !yield(&f.tools[i]) {
-					return
-				}
-			}
+// Rules returns the rules that the families define.
+func (c *Catalog) Rules() (rules []*Rule) {
+	for _, f := range c.Families {
+		for i := range f.Rules {
+			rules = append(rules, &f.Rules[i])
 		}
 	}
+	return rules
 }
+
+// UnnamedProgram is the name under which a program that is only known at run time is described.
+const UnnamedProgram = "(unknown)"
 
 // undescribedTool stands for every program that has no description.
 var undescribedTool Tool
 
 // lookUp returns a program's description. One that is found by a variant of its name, or by
 // the g that Homebrew puts before GNU's tools, is only likely to be the right one.
-func lookUp(families []*family, name string) *Tool {
-	if strings.HasPrefix(name, initializer+"-") && !strings.Contains(name, ".") {
-		name = initializer
-	}
+func (c *Catalog) lookUp(name string) *Tool {
 	stem := name[:strings.IndexAny(name+".", "._0123456789")]
-	gnuName, hasPrefix := strings.CutPrefix(name, "g")
+	prefix, _, _ := strings.Cut(name, "-")
+	gnuName, hasG := strings.CutPrefix(name, "g")
 	likely := &undescribedTool
-	for t := range toolsOf(families) {
-		isGNU := t.Syntax&getopt.Abbreviated != 0 && t.Subcommands == nil
-		switch {
-		case word.Listed(t.Names, name):
-			return t
-		case t.Variants && word.Listed(t.Names, stem), hasPrefix && isGNU && word.Listed(t.Names, gnuName):
-			likely = t
+	for _, f := range c.Families {
+		for i := range f.Tools {
+			t := &f.Tools[i]
+			isGNU := t.Grammar.Syntax&getopt.GNU != 0 && t.Subcommands == nil
+			switch {
+			case word.Listed(t.Names, name):
+				return t
+			case t.Is(Variants) && word.Listed(t.Names, stem),
+				t.Is(Prefix) && word.Listed(t.Names, prefix) && !strings.Contains(name, "."),
+				hasG && isGNU && word.Listed(t.Names, gnuName):
+				likely = t
+			}
 		}
 	}
 	return likely

@@ -108,6 +108,30 @@ func (c *Command) Exported(name string) Word {
 // Path returns file as seen from the command's directory.
 func (c *Command) Path(file Word) Word { return Under(c.Dir, c.Inner(file)) }
 
+// Inputs returns the files that redirects make the command read.
+func (c *Command) Inputs() (files []Word) {
+	for _, redirect := range c.Redirects {
+		if redirect.Access == Read {
+			files = append(files, redirect.File)
+		}
+	}
+	return files
+}
+
+// Named returns the command's arguments and the files of its redirects.
+func (c *Command) Named() []Word {
+	words := slices.Clone(c.Args)
+	for _, redirect := range c.Redirects {
+		words = append(words, redirect.File)
+	}
+	return words
+}
+
+// HasArg reports whether an argument matches one of the [MatchAny] patterns.
+func (c *Command) HasArg(patterns string) bool {
+	return slices.ContainsFunc(c.Args, func(arg Word) bool { return MatchAny(patterns, arg.Text) })
+}
+
 // Under returns file as seen from dir. A word that starts with a hole may be absolute.
 func Under(dir, file Word) Word {
 	if IsWindowsPath(file.Text) {
@@ -163,4 +187,31 @@ func ProgramName(program Word) string {
 	}
 	// zsh reads =name as the program's path.
 	return strings.TrimSuffix(strings.ToLower(strings.TrimPrefix(name, "=")), ".exe")
+}
+
+// An Origin is the script or the task in which a command stands.
+type Origin struct {
+	File string // a real path
+	// Task is its name in a file of tasks, and empty for a whole file.
+	Task string
+	// Text is the script, or the task's definition, exactly as the file has it. It starts at Line.
+	Text string
+	Line int
+	// Variables are the other definitions in the file from which a task takes text.
+	Variables []string
+	// Caller is the command that runs it.
+	Caller *Command
+}
+
+// MayHold reports whether a command may be the origin's own, and not one that its caller handed in.
+func (o *Origin) MayHold(cmd *Command) bool {
+	if cmd.Name == "" || strings.Contains(strings.ToLower(o.Text), cmd.Name) {
+		return true
+	}
+	for caller := o.Caller; caller != nil; caller = caller.Parent {
+		if caller.Origin == nil && strings.Contains(strings.ToLower(caller.Source), cmd.Name) {
+			return false
+		}
+	}
+	return true
 }

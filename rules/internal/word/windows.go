@@ -48,19 +48,26 @@ func withoutNamespace(name string) string {
 	return "/dev/disk/" + rest
 }
 
-// UsualCase spells the names that rules look for as the rules do, for a file system that ignores letter case.
+// UsualCase gives each part of a path its [UsualName].
 func UsualCase(name string) string {
-	parts := strings.Split(name, "/")
+	parts, folder := strings.Split(name, "/"), ""
 	for i, part := range parts {
-		names := ".git .claude .ssh .aws .env .config node_modules"
-		if i > 0 && parts[i-1] == ".claude" {
-			names = "settings.json settings.local.json hookkit.toml worktrees"
-		}
-		if lower := strings.ToLower(part); Listed(names, lower) {
-			parts[i] = lower
-		}
+		folder = UsualName(folder, part)
+		parts[i] = folder
 	}
 	return strings.Join(parts, "/")
+}
+
+// UsualName spells a name that rules look for as the rules do, for a folder that ignores case.
+func UsualName(folder, name string) string {
+	names := ".git .claude .ssh .aws .env .config node_modules"
+	if folder == ".claude" {
+		names = "settings.json settings.local.json hookkit.toml worktrees"
+	}
+	if lower := strings.ToLower(name); lower != name && Listed(names, lower) {
+		return lower
+	}
+	return name
 }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
@@ -134,4 +141,24 @@ func NativePath(name string) string {
 		return name
 	}
 	return volume.Name + `\` + strings.ReplaceAll(strings.TrimPrefix(rest, "/"), "/", `\`)
+}
+
+// SplitQuoted splits text at the separators that are not quoted, and keeps the quotes.
+// With escapes it reads as a program does, to which \" is no quote. To cmd itself it is one.
+func SplitQuoted(text, separators string, escapes bool) (all []string) {
+	start, quoted := 0, false
+	for i := 0; i <= len(text); i++ {
+		switch {
+		case i == len(text), !quoted && strings.IndexByte(separators, text[i]) >= 0:
+			if i > start {
+				all = append(all, text[start:i])
+			}
+			start = i + 1
+		case escapes && (strings.HasPrefix(text[i:], `\"`) || strings.HasPrefix(text[i:], `\\`)):
+			i++
+		case text[i] == '"':
+			quoted = !quoted
+		}
+	}
+	return all
 }

@@ -7,6 +7,7 @@
 package word
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -55,7 +56,26 @@ type Hole struct {
 }
 
 // Literal returns the word that is exactly text.
-func Literal(text string) Word { return Word{Text: text} }
+// Where the text was taken from a word with holes, each of their marks stands for something unknown.
+func Literal(text string) Word {
+	w := Word{Text: text}
+	for range strings.Count(text, HoleMark) {
+		w.Holes = append(w.Holes, &Hole{Source: "…"})
+	}
+	return w
+}
+
+// Texts returns the text of each word.
+func Texts(words []Word) []string {
+	texts := make([]string, len(words))
+	for i, w := range words {
+		texts[i] = w.Text
+	}
+	return texts
+}
+
+// Argv returns some words after a literal one.
+func Argv(first string, rest ...Word) []Word { return append([]Word{Literal(first)}, rest...) }
 
 // Unknown returns the word that is one hole.
 func Unknown(hole Hole) Word { return Word{Text: HoleMark, Holes: []*Hole{&hole}} }
@@ -259,4 +279,202 @@ func (w Word) Numeric() bool {
 		}
 	}
 	return strings.Trim(w.Text, "0123456789- \n"+HoleMark) == ""
+}
+
+// Cleaned returns a path whose dots are resolved by their spelling, as cd does.
+func (w Word) Cleaned() Word {
+	clean := path.Clean(w.Marked())
+	if strings.Count(clean, HoleMark) != len(w.Holes) {
+		return Derived(w.String(), w).NonEmpty()
+	}
+	return FromMarked(clean, w.Holes)
+}
+
+// Globbing returns the word with each of some characters as a wildcard, and with no other.
+func (w Word) Globbing(wildcards string) Word {
+	marked := w.Text
+	for _, c := range wildcards {
+		marked = strings.ReplaceAll(marked, string(c), WildMark+string(c))
+	}
+	glob := FromMarked(marked, w.Holes)
+	glob.Splits = w.Splits
+	return glob
+}
+
+// Here is the working directory.
+var Here = Word{Text: "."}
+
+// Base returns the last part of a path, holes and wildcards included.
+func Base(file Word) Word {
+	trimmed := strings.TrimRight(file.Text, "/")
+	return file.Slice(len(trimmed)-len(path.Base("/"+trimmed+"x"))+1, len(trimmed))
+}
+
+// OrHere returns the paths, or the working directory when there are none.
+func OrHere(paths []Word) []Word {
+	if len(paths) == 0 {
+		return []Word{Here}
+	}
+	return paths
+}
+
+// LastGiven returns the last word that is not empty.
+func LastGiven(words ...Word) (last Word) {
+	for _, w := range words {
+		if w.Text != "" {
+			last = w
+		}
+	}
+	return last
+}
+
+// UpTo returns the part of a word before the first of some bytes.
+func UpTo(w Word, stops string) Word { return w.Slice(0, strings.IndexAny(w.Text+stops, stops)) }
+
+// Stdin is the file that stands for the standard input.
+var Stdin = Word{Text: "/dev/stdin"}
+
+// Some returns a value that is only known at run time, and is not empty.
+func Some(description string) Word { return Derived(description).NonEmpty() }
+
+// Line returns a text with a newline at its end.
+func Line(text Word) Word { return Join("", text, Literal("\n")) }
+
+// LacksOnlyNumbers reports whether each hole in a word is a number.
+func LacksOnlyNumbers(w Word) bool {
+	return !slices.ContainsFunc(w.Holes, func(hole *Hole) bool { return hole.Kind != Number })
+}
+
+// Listed reports whether name is in a list separated by white space.
+func Listed(list, name string) bool {
+	for offset := 0; name != ""; {
+		i := strings.Index(list[offset:], name)
+		if i < 0 {
+			return false
+		}
+		start, end := offset+i, offset+i+len(name)
+		if (start == 0 || list[start-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
+			return !strings.ContainsAny(name, " \t\n")
+		}
+		offset = start + 1
+	}
+	return false
+}
+
+// MatchAny reports whether text fits one of the [MatchText] patterns in a list separated by white space.
+func MatchAny(patterns, text string) bool {
+	for pattern := range strings.FieldsSeq(patterns) {
+		if MatchText(pattern, text) {
+			return true
+		}
+	}
+	return false
+}
+
+// MatchChoice is [MatchAny] for patterns that are separated by "|".
+func MatchChoice(choices, text string) bool {
+	for choice := range strings.SplitSeq(choices, "|") {
+		if MatchText(choice, text) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsDigits reports whether a text holds nothing but digits and some other characters.
+func IsDigits(text, others string) bool { return strings.Trim(text, "0123456789"+others) == "" }
+
+// MatchText reports whether text fits a pattern in which only * is special.
+func MatchText(pattern, text string) bool {
+	first, pattern, hasStar := strings.Cut(pattern, "*")
+	if !hasStar {
+		return first == text
+	}
+	text, ok := strings.CutPrefix(text, first)
+	for ok {
+		var piece string
+		if piece, pattern, hasStar = strings.Cut(pattern, "*"); !hasStar {
+			return strings.HasSuffix(text, piece)
+		}
+		_, text, ok = strings.Cut(text, piece)
+	}
+	return false
+}
+
+// Samples returns names that a glob matches: one for each member of its bracket
+// expressions, as far as a few dozen go. A pattern itself is often not such a name.
+func Samples(pattern string) []string {
+	const mostSamples = 64
+	samples := []string{""}
+	for pattern != "" {
+		choices, width := pattern[:1], 1
+		end := strings.IndexByte(pattern[min(2, len(pattern)):], ']') + 2
+		switch c := pattern[0]; {
+		case c == '*' || c == '?':
+			choices = "x"
+		case c == '\\' && len(pattern) > 1:
+			choices, width = pattern[1:2], 2
+		case c == '[' && strings.HasPrefix(pattern, "[[:") && strings.Contains(pattern, ":]]"):
+			choices, width = "x0X ", strings.Index(pattern, ":]]")+len(":]]")
+		case c == '[' && end > 1 && strings.ContainsAny(pattern[1:2], "!^"):
+			choices, width = "x0_", end+1
+		case c == '[' && end > 1:
+			choices, width = pattern[1:end], end+1
+		}
+		var longer []string
+		for _, sample := range samples {
+			for i := 0; i < len(choices) && len(longer) < mostSamples; i++ {
+				longer = append(longer, sample+choices[i:i+1])
+			}
+		}
+		samples, pattern = longer, pattern[width:]
+	}
+	return samples
+}
+
+// Quote returns sh source for one word that is exactly this text.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+// NameLength measures the letters, digits and other given bytes that lead a text.
+func NameLength(text, others string) int {
+	for i, c := range []byte(text) {
+		isDigit := '0' <= c && c <= '9'
+		if !isDigit && !isLetter(c) && strings.IndexByte(others, c) < 0 {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// Closing returns the offset of the bracket that matches the first of a pair in a text, or -1.
+func Closing(text, pair string) int {
+	depth := 0
+	for i := range len(text) {
+		switch text[i] {
+		case pair[0]:
+			depth++
+		case pair[1]:
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// SplitAt returns the runs of items between those that are separators.
+func SplitAt[T any](items []T, separates func(T) bool) (runs [][]T) {
+	for end := slices.IndexFunc(items, separates); end >= 0; end = slices.IndexFunc(items, separates) {
+		runs, items = append(runs, items[:end]), items[end+1:]
+	}
+	return append(runs, items)
+}
+
+// Upward returns a folder and all those above it, the nearest first.
+func Upward(dir string) []string {
+	dirs := []string{dir}
+	for ; path.Dir(dir) != dir; dir = path.Dir(dir) {
+		dirs = append(dirs, path.Dir(dir))
+	}
+	return dirs
 }

@@ -1,23 +1,11 @@
-// Package journal is where hooks write history. Appending a line takes a tenth
-// of a millisecond and loses nothing under load, unlike opening a database.
-// Package store later folds the journal into bbolt.
+// Package journal defines the records of the history, which hookgen log, events and export show.
+// Package session derives them from the log, and package store indexes them.
 package journal
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/state"
-	"example.com/hookkit/cmd/internal/state/appendlog"
-	"example.com/hookkit/cmd/internal/state/jsonline"
-	"example.com/hookkit/cmd/internal/state/versioned"
+	"example.com/hookkit/hookkit/secret"
 )
 
 // Version is the format of a record.
@@ -65,99 +53,20 @@ type Record struct {
 	Code string `json:"code,omitempty"`
 	// RequestID is what hookgen answer takes for a request that is held open.
 	RequestID string `json:"request_id,omitempty"`
-	// Run is the id of the hookgen run that a status, a request or an outcome belongs to.
+	// Run is the id of the hookgen run that it belongs to.
 	Run string `json:"run,omitempty"`
 	// Count is how often it happened in the hour of Time, which is the last of them.
 	Count int `json:"count,omitempty"`
 }
 
-const (
-	activeName    = "journal.jsonl"
-	segmentPrefix = "journal-"
+// IsLeak reports whether the record tells of a secret that the model has read.
+func (r Record) IsLeak() bool { return r.Kind == Warn && r.Rule == secret.MaskRule }
 
-	maxText         = 2000
-	maxSegmentBytes = 2 << 20
-	maxSealedBytes  = 16 << 20
-)
-
-// Complete returns a record as it is written now, with its secrets hidden.
-func Complete(record Record) Record {
-	record.Version, record.Time = Version, time.Now().UTC()
-	return record.Redacted()
-}
-
-// Append completes a record and adds it.
-func Append(dir state.Dir, record Record) error {
-	record = Complete(record)
-	line := jsonline.Encode(&record)
-	size, err := appendlog.Append(dir.Path(activeName), line)
-	// Only the writer that crosses the limit rotates, unless that one died first.
-	isFull := size+int64(len(line)+len("\n\n")) > maxSegmentBytes
-	isAnothersTurn := size > maxSegmentBytes && size < 2*maxSegmentBytes
-	if err != nil || !isFull || isAnothersTurn {
-		return err
-	}
-	return Tidy(dir)
-}
-
-// Tidy keeps the state folder bounded with nobody running hookgen: it ends the
-// active journal, drops the oldest segments, and prunes the rest of the folder.
-func Tidy(dir state.Dir) error {
-	segments, err := Seal(dir)
-	var total int64
-	for _, segment := range slices.Backward(segments) {
-		if info, err := os.Stat(segment); err == nil {
-			if total += info.Size(); total > maxSealedBytes || time.Since(info.ModTime()) > state.Retention {
-				_ = os.Remove(segment)
-			}
-		}
-	}
-	dir.Prune()
-	return err
-}
-
-// Seal ends the active journal, and returns every ended segment, oldest first.
-func Seal(dir state.Dir) ([]string, error) {
-	name := fmt.Sprintf("%s%019d-%d.jsonl", segmentPrefix, time.Now().UnixNano(), os.Getpid())
-	if err := os.Rename(dir.Path(activeName), dir.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	return sealed(dir)
-}
-
-// Pending reports whether there is anything to fold.
-func Pending(dir state.Dir) bool {
-	if _, err := os.Stat(dir.Path(activeName)); err == nil {
-		return true
-	}
-	segments, _ := sealed(dir)
-	return len(segments) > 0
-}
-
-func sealed(dir state.Dir) ([]string, error) {
-	entries, err := os.ReadDir(dir.Path())
-	var segments []string
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), segmentPrefix) && strings.HasSuffix(entry.Name(), ".jsonl") {
-			segments = append(segments, dir.Path(entry.Name()))
-		}
-	}
-	slices.Sort(segments)
-	return segments, err
-}
-
-// Decode returns the records of a segment's lines, skipping torn ones.
-func Decode(segment string, lines [][]byte) ([]Record, error) {
-	records := make([]Record, 0, len(lines))
-	for i, line := range lines {
-		var record Record
-		err := json.Unmarshal(line, &record)
-		if newer := versioned.Check(segment+", record "+strconv.Itoa(i+1), record.Version, Version); newer != nil {
-			return nil, newer
-		}
-		if err == nil && record.Version > 0 {
-			records = append(records, record)
-		}
-	}
-	return records, nil
+// Redacted returns the record with its secrets hidden. An earlier release knew fewer of
+// them, so whatever shows or sends a stored record calls this too.
+func (r Record) Redacted() Record {
+	const maxText = 2000
+	r.Reason, r.Shape = secret.RedactAbout(r.Command, r.Reason, maxText), secret.RedactAbout(r.Command, r.Shape, maxText)
+	r.Command = secret.Redact(r.Command, maxText)
+	return r
 }

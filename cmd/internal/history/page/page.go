@@ -9,9 +9,12 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
+	"strings"
 	"time"
 
 	"example.com/hookkit/cmd/internal/history/report"
+	"example.com/hookkit/cmd/internal/rescue/change"
+	"example.com/hookkit/cmd/internal/rescue/repo"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
 	"example.com/hookkit/cmd/internal/terminal"
@@ -42,17 +45,12 @@ type view struct {
 	Rows   []row
 }
 
-// Needs returns the rows that need a person. Those that wait come first, since they are losing time now.
-func (v view) Needs() []row {
-	var waiting, ended []row
-	for _, r := range v.Rows {
-		if r.NeedsPerson && r.Status == outcome.Waiting {
-			waiting = append(waiting, r)
-		} else if r.NeedsPerson {
-			ended = append(ended, r)
-		}
+// Needs returns the rows that need a person.
+func (v view) Needs() (rows []row) {
+	for _, i := range v.Urgent() {
+		rows = append(rows, v.Rows[i])
 	}
-	return append(waiting, ended...)
+	return rows
 }
 
 // Write replaces a file with the report's page, which only its owner may read. Times are shown in zone.
@@ -61,7 +59,7 @@ func Write(path string, r report.Report, zone *time.Location) error {
 		// Safe spells out what would be invisible, or would reorder the text around it.
 		"line": terminal.Safe, "lines": terminal.SafeLines,
 		"cost":   report.Dollars,
-		"tokens": tokens, "duration": duration, "count": count, "words": words, "tone": tone,
+		"tokens": tokens, "duration": duration, "count": change.Count, "words": words, "patch": patchLines,
 		"date": func(t time.Time) string { return t.In(zone).Format("Mon 2 Jan 15:04") },
 		"zone": func(t time.Time) string { return t.In(zone).Format("MST") },
 	}).Parse(markup)
@@ -83,4 +81,99 @@ func Write(path string, r report.Report, zone *time.Location) error {
 func hashSource(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// A row is a run, with what the page works out about it.
+type row struct {
+	report.Run
+	Number int
+	Open   bool
+	// CostShare is its cost against the dearest run's.
+	CostShare     percent
+	Lines         change.Lines
+	ListedFiles   []change.File
+	ListedCommits []repo.Commit
+}
+
+func rowsOf(r report.Report) []row {
+	var dearest float64
+	for _, run := range r.Runs {
+		if run.CostUSD != nil {
+			dearest = max(dearest, *run.CostUSD)
+		}
+	}
+	rows := make([]row, len(r.Runs))
+	for i, run := range r.Runs {
+		rows[i] = row{
+			Run: run, Number: i + 1, Open: len(r.Runs) <= mostOpen,
+			ListedFiles:   run.Diff[:min(len(run.Diff), mostListed)],
+			ListedCommits: run.Commits[:min(len(run.Commits), mostListed)],
+		}
+		if run.CostUSD != nil {
+			rows[i].CostShare = share(*run.CostUSD, dearest)
+		}
+		for _, file := range run.Diff {
+			if file.Lines != nil {
+				rows[i].Lines.Added += file.Lines.Added
+				rows[i].Lines.Removed += file.Lines.Removed
+			}
+		}
+	}
+	return rows
+}
+
+func tokens(n int64) string {
+	switch {
+	case n >= 999_950:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1000:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprint(n)
+}
+
+func duration(seconds float64) string {
+	switch s := int(seconds); {
+	case s >= 3600:
+		return fmt.Sprintf("%dh %02dm", s/3600, s/60%60)
+	case s >= 60:
+		return fmt.Sprintf("%dm", s/60)
+	default:
+		return fmt.Sprintf("%ds", s)
+	}
+}
+
+// words writes a name such as rate_limited for people.
+func words(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") }
+
+// Tone is the class that gives the status its colour and its sign. Only a run with no concern gets
+// a tick.
+func (r row) Tone() string {
+	switch status := r.Status; {
+	case status == outcome.Completed && len(r.Concerns) == 0:
+		return "good"
+	case status == outcome.Completed, status == outcome.Waiting, status.Transient():
+		return "wait"
+	case status.Unfinished():
+		return "live"
+	case status == outcome.NoWork:
+		return "plain"
+	}
+	return "bad"
+}
+
+type patchLine struct{ Class, Text string }
+
+func patchLines(patch string) (lines []patchLine) {
+	for line := range strings.Lines(terminal.SafeLines(patch)) {
+		class := map[byte]string{'+': "added", '-': "removed", '@': "quiet"}[line[0]]
+		switch {
+		case strings.HasPrefix(line, "diff "), strings.HasPrefix(line, "Binary "):
+			class = "name"
+		case strings.HasPrefix(line, "--- a/"), strings.HasPrefix(line, "+++ b/"):
+			continue
+		}
+		lines = append(lines, patchLine{class, line})
+	}
+	return lines
 }

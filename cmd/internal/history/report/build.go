@@ -2,59 +2,84 @@ package report
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"sort"
 	"time"
 
-	"example.com/hookkit/cmd/internal/history/journal"
-	"example.com/hookkit/cmd/internal/history/redact"
+	"example.com/hookkit/cmd/internal/history/concern"
 	"example.com/hookkit/cmd/internal/history/store"
-	"example.com/hookkit/cmd/internal/rescue"
-	"example.com/hookkit/cmd/internal/run/changes"
+	"example.com/hookkit/cmd/internal/rescue/archive"
+	"example.com/hookkit/cmd/internal/rescue/change"
+	"example.com/hookkit/cmd/internal/rescue/repo"
 	"example.com/hookkit/cmd/internal/run/launch"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/run/transcript"
 	"example.com/hookkit/cmd/internal/state/versioned"
+	"example.com/hookkit/cmd/internal/terminal"
+	"example.com/hookkit/hookkit/secret"
 )
 
 // A Request says what to report on.
 type Request struct {
-	// Shelf also names the state folder.
-	Shelf rescue.Shelf
-	Since time.Time
-	// UndoFlags are added to each undo command.
-	UndoFlags []string
+	// Archive also names the state folder.
+	Archive archive.Archive
+	Since   time.Time
+	// Name keeps, of the runs with that name or id, the latest session's and those that need a person.
+	Name string
+	// Detailed is how many runs get a merge command, the most urgent and then the newest. PatchBytes
+	// is the most that each of them gets of its patch.
+	Detailed, PatchBytes int
+	// Flags are added to each command of hookgen's.
+	Flags []string
 	// Warn is told of what cannot be read, which the report then goes without.
 	Warn func(string)
+	// Progress may be nil.
+	Progress func(string)
 }
 
 type builder struct {
 	Request
 	Report
-	// states and results are in step with Runs. A result has no version when the run left none.
-	states  []session.State
-	results []result
 	// named has the positions of each instance's runs, oldest first.
-	named map[string][]int
+	named        map[string][]int
+	repositories map[string]*repository
+	undos        map[string][]*archive.Record
 }
 
 // Build gathers the report.
 func Build(request Request) Report {
-	b := builder{Request: request, named: map[string][]int{}}
-	b.Report = Report{Since: request.Since.UTC(), Until: time.Now().UTC(), Runs: []Run{}}
-	states, err := session.Runs(b.Shelf.Dir, request.Since)
-	b.warnOf(err)
-	endResumedParts(states)
-	for i := range states {
-		b.addRun(&states[i])
+	b := builder{
+		Request: request, named: map[string][]int{},
+		repositories: map[string]*repository{}, undos: map[string][]*archive.Record{},
 	}
-	if len(b.Runs) > 0 {
-		b.addSpends()
-		b.addBlocks()
-		b.addCheckpoints()
+	b.Report = Report{Since: request.Since.UTC(), Until: time.Now().UTC(), Runs: []Run{}}
+	stories, err := store.Runs(b.Archive.Dir, request.Since, b.Warn)
+	b.warnOf(err)
+	endResumedParts(stories)
+	b.Runs = slices.Grow(b.Runs, len(stories))
+	for i := range stories {
+		b.addRun(&stories[i])
+	}
+	b.completeResults()
+	meter := transcript.NewMeter(b.Archive.Dir.Path("tokens.json"))
+	defer meter.Save()
+	for i := range b.Runs {
+		b.show("counting tokens", i, len(b.Runs))
+		b.Runs[i].addSpend(meter)
+		b.addResult(&b.Runs[i])
+	}
+	b.judge()
+	shown := b.chosen()
+	b.addDetails(shown)
+	if b.Name != "" {
+		all := b.Runs
+		b.Runs = []Run{}
+		for _, i := range shown {
+			b.Runs = append(b.Runs, all[i])
+		}
 	}
 	for i := range b.Runs {
 		b.Totals.Add(&b.Runs[i])
@@ -68,66 +93,69 @@ func (b *builder) warnOf(err error) {
 	}
 }
 
+func (b *builder) show(doing string, done, all int) {
+	if b.Progress != nil {
+		b.Progress(fmt.Sprintf("%s: run %d of %d", doing, done+1, all))
+	}
+}
+
 // clean also covers what was recorded before its kind of secret was known.
 func clean(text string) string {
-	const longest = 4096
-	return redact.Text(text, longest)
+	const longest = 16 << 10
+	return secret.Redact(text, longest)
 }
 
 // endResumedParts ends a run's part of a session where a later run has resumed it.
-func endResumedParts(states []session.State) {
+func endResumedParts(stories []session.Story) {
 	resumed := map[string]time.Time{}
-	for i := range slices.Backward(states) {
-		parts := states[i].Account.Transcripts
+	for i := range slices.Backward(stories) {
+		parts := stories[i].State.Account.Transcripts
 		for j, part := range parts {
 			parts[j].To, resumed[part.Path] = resumed[part.Path], part.From
 		}
 	}
 }
 
-func (b *builder) addRun(state *session.State) {
+func (b *builder) addRun(story *session.Story) {
+	state := &story.State
 	view, account := state.View(b.Until), state.Account
-	atWork := view.Live && !view.Final
-	if !atWork && state.UpdatedAt.Before(b.Request.Since) {
-		return
-	}
 	run := Run{
-		Instance: view.Instance, SessionID: view.SessionID, Launched: state.Run.ID != "", Task: clean(account.Task),
-		Status: view.Status, Reason: view.Reason, Message: clean(view.Message), Live: view.Live, Client: view.Client,
-		NeedsPerson: needsPerson(view.Status),
-		Attempts:    max(1, account.Attempts, view.Attempts), StartedAt: state.Began(), EndedAt: state.UpdatedAt,
+		Instance: view.Instance, SessionID: view.SessionID, Client: view.Client,
+		Launched: state.Run.ID != "", Task: clean(account.Task), Live: view.Live,
+		Status: view.Status, Reason: view.Reason, Message: clean(view.Message),
+		Attempts:  max(1, account.Attempts, view.Attempts),
+		StartedAt: state.Began(), EndedAt: state.UpdatedAt,
 		Blocks: view.Blocks, Refusals: account.Refusals, Answers: account.Answers,
-		Blocked: []Block{}, Rescues: []Rescue{},
+		Blocked: []Block{}, state: state, isAtWork: view.Live && !view.Final,
 	}
-	if atWork {
-		run.NeedsPerson, run.EndedAt = view.Status == outcome.Waiting, b.Until
+	if run.isAtWork {
+		run.EndedAt = b.Until
+	} else if state.UpdatedAt.Before(b.Request.Since) {
+		return
 	}
 	if view.Request != nil {
 		account.Enter(session.Phase{Activity: Waiting, From: view.Request.Since})
 	}
 	run.setTimes(account)
-
-	var left result
-	if run.Launched {
-		var err error
-		left, err = versioned.Read[result](resultPath(b.Shelf.Dir, state.Run.ID), resultVersion)
-		if !errors.Is(err, fs.ErrNotExist) {
-			b.warnOf(err)
-		}
+	for _, r := range story.Blocks {
+		run.Blocked = append(run.Blocked, Block{r.Time, r.Rule, r.Tool, clean(r.Command), clean(r.Reason)})
 	}
-	left.Changes.Worktree = cmp.Or(left.Changes.Worktree, view.CWD)
-	run.setChanges(left.Changes)
-	run.ChangesKnown = left.Version > 0 && !left.Changes.Partial
-
+	if story.Result != nil {
+		var err error
+		run.result, err = versioned.Decode[Result]("the result of "+run.Instance, story.Result, resultVersion)
+		b.warnOf(err)
+	}
 	if earlier := b.named[run.Instance]; len(earlier) > 0 {
 		last := &b.Runs[earlier[len(earlier)-1]]
-		last.NeedsPerson = false
-		if run.Task == launch.ContinuePrompt && run.SessionID == last.SessionID {
-			run.Task = last.Task
+		if last.isReplaced = true; run.SessionID == last.SessionID {
+			last.state.Account.Refused = "" // it has gone on
+			if run.Task == launch.ContinuePrompt {
+				run.Task = last.Task
+			}
 		}
 	}
 	b.named[run.Instance] = append(b.named[run.Instance], len(b.Runs))
-	b.Runs, b.states, b.results = append(b.Runs, run), append(b.states, *state), append(b.results, left)
+	b.Runs = append(b.Runs, run)
 }
 
 // setTimes does not count the time for which a client stood open after its last turn.
@@ -143,83 +171,203 @@ func (r *Run) setTimes(account session.Account) {
 	r.WaitingSeconds, r.RateLimitedSeconds = seconds(account.Waited), seconds(account.Limited)
 }
 
-func (r *Run) setChanges(changed changes.Summary) {
-	changed = redacted(changed)
-	r.Worktree, r.Branch, r.FilesChanged = clean(changed.Worktree), changed.Branch, []string{}
-	r.Commits, r.Diff = append([]changes.Commit{}, changed.Commits...), append([]changes.File{}, changed.Files...)
+// eachWork visits some runs with what the checkpoints tell of them.
+func (b *builder) eachWork(positions []int, visit func(*Run, *Work)) error {
+	const mostMarks = 20 // with more, to search a log takes longer than to read it
+	if len(positions) == 0 {
+		return nil
+	}
+	var marks []string
+	for _, i := range positions {
+		marks = append(marks, archive.Mark("instance", b.Runs[i].Instance))
+	}
+	if len(marks) > mostMarks {
+		marks = nil
+	}
+	histories, err := change.Open(b.Archive, marks...)
+	calls := map[int][]*archive.Record{}
+	defer histories.Close()
+	for _, call := range histories.Calls() {
+		// A call belongs to the run that had its agent's name at the time.
+		runs := b.named[call.Agent.Instance]
+		later := sort.Search(len(runs), func(i int) bool { return b.Runs[runs[i]].StartedAt.After(call.Before.Time) })
+		if later > 0 {
+			calls[runs[later-1]] = append(calls[runs[later-1]], call)
+		}
+	}
+	for done, i := range positions {
+		b.show("reading changes", done, len(positions))
+		work := WorkOf(histories, calls[i], nil)
+		visit(&b.Runs[i], work)
+		work.Close()
+	}
+	b.warnOf(err)
+	return err
+}
+
+// completeResults works out those that no hookgen run has left, and keeps them for the next report.
+func (b *builder) completeResults() {
+	var lacking []int
+	for i := range b.Runs {
+		run := &b.Runs[i]
+		isStale := !run.result.AsOf.IsZero() && !run.result.AsOf.Equal(run.state.UpdatedAt)
+		if run.result.Version < resultVersion || isStale {
+			lacking = append(lacking, i)
+		}
+	}
+	settled := map[string]json.RawMessage{}
+	err := b.eachWork(lacking, func(run *Run, work *Work) {
+		left := run.result
+		if run.result = work.Result(run.state.Account); left.Version == 1 {
+			run.result.Changes, run.result.Spend = left.Changes, left.Spend
+		} else {
+			run.result.AsOf = run.state.UpdatedAt
+		}
+		if encoded := run.result.Encode(); !run.isAtWork {
+			settled[run.state.ID()] = encoded
+		}
+	})
+	if err == nil && len(settled) > 0 {
+		_ = store.KeepResults(b.Archive.Dir, settled) // losing them costs only time
+	}
+}
+
+func (r *Run) addSpend(meter *transcript.Meter) {
+	spend, parts := r.result.Spend, r.state.Account.Transcripts
+	if len(parts) == 0 { // an older log
+		parts = []transcript.Part{{Path: r.state.Outcome.TranscriptPath}}
+	}
+	if spend.Tokens == nil && r.Client == "" { // only Claude Code's transcripts can be read
+		spend = meter.Spend(parts...)
+	}
+	r.Tokens, r.CostUSD = spend.Tokens, spend.CostUSD
+}
+
+func (b *builder) addResult(r *Run) {
+	changed := redacted(r.result.Changes)
+	r.Worktree, r.Branch = clean(cmp.Or(changed.Worktree, r.state.Outcome.CWD)), changed.Branch
+	r.Commits, r.Diff = append([]repo.Commit{}, changed.Commits...), append([]change.File{}, changed.Files...)
+	r.FilesChanged, r.Rescues = []string{}, []Rescue{}
 	for _, file := range changed.Files {
 		r.FilesChanged = append(r.FilesChanged, file.Path)
 	}
+	r.ChangesKnown, r.Said = r.result.AsOf.IsZero() && !changed.Partial, r.result.Said
+	hookgen := func(command string, args ...string) string {
+		return terminal.Quote(slices.Concat([]string{"hookgen", command}, b.Flags, args)...)
+	}
+	for _, rescue := range r.result.Rescues {
+		r.Rescues = append(r.Rescues, Rescue{rescue.Time, clean(rescue.Command), hookgen("undo", rescue.Undo)})
+	}
+	switch isOnlyOfItsName := len(b.named[r.Instance]) == 1 && !r.state.Run.Follows; {
+	case r.result.FirstCall == "":
+	case r.result.Unobserved:
+		r.Undo = hookgen("undo", "--to", r.result.FirstCall)
+	case r.Launched && !isOnlyOfItsName:
+		r.Undo = hookgen("undo", "--run", r.state.Run.ID)
+	default:
+		r.Undo = hookgen("undo", "--run", r.Instance)
+	}
+	switch {
+	case r.Live || r.SessionID == "" || r.Client != "":
+	case r.Launched && !r.isReplaced:
+		r.Resume = hookgen("resume", r.Instance)
+	default:
+		r.Resume = terminal.Quote("cd", r.Worktree) + " && " + terminal.Quote("claude", "--resume", r.SessionID)
+	}
 }
 
-func (b *builder) addSpends() {
-	meter := transcript.NewMeter(b.Shelf.Dir.Path("tokens.json"))
-	defer meter.Save()
+// judge gives each run its concerns, and says which need a person.
+func (b *builder) judge() {
+	overlaps, hasGone := b.overlaps(), false
 	for i := range b.Runs {
-		spend, parts := b.results[i].Spend, b.states[i].Account.Transcripts
-		if len(parts) == 0 { // an older log
-			parts = []transcript.Part{{Path: b.states[i].Outcome.TranscriptPath}}
-		}
-		if spend.Tokens == nil && b.Runs[i].Client == "" { // only Claude Code's transcripts can be read
-			spend = meter.Spend(parts...)
-		}
-		b.Runs[i].Tokens, b.Runs[i].CostUSD = spend.Tokens, spend.CostUSD
-	}
-}
-
-// holder returns the position of the run that had an instance's name at a time.
-func (b *builder) holder(instance string, at time.Time) (position int, found bool) {
-	runs := b.named[instance]
-	later := sort.Search(len(runs), func(i int) bool { return b.Runs[runs[i]].StartedAt.After(at) })
-	if later == 0 {
-		return 0, false
-	}
-	return runs[later-1], true
-}
-
-func (b *builder) addBlocks() {
-	first := slices.IndexFunc(b.Runs, func(run Run) bool { return run.Blocks > 0 })
-	if first < 0 {
-		return
-	}
-	records, err := store.Records(b.Shelf.Dir, b.Runs[first].StartedAt, b.Warn)
-	b.warnOf(err)
-	for _, r := range records {
-		if i, found := b.holder(r.Instance, r.Time); found && r.Kind == journal.Block {
-			block := Block{r.Time, r.Rule, r.Tool, clean(r.Command), clean(r.Reason)}
-			b.Runs[i].Blocked = append(b.Runs[i].Blocked, block)
+		run := &b.Runs[i]
+		run.addConcerns()
+		isInDoubt := len(run.Concerns)+len(overlaps[i]) > 0 || run.endedBadly()
+		// Finding out takes git, which most runs can be spared.
+		if isAsked := run.Instance == b.Name; !run.isAtWork && (isInDoubt || isAsked) {
+			run.Fate = b.fateOf(run)
+			hasGone = hasGone || run.Fate == Gone
 		}
 	}
+	if hasGone {
+		overlaps = b.overlaps()
+	}
+	for i := range b.Runs {
+		run := &b.Runs[i]
+		run.Concerns = append(run.Concerns, overlaps[i]...)
+		isInDoubt := len(run.Concerns) > 0 || run.endedBadly()
+		isOpen := isInDoubt && run.Fate == ""
+		run.NeedsPerson = isOpen || run.Status == outcome.Waiting
+	}
 }
 
-// Add counts a run in.
-func (t *Totals) Add(run *Run) {
-	t.Runs++
-	if run.NeedsPerson {
-		t.NeedsPerson++
-	}
-	if run.Tokens == nil {
-		t.UnknownTokens++
-	} else {
-		t.Tokens += *run.Tokens
-	}
-	if run.CostUSD == nil {
-		t.UnknownCosts++
-	} else {
-		t.CostUSD = cmp.Or(t.CostUSD, new(0.0))
-		*t.CostUSD += *run.CostUSD
-	}
-	t.DurationSeconds += run.DurationSeconds
-	t.WaitingSeconds += run.WaitingSeconds
-	t.Commits += len(run.Commits)
-	t.FilesChanged += len(run.FilesChanged)
-	t.Blocks += run.Blocks
-	t.Refusals += run.Refusals
-	t.Answers += run.Answers
-	t.Rescues += len(run.Rescues)
+func (r *Run) endedBadly() bool {
+	return r.Status != outcome.Completed && !r.Status.Unfinished() && !r.isAtWork && !r.isReplaced
 }
 
-func needsPerson(status outcome.Status) bool {
-	endedBadly := status != outcome.Completed && !status.Unfinished()
-	return status == outcome.Waiting || endedBadly
+// overlaps leaves out the work that is gone.
+func (b *builder) overlaps() [][]concern.Concern {
+	footprints := make([]concern.Footprint, len(b.Runs))
+	for i := range b.Runs {
+		if run := &b.Runs[i]; run.Fate != Gone {
+			footprints[i] = concern.Footprint{
+				Name: run.Instance, Project: run.result.Project, Worktree: run.Worktree,
+				From: run.StartedAt, To: run.EndedAt, Edits: run.result.Edits,
+			}
+		}
+	}
+	return concern.Overlaps(footprints)
+}
+
+// addConcerns adds all but the overlaps.
+func (r *Run) addConcerns() {
+	var outside []string
+	r.Outside = []session.Action{}
+	for _, action := range r.state.Account.Outside {
+		if !action.Ran {
+			continue
+		}
+		action.Own = action.Own && !slices.Contains(r.result.Theirs, action.Target)
+		action.Command, action.Subject, action.Ran = clean(action.Command), "", false
+		if r.Outside = append(r.Outside, action); !action.Own {
+			outside = append(outside, action.String())
+		}
+	}
+	r.Concerns = slices.Concat(concern.Of(concern.SecretShown, r.state.Account.Leaks...),
+		concern.Of(concern.OutsideAction, outside...), r.result.Concerns)
+	if refused := r.state.Account.Refused; refused != "" && !r.isAtWork && !r.Status.Unfinished() {
+		r.Concerns = append(r.Concerns, concern.Concern{Kind: concern.Refused, Detail: "ended right after " + clean(refused)})
+	}
+	r.Concerns = append([]concern.Concern{}, r.Concerns...)
+}
+
+// chosen returns the positions of the runs to show in detail.
+func (b *builder) chosen() (positions []int) {
+	if b.Name == "" {
+		positions = b.Urgent()
+		for i := len(b.Runs) - 1; i >= 0 && len(positions) < b.Detailed; i-- {
+			if !b.Runs[i].NeedsPerson {
+				positions = append(positions, i)
+			}
+		}
+		return positions
+	}
+	if i := slices.IndexFunc(b.Runs, func(run Run) bool { return run.state.Run.ID == b.Name }); i >= 0 {
+		return []int{i}
+	}
+	named := b.named[b.Name]
+	return slices.DeleteFunc(slices.Clone(named), func(i int) bool {
+		return !b.Runs[i].NeedsPerson && b.Runs[i].SessionID != b.Runs[named[len(named)-1]].SessionID
+	})
+}
+
+func (b *builder) addDetails(positions []int) {
+	positions = slices.Clone(positions[:min(len(positions), b.Detailed)])
+	for _, i := range positions {
+		b.Runs[i].Merge = b.mergeCommand(&b.Runs[i])
+	}
+	hasNoPatch := func(i int) bool { return b.PatchBytes == 0 || len(b.Runs[i].Diff) == 0 }
+	_ = b.eachWork(slices.DeleteFunc(positions, hasNoPatch), func(run *Run, work *Work) {
+		run.Patch, run.PatchCut = work.patch(run.FilesChanged, b.PatchBytes)
+	})
 }

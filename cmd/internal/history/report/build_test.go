@@ -16,9 +16,9 @@ func TestARunResumedWithNoPromptKeepsItsTask(t *testing.T) {
 		{"a", "Test it", "Test it"},
 		{"b", launch.ContinuePrompt, launch.ContinuePrompt},
 	} {
-		b.addRun(&session.State{
+		b.addRun(&session.Story{State: session.State{
 			Outcome: outcome.Outcome{Instance: "w", SessionID: run.session}, Account: session.Account{Task: run.prompt},
-		})
+		}})
 		if got := b.Runs[i].Task; got != run.want {
 			t.Errorf("run %d has the task %q, want %q", i, got, run.want)
 		}

@@ -1,11 +1,14 @@
-// Package report tells what each run cost, how long it took and what it changed. Its texts are redacted, and
-// what it does not know is nil, never zero.
+// Package report tells what each run did and cost, and whether it needs a person. Its texts are
+// redacted, and what it does not know is nil, never zero.
 package report
 
 import (
+	"cmp"
 	"time"
 
-	"example.com/hookkit/cmd/internal/run/changes"
+	"example.com/hookkit/cmd/internal/history/concern"
+	"example.com/hookkit/cmd/internal/rescue/change"
+	"example.com/hookkit/cmd/internal/rescue/repo"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 )
@@ -31,10 +34,15 @@ type Run struct {
 	Status  outcome.Status `json:"status"`
 	Reason  outcome.Reason `json:"reason"`
 	Message string         `json:"message"`
-	Live    bool           `json:"live"`
-	// NeedsPerson means that it waits for one, or did not complete and no later run has taken its name.
-	NeedsPerson bool `json:"needs_person"`
-	Attempts    int  `json:"attempts"`
+	// Said is the agent's last message, where Message is another.
+	Said string `json:"said,omitempty"`
+	Live bool   `json:"live"`
+	// NeedsPerson means that it waits for one. Or it has no Fate yet, and has a concern, or did not
+	// complete and no later run has taken its name.
+	NeedsPerson bool              `json:"needs_person"`
+	Concerns    []concern.Concern `json:"concerns"`
+	Fate        Fate              `json:"fate,omitempty"`
+	Attempts    int               `json:"attempts"`
 
 	StartedAt time.Time `json:"started_at"`
 	// EndedAt is the report's Until for a run that is still at work.
@@ -49,12 +57,12 @@ type Run struct {
 	Tokens  *int64   `json:"tokens"`
 	CostUSD *float64 `json:"cost_usd"`
 
-	Worktree string           `json:"worktree"`
-	Branch   string           `json:"branch"`
-	Commits  []changes.Commit `json:"commits"`
+	Worktree string        `json:"worktree"`
+	Branch   string        `json:"branch"`
+	Commits  []repo.Commit `json:"commits"`
 	// FilesChanged has the paths of Diff, which are relative to Worktree.
-	FilesChanged []string       `json:"files_changed"`
-	Diff         []changes.File `json:"diff"`
+	FilesChanged []string      `json:"files_changed"`
+	Diff         []change.File `json:"diff"`
 	// ChangesKnown is false when the changes are partial, or only what the checkpoints suggest.
 	ChangesKnown bool `json:"changes_known"`
 
@@ -63,10 +71,49 @@ type Run struct {
 	Refusals int `json:"refusals"`
 	Answers  int `json:"answers"`
 	// Blocked has the blocks that the history still holds.
-	Blocked []Block  `json:"blocked"`
-	Rescues []Rescue `json:"rescues"`
-	// Undo is the command that puts the worktree back to the run's first checkpoint, if there is one.
-	Undo string `json:"undo"`
+	Blocked []Block          `json:"blocked"`
+	Rescues []Rescue         `json:"rescues"`
+	Outside []session.Action `json:"outside_actions"`
+	// These commands throw its work away, go on with it, and keep it. Each is "" if none would.
+	Undo   string `json:"undo"`
+	Resume string `json:"resume"`
+	// Merge and Patch are only there for the runs that are shown in detail.
+	Merge    string `json:"merge,omitempty"`
+	Patch    string `json:"patch,omitempty"`
+	PatchCut bool   `json:"patch_cut,omitempty"`
+
+	state  *session.State
+	result Result
+	// isAtWork means that its status may yet change, and isReplaced that a later run has its name.
+	isAtWork, isReplaced bool
+}
+
+// A Fate is what a person has done with a run's work.
+type Fate string
+
+// The fates. Work is gone with its branch, or by its undo command.
+const (
+	Merged Fate = "merged"
+	Gone   Fate = "gone"
+)
+
+// Why says in a line how a run that did not complete stands.
+func (r Run) Why(limit int) string {
+	return outcome.Outcome{Status: r.Status, Message: r.Message}.Excerpt(limit)
+}
+
+// Urgent returns the positions of the runs that need a person. Those that wait come first, since
+// they are losing time now.
+func (r Report) Urgent() (positions []int) {
+	var ended []int
+	for i := range r.Runs {
+		if run := &r.Runs[i]; run.Status == outcome.Waiting {
+			positions = append(positions, i)
+		} else if run.NeedsPerson {
+			ended = append(ended, i)
+		}
+	}
+	return append(positions, ended...)
 }
 
 // An Activity is what a run was doing.
@@ -122,4 +169,31 @@ type Totals struct {
 	Refusals     int      `json:"refusals"`
 	Answers      int      `json:"answers"`
 	Rescues      int      `json:"rescues"`
+}
+
+// Add counts a run in.
+func (t *Totals) Add(run *Run) {
+	t.Runs++
+	if run.NeedsPerson {
+		t.NeedsPerson++
+	}
+	if run.Tokens == nil {
+		t.UnknownTokens++
+	} else {
+		t.Tokens += *run.Tokens
+	}
+	if run.CostUSD == nil {
+		t.UnknownCosts++
+	} else {
+		t.CostUSD = cmp.Or(t.CostUSD, new(0.0))
+		*t.CostUSD += *run.CostUSD
+	}
+	t.DurationSeconds += run.DurationSeconds
+	t.WaitingSeconds += run.WaitingSeconds
+	t.Commits += len(run.Commits)
+	t.FilesChanged += len(run.FilesChanged)
+	t.Blocks += run.Blocks
+	t.Refusals += run.Refusals
+	t.Answers += run.Answers
+	t.Rescues += len(run.Rescues)
 }

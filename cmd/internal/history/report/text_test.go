@@ -3,31 +3,60 @@ package report
 import (
 	"strings"
 	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"example.com/hookkit/cmd/internal/history/concern"
 )
 
-func TestTotalsSayWhatIsUnknown(t *testing.T) {
-	counted, uncounted := Run{Tokens: new(int64(1234)), CostUSD: new(0.5)}, Run{Client: "codex"}
-	for want, runs := range map[string][]Run{
-		"1234 $0.50 0 0 0 0 0": {counted},
-		"1234 $0.50 0 0 0 0 0 (the tokens of 1 are unknown) (the cost of 1 is unknown)": {counted, uncounted},
-		"unknown unknown 0 0 0 0 0": {uncounted},
+func reportOf(runs ...Run) Report {
+	r := Report{Runs: runs}
+	for i := range runs {
+		r.Totals.Add(&runs[i])
+	}
+	return r
+}
+
+func TestTheTableHasOnlyColumnsThatSaySomething(t *testing.T) {
+	plain := Run{Instance: "a", Status: "completed", Attempts: 1, ChangesKnown: true}
+	costly := plain
+	costly.Tokens, costly.CostUSD, costly.Blocks = new(int64(1234)), new(0.5), 2
+	for want, r := range map[string]Report{
+		"INSTANCE STARTED STATUS a ":                                                     reportOf(plain),
+		"INSTANCE STARTED STATUS TOKENS COST BLOCKS a ":                                  reportOf(costly),
+		"Total of 2 1234 $0.50 2 The tokens of 1 are unknown. The cost of 1 is unknown.": reportOf(plain, costly),
 	} {
-		var totals Totals
-		for _, run := range runs {
-			totals.Add(&run)
+		if got := strings.Join(strings.Fields(r.Overview()), " "); !strings.Contains(got, want) {
+			t.Errorf("%q lacks %q", got, want)
 		}
-		if row := oneLine(strings.Join(totals.row(), " "), 200); !strings.HasSuffix(row, " 0s "+want) {
-			t.Errorf("the row %q does not end in %q", row, want)
+	}
+}
+
+func TestAllTextFitsAndCommandsStayWhole(t *testing.T) {
+	long := strings.Repeat("長い名前 word\x1b[2J ", 40)
+	r := reportOf(Run{
+		Instance: long, Task: long, Message: long, Branch: long, Status: "rate_limited", NeedsPerson: true,
+		Attempts: 12, DurationSeconds: 99999, WaitingSeconds: 9999, Tokens: new(int64(1e9)), CostUSD: new(1234.5),
+		Blocks: 100, Refusals: 100, Answers: 100, Concerns: concern.Of(concern.Overlap, strings.Repeat("x", 300)),
+		Undo: "hookgen undo --state-dir '" + strings.Repeat("/a b", 20) + "' --run w1",
+	})
+	for _, text := range []string{r.Overview(), r.Whole()} {
+		for line := range strings.Lines(text) {
+			if ansi.StringWidth(line) > width || strings.Contains(line, "\x1b") {
+				t.Errorf("this line is too long or unsafe: %q", line)
+			}
+		}
+		if !strings.Contains(strings.ReplaceAll(text, "\\\n    ", ""), r.Runs[0].Undo) {
+			t.Errorf("the command is broken in:\n%s", text)
 		}
 	}
 }
 
 func TestARunThatChangedNothingHasNothingToUndo(t *testing.T) {
 	for known, listed := range map[bool]bool{true: false, false: true} {
-		var text strings.Builder
-		err := Report{Runs: []Run{{Undo: "hookgen undo", ChangesKnown: known}}}.WriteText(&text)
-		if err != nil || strings.Contains(text.String(), "CHANGED BY") != listed {
-			t.Errorf("changes known %t: %v\n%s", known, err, &text)
+		text := reportOf(Run{Undo: "hookgen undo", ChangesKnown: known}).Overview()
+		if strings.Contains(text, "CHANGED BY") != listed {
+			t.Errorf("changes known %t:\n%s", known, text)
 		}
 	}
 }

@@ -18,35 +18,39 @@ import (
 const (
 	metaBucket     = "meta"
 	recordsBucket  = "records"  // by hour, then by a hash of all but the time, so repeats meet
-	foldedBucket   = "folded"   // segments that are in, so a crash before their removal repeats nothing
 	timelineBucket = "timeline" // each record's latest ref, to its Label; its sequence is their number
 	streamBucket   = "stream"   // a serial number to a ref, for each time that something happened
+	runsBucket     = "runs"     // each run's id to its story; dated
+	marksBucket    = "marks"    // how many of each log's events are in, and how each head looked; dated
 
 	versionKey = "version"
 	idKey      = "id"      // tells a cursor of this store from one of a store that was set aside
-	indexedKey = "indexed" // the last transaction that kept the timeline and the stream up to date
+	expiredKey = "expired" // the moment before which all is gone
 )
 
-type buckets struct{ meta, records, folded, timeline, stream *bolt.Bucket }
+type buckets struct{ meta, records, timeline, stream, runs, marks *bolt.Bucket }
 
 func bucketsOf(tx *bolt.Tx) buckets {
 	named := func(name string) *bolt.Bucket { return tx.Bucket([]byte(name)) }
 	return buckets{
-		named(metaBucket), named(recordsBucket), named(foldedBucket), named(timelineBucket), named(streamBucket),
+		named(metaBucket), named(recordsBucket), named(timelineBucket), named(streamBucket),
+		named(runsBucket), named(marksBucket),
 	}
 }
 
-// update runs a transaction that leaves the timeline and the stream up to date.
+// update runs a transaction in which every bucket exists.
 func update(db *bolt.DB, change func(buckets) error) error {
 	return db.Update(func(tx *bolt.Tx) error {
-		for _, name := range []string{metaBucket, recordsBucket, foldedBucket, timelineBucket, streamBucket} {
+		for _, name := range []string{
+			metaBucket, recordsBucket, timelineBucket, streamBucket, runsBucket, marksBucket,
+		} {
 			if _, err := tx.CreateBucketIfNotExists([]byte(name)); err != nil {
 				return err
 			}
 		}
 		b := bucketsOf(tx)
 		b.timeline.FillPercent, b.stream.FillPercent = 0.9, 1 // they grow at the end
-		err := errors.Join(b.set(versionKey, strconv.Itoa(version)), b.set(indexedKey, strconv.Itoa(tx.ID())))
+		err := b.set(versionKey, strconv.Itoa(version))
 		if b.get(idKey) == "" {
 			err = errors.Join(err, b.set(idKey, strings.ToLower(rand.Text()[:10])))
 		}
@@ -123,4 +127,25 @@ func deleteKeys(bucket *bolt.Bucket, keys []string) error {
 		}
 	}
 	return nil
+}
+
+// putDated stores a value behind the moment from which its age counts.
+func putDated(bucket *bolt.Bucket, key string, at time.Time, value []byte) error {
+	return bucket.Put([]byte(key), append([]byte(refAt(at, "")), value...))
+}
+
+func dated(bucket *bolt.Bucket, key string) []byte {
+	value := bucket.Get([]byte(key))
+	return value[min(len(value), momentSize):]
+}
+
+func deleteDated(bucket *bolt.Bucket, before ref) error {
+	var keys []string
+	_ = bucket.ForEach(func(key, value []byte) error {
+		if ref(value[:momentSize]) < before {
+			keys = append(keys, string(key))
+		}
+		return nil
+	})
+	return deleteKeys(bucket, keys)
 }

@@ -1,116 +1,163 @@
 package store
 
 import (
+	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"io/fs"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
 	"example.com/hookkit/cmd/internal/history/journal"
+	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/state"
-	"example.com/hookkit/cmd/internal/state/appendlog"
+	"example.com/hookkit/cmd/internal/state/jsonline"
 	"example.com/hookkit/cmd/internal/state/versioned"
 )
 
-// fold moves the journal into the store. With nothing to add or to expire it writes nothing.
-func fold(db *bolt.DB, dir state.Dir) error {
-	if err := prepare(db); err != nil {
+const maxRecords, maxEvents = 100_000, 500_000
+
+// fold brings the index up to date. With nothing to add or to expire it writes nothing. It takes
+// no lock on the log: each log's mark says how many of its events are in, so none counts twice.
+func fold(db *bolt.DB, dir state.Dir, warn func(string)) error {
+	var found int
+	heads := stamps(dir)
+	_ = db.View(func(tx *bolt.Tx) error {
+		b := bucketsOf(tx)
+		if found, _ = strconv.Atoi(b.get(versionKey)); found == version {
+			maps.DeleteFunc(heads, func(path, stamp string) bool {
+				return string(dated(b.marks, filepath.Base(path))) == stamp
+			})
+		}
+		return nil
+	})
+	if err := versioned.Check(db.Path(), found, version); err != nil {
 		return err
 	}
-	segments, err := journal.Seal(dir)
-	if err == nil && len(segments) > 0 {
-		err = update(db, func(b buckets) error { return b.addSegments(segments) })
+	var segments []session.Segment
+	read := func(paths []string) (readable []string) {
+		found, errs := session.ReadEach(paths, func(segment session.Segment) session.Segment { return segment })
+		for i, err := range errs {
+			if err != nil {
+				warn(err.Error())
+			} else {
+				segments, readable = append(segments, found[i]), append(readable, paths[i])
+			}
+		}
+		return readable
+	}
+	// The heads come first, so that one that is sealed meanwhile is read twice, and not missed.
+	changed := read(slices.Collect(maps.Keys(heads)))
+	sealed := read(session.SegmentPaths(dir, state.Sealed))
+	if found == 0 {
+		read(session.SegmentPaths(dir, state.Indexed))
+	}
+	old, err := findOldFiles(dir)
+	if err == nil && (found < version || len(segments) > 0 || len(old.paths()) > 0) {
+		err = update(db, func(b buckets) (err error) {
+			for _, path := range changed {
+				err = errors.Join(err, putDated(b.marks, filepath.Base(path), time.Now(), []byte(heads[path])))
+			}
+			records, segmentsErr := b.addSegments(segments)
+			return cmp.Or(err, segmentsErr, b.migrate(found, old), b.add(records))
+		})
 	}
 	if err != nil {
 		return err
 	}
-	for _, segment := range segments {
-		_ = os.Remove(segment)
+	old.remove()
+	for _, path := range sealed {
+		_ = os.MkdirAll(dir.Path(state.Indexed), 0o700)
+		_ = os.Rename(path, dir.Path(state.Indexed, filepath.Base(path)))
 	}
 	return expire(db)
 }
 
-// prepare indexes a store that is new, or that a release without the timeline wrote last.
-func prepare(db *bolt.DB) error {
-	var indexed bool
-	err := db.View(func(tx *bolt.Tx) error {
-		b := bucketsOf(tx)
-		indexed = b.get(indexedKey) == strconv.Itoa(tx.ID())
-		found, _ := strconv.Atoi(b.get(versionKey))
-		return versioned.Check(db.Path(), found, version)
-	})
-	if err != nil || indexed {
-		return err
+// stamps has a text for the path of each head, which changes with every event.
+func stamps(dir state.Dir) map[string]string {
+	heads := map[string]string{}
+	for _, path := range session.SegmentPaths(dir, state.Heads) {
+		heads[path] = fingerprint(path)
 	}
-	return update(db, buckets.reindex)
+	return heads
 }
 
-func (b buckets) reindex() error {
-	outdated := map[string]bool{}
-	_ = b.timeline.ForEach(func(at, _ []byte) error {
-		outdated[string(at)] = true
-		return nil
+// addSegments updates the runs, and returns the new records in the order of writing.
+func (b buckets) addSegments(segments []session.Segment) ([]journal.Record, error) {
+	type entry struct {
+		journal.Record
+		// order is its time, but does not step back within a log.
+		order time.Time
+	}
+	var entries []entry
+	stories, latest := map[string]session.Story{}, map[string]time.Time{}
+	slices.SortFunc(segments, func(a, b session.Segment) int {
+		return cmp.Or(cmp.Compare(a.Instance, b.Instance), a.End()-b.End(), a.Start-b.Start)
 	})
-	labels, total := map[ref][]byte{}, uint64(0)
-	var happened []ref
-	_ = b.records.ForEach(func(key, _ []byte) error {
-		if record, found := b.record(string(key)); found && len(key) == hourSize+hashSize {
-			at := refAt(record.Time, string(key[hourSize:]))
-			if !outdated[string(at)] {
-				labels[at], happened = encodeLabel(record), append(happened, occurrences(at, record)...)
-			}
-			delete(outdated, string(at))
-			total++
-		}
-		return nil
-	})
-	slices.Sort(happened)
-	return errors.Join(b.index(slices.Collect(maps.Keys(outdated)), labels, happened), b.timeline.SetSequence(total))
-}
-
-// occurrences has a ref for each time that a record counts. Only the last one's time is known.
-func occurrences(at ref, record journal.Record) []ref {
-	return slices.Repeat([]ref{at}, min(max(1, record.Count), maxEvents))
-}
-
-func (b buckets) addSegments(segments []string) error {
-	var records []journal.Record
-	present := map[string]bool{}
 	for _, segment := range segments {
-		name := filepath.Base(segment)
-		if present[name] = true; b.folded.Get([]byte(name)) != nil {
+		log := fmt.Sprint("/", segment.Instance, "/", segment.Origin.UnixNano())
+		known, _ := strconv.Atoi(string(dated(b.marks, log)))
+		if segment.End() < known {
 			continue
 		}
-		read, err := readSegment(segment)
-		if err = errors.Join(err, b.folded.Put([]byte(name), []byte{1})); err != nil {
-			return err
+		if err := putDated(b.marks, log, time.Now(), fmt.Append(nil, segment.End())); err != nil {
+			return nil, err
 		}
-		records = append(records, read...)
+		replay := segment.Replay(known)
+		for _, record := range replay.Records {
+			if record.Time.After(latest[log]) {
+				latest[log] = record.Time
+			}
+			entries = append(entries, entry{record, latest[log]})
+		}
+		for _, more := range replay.Runs {
+			story, isLoaded := stories[more.State.ID()]
+			if !isLoaded {
+				jsonline.Decode(dated(b.runs, more.State.ID()), &story)
+			}
+			if story.State = more.State; more.Result != nil {
+				story.Result = more.Result
+			}
+			story.Blocks = append(story.Blocks, more.Blocks...)
+			stories[more.State.ID()] = story
+		}
 	}
-	var gone []string
-	_ = b.folded.ForEach(func(name, _ []byte) error {
-		if !present[string(name)] {
-			gone = append(gone, string(name))
-		}
-		return nil
-	})
-	return errors.Join(b.add(b.withoutEchoes(records)), deleteKeys(b.folded, gone))
+	slices.SortStableFunc(entries, func(a, b entry) int { return a.order.Compare(b.order) })
+	records := make([]journal.Record, len(entries))
+	for i := range entries {
+		records[i] = entries[i].Record
+	}
+	return records, b.putStories(stories)
 }
 
-func readSegment(segment string) ([]journal.Record, error) {
-	lines, err := appendlog.Drain(segment)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil // a hook has just rotated it out
-	} else if err != nil {
-		return nil, err
+// putStories keeps a run's latest blocks, and of its repeats within an hour only the last.
+func (b buckets) putStories(stories map[string]session.Story) error {
+	const mostBlocks = 200
+	for _, id := range slices.Sorted(maps.Keys(stories)) {
+		story, listed := stories[id], map[string]bool{}
+		if story.State.UpdatedAt.IsZero() {
+			continue
+		}
+		var blocks []journal.Record
+		for _, block := range slices.Backward(story.Blocks) {
+			if key := refOf(block).key(); !listed[key] && len(blocks) < mostBlocks {
+				blocks, listed[key] = append(blocks, block), true
+			}
+		}
+		slices.Reverse(blocks)
+		story.Blocks = blocks
+		if err := putDated(b.runs, id, story.State.UpdatedAt, jsonline.Encode(&story)); err != nil {
+			return err
+		}
 	}
-	return journal.Decode(segment, lines)
+	return nil
 }
 
 // add inserts in key order, since bbolt is quadratic on a large transaction of random keys.
@@ -166,4 +213,46 @@ func (b buckets) index(outdated []string, labels map[ref][]byte, happened []ref)
 		}
 	}
 	return nil
+}
+
+// occurrences has a ref for each time that a record counts. Only the last one's time is known.
+func occurrences(at ref, record journal.Record) []ref {
+	return slices.Repeat([]ref{at}, min(max(1, record.Count), maxEvents))
+}
+
+// oldestKept moves once an hour, so that most reads find nothing to expire.
+func oldestKept() ref { return refAt(time.Now().Add(-state.Retention).Truncate(time.Hour), "") }
+
+// expire has a transaction of its own: until a commit, all that was added lies
+// in one node of bbolt's, and each deletion from it moves the rest.
+func expire(db *bolt.DB) error {
+	var refs, keys, serials []string
+	oldest, isNewHour := oldestKept(), false
+	err := db.View(func(tx *bolt.Tx) error {
+		b := bucketsOf(tx)
+		isNewHour = b.get(expiredKey) != string(oldest)
+		timeline, stream := b.timeline.Cursor(), b.stream.Cursor()
+		for at, _ := timeline.First(); at != nil; at, _ = timeline.Next() {
+			if ref(at) >= oldest && b.timeline.Sequence() <= uint64(maxRecords+len(refs)) {
+				break
+			}
+			refs, keys = append(refs, string(at)), append(keys, ref(at).key())
+		}
+		for serial, at := stream.First(); serial != nil; serial, at = stream.Next() {
+			if ref(at) >= oldest && b.stream.Sequence()-binary.BigEndian.Uint64(serial) < maxEvents {
+				break
+			}
+			serials = append(serials, string(serial))
+		}
+		return nil
+	})
+	if err != nil || len(refs)+len(serials) == 0 && !isNewHour {
+		return err
+	}
+	return update(db, func(b buckets) error {
+		return errors.Join(
+			deleteKeys(b.timeline, refs), deleteKeys(b.records, keys), deleteKeys(b.stream, serials),
+			b.timeline.SetSequence(b.timeline.Sequence()-uint64(len(refs))),
+			deleteDated(b.runs, oldest), deleteDated(b.marks, oldest), b.set(expiredKey, string(oldest)))
+	})
 }

@@ -20,7 +20,7 @@ func TestRepeatsInAnHourAreCountedAndOldRecordsExpire(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	records, err := store.Records(dir, time.Time{}, func(warning string) { t.Error(warning) })
+	records, _, err := store.Newest(dir, store.Query{}, func(warning string) { t.Error(warning) })
 	var got []string
 	for _, record := range records {
 		got = append(got, fmt.Sprint(record.Rule, record.Count))

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/binary"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -42,8 +43,6 @@ type Stream struct {
 	Since time.Time
 	// Warn is told of a damaged store that was set aside.
 	Warn func(string)
-
-	drained string // the store's fingerprint when its end was last reached
 }
 
 // Read hands over all that has happened so far, in batches that are never empty.
@@ -51,11 +50,8 @@ type Stream struct {
 func (s *Stream) Read(handle func([]Event) error) error {
 	for {
 		var events []Event
-		next, seen := s.After, ""
-		err := view(s.Dir, s.Warn, func(b buckets) {
-			events, next = b.eventsAfter(s.After, s.Since)
-			seen = fingerprint(s.Dir)
-		})
+		next := s.After
+		err := view(s.Dir, s.Warn, func(b buckets) { events, next = b.eventsAfter(s.After, s.Since) })
 		if err == nil && len(events) > 0 {
 			err = handle(events)
 		}
@@ -63,7 +59,6 @@ func (s *Stream) Read(handle func([]Event) error) error {
 			return err
 		}
 		if s.After = next; len(events) < batchSize {
-			s.drained = seen
 			return nil
 		}
 	}
@@ -73,8 +68,13 @@ func (s *Stream) Read(handle func([]Event) error) error {
 func (s *Stream) Follow(ctx context.Context, handle func([]Event) error) error {
 	// A file's time can be too coarse to show a change, so every so often it looks regardless.
 	const blindPolls = 20
+	var drained map[string]string
 	for poll := 0; ; poll++ {
-		if poll%blindPolls == 0 || journal.Pending(s.Dir) || fingerprint(s.Dir) != s.drained {
+		began := time.Now()
+		heads := stamps(s.Dir)
+		pause := max(pollInterval, 20*time.Since(began)) // thousands of heads take a while
+		if poll%blindPolls == 0 || !maps.Equal(heads, drained) {
+			drained = heads
 			if err := s.Read(handle); err != nil {
 				return err
 			}
@@ -82,7 +82,7 @@ func (s *Stream) Follow(ctx context.Context, handle func([]Event) error) error {
 		select {
 		case <-ctx.Done():
 			return s.Read(handle)
-		case <-time.After(pollInterval):
+		case <-time.After(pause):
 		}
 	}
 }

@@ -66,7 +66,8 @@ func TestAStoreWithNoStreamOpensWhole(t *testing.T) {
 	db, err := bolt.Open(dir.Path(fileName), 0o600, nil)
 	must(t, err)
 	must(t, db.Update(func(tx *bolt.Tx) error {
-		return errors.Join(tx.DeleteBucket([]byte(streamBucket)), tx.DeleteBucket([]byte(timelineBucket)))
+		return errors.Join(bucketsOf(tx).set(versionKey, "1"),
+			tx.DeleteBucket([]byte(streamBucket)), tx.DeleteBucket([]byte(timelineBucket)))
 	}))
 	must(t, db.Close())
 	seal(dir) // a test binary cannot inspect a store

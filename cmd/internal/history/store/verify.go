@@ -71,7 +71,7 @@ func setAsideIfDamaged(dir state.Dir, warn func(string)) error {
 	if err := os.Rename(path, aside); err != nil {
 		return err
 	}
-	warn(fmt.Sprintf("%s was damaged. It is set aside as %s, and a new one is started.", path, aside))
+	warn(fmt.Sprintf("%s was damaged. It is set aside as %s, and a new one is made from the log.", path, aside))
 	return nil
 }
 

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"unicode"
 
-	"example.com/hookkit/cmd/internal/history/redact"
+	"example.com/hookkit/cmd/internal/history/journal"
+	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/secret"
 	"example.com/hookkit/rules"
 )
 
@@ -17,38 +19,71 @@ type Kind string
 
 // The kinds.
 const (
-	Allow  Kind = "allow"
-	Except Kind = "except"
-	Mode   Kind = "mode"
+	Allow    Kind = "allow"
+	Readable Kind = "readable"
+	Except   Kind = "except"
+	Mode     Kind = "mode"
 )
 
 // A Suggestion is an entry for a policy, and the dialogs or blocks that it would have saved.
 type Suggestion struct {
 	Kind Kind `json:"kind"`
-	// Rule is an allow rule, the id of the rule that an exception lifts for Command, or the setting of work mode.
+	// Rule is an allow rule, a readable glob, the id of the rule that an exception lifts
+	// for Command, or the setting of work mode.
 	Rule    string `json:"rule"`
 	Command string `json:"command,omitempty"`
 	Count   int    `json:"count"`
 	Shape   string `json:"shape,omitempty"`
 }
 
-// Addition returns the entry of an allow rule or an exception.
+// Addition returns the entry of any kind but Mode.
 func (s Suggestion) Addition() rules.Addition {
+	if s.Kind == Readable {
+		return rules.Addition{Readable: s.Rule}
+	}
 	return rules.Addition{Rule: s.Rule, Command: s.Command}
 }
 
 // From returns what would have saved more than one of the dialogs, or of the blocks that a person let through,
 // most frequent first. What work mode would have saved comes last.
-func From(dialogs, letThrough []Call) []Suggestion {
-	rulesOffered, stillAsked := allowRules(dialogs)
-	all := slices.DeleteFunc(append(rulesOffered, exceptions(letThrough)...), func(s Suggestion) bool {
+// It judges each call at most four times, and tells progress how many are done.
+func From(dialogs, letThrough []Call, progress func(done int)) []Suggestion {
+	groups, savedByWork := map[string]*group{}, 0
+	for i, call := range dialogs {
+		progress(i)
+		decision := call.Policy.Arbitrate(call.Event, rules.ArbiterOptions{})
+		if decision.Allow {
+			continue
+		}
+		if call.Policy.Arbitrate(call.Event, rules.ArbiterOptions{Work: true}).Allow {
+			savedByWork += call.Count
+		}
+		own := Suggestion{Kind: Allow, Rule: decision.NarrowestRule, Shape: decision.Shape}
+		widest := decision.WidestRule
+		if decision.Readable != "" {
+			own, widest = Suggestion{Kind: Readable, Rule: decision.Readable}, decision.Readable
+		}
+		if own.Rule != "" {
+			groups[widest] = cmp.Or(groups[widest], &group{})
+			groups[widest].add(call, own)
+		}
+	}
+	var offered []Suggestion
+	for _, g := range groups {
+		progress(len(dialogs))
+		if g.Rule != "" {
+			g.Count += saved(g.unsaved, g.Addition(), isApproved)
+			offered = append(offered, g.Suggestion)
+		}
+	}
+	all := slices.DeleteFunc(append(offered, exceptions(letThrough)...), func(s Suggestion) bool {
 		return s.Count < 2 || !isFitToKeep(s.Rule+" "+s.Command)
 	})
 	slices.SortFunc(all, func(a, b Suggestion) int {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Command, b.Command))
 	})
-	if n := count(stillAsked, func(c Call) bool { return c.decide(rules.ArbiterOptions{Work: true}).Allow }); n > 0 {
-		all = append(all, Suggestion{Kind: Mode, Rule: `mode = "work"`, Count: n})
+	if savedByWork > 0 {
+		all = append(all, Suggestion{Kind: Mode, Rule: `mode = "work"`, Count: savedByWork})
 	}
 	return all
 }
@@ -57,43 +92,27 @@ func From(dialogs, letThrough []Call) []Suggestion {
 func isFitToKeep(text string) bool {
 	const longest = 300
 	isUnprintable := func(r rune) bool { return !unicode.IsPrint(r) }
-	return redact.Text(text, longest) == text && !strings.ContainsFunc(text, isUnprintable)
+	return secret.Redact(text, longest) == text && !strings.ContainsFunc(text, isUnprintable)
 }
 
-func allowRules(dialogs []Call) (offered []Suggestion, stillAsked []Call) {
-	type group struct {
-		shape, rule string
-		calls       []Call
-	}
-	groups := map[string]group{}
-	for _, call := range dialogs {
-		decision := call.decide(rules.ArbiterOptions{})
-		if decision.Allow {
-			continue
-		}
-		stillAsked = append(stillAsked, call)
-		// A call that its own rule would not save must not widen the rule of the others.
-		if own := decision.NarrowestRule; own != "" && saved([]Call{call}, rules.Addition{Rule: own}, isApproved) > 0 {
-			g := groups[decision.WidestRule]
-			groups[decision.WidestRule] = group{
-				decision.Shape, covering(cmp.Or(g.rule, own), own), append(g.calls, call),
-			}
-		}
-	}
-	for _, g := range groups {
-		s := Suggestion{Kind: Allow, Rule: g.rule, Shape: g.shape}
-		// The rule may also save a call that runs its program twice, or under another spelling.
-		program, _, _ := strings.Cut(g.shape, " ")
-		candidates := slices.DeleteFunc(slices.Clone(stillAsked), func(c Call) bool {
-			return !strings.Contains(c.Event.Tool.Name+" "+c.Event.Tool.Command, program)
-		})
-		s.Count = saved(candidates, s.Addition(), isApproved)
-		offered = append(offered, s)
-	}
-	return offered, stillAsked
+// A group is the dialogs that one entry could save, and the narrowest such entry.
+type group struct {
+	Suggestion
+	// unsaved are those that their own entry does not save, such as a call that runs the program
+	// twice. The group's may, but they must not widen it.
+	unsaved []Call
 }
 
-func isApproved(c Call) bool { return c.decide(rules.ArbiterOptions{}).Allow }
+func (g *group) add(call Call, own Suggestion) {
+	if saved([]Call{call}, own.Addition(), isApproved) == 0 {
+		g.unsaved = append(g.unsaved, call)
+		return
+	}
+	own.Rule, own.Count = covering(cmp.Or(g.Rule, own.Rule), own.Rule), g.Count+call.Count
+	g.Suggestion = own
+}
+
+func isApproved(c Call) bool { return c.Policy.Arbitrate(c.Event, rules.ArbiterOptions{}).Allow }
 
 // covering returns the narrowest rule that covers two rules for one shape.
 func covering(a, b string) string {
@@ -127,4 +146,38 @@ func exceptions(letThrough []Call) (offered []Suggestion) {
 		offered = append(offered, Suggestion{Kind: Except, Rule: addition.Rule, Command: addition.Command, Count: n})
 	}
 	return offered
+}
+
+// A Call is a tool call of the past, and how often it was made.
+type Call struct {
+	Event  *hookkit.Event
+	Policy *rules.Policy
+	Count  int
+}
+
+// Event rebuilds a record's request, as far as the record keeps it.
+func Event(r journal.Record) *hookkit.Event {
+	tool := hookkit.Tool{Name: r.Tool}
+	switch {
+	case r.Tool == "Bash" || r.Tool == "Monitor" || r.Tool == "PowerShell":
+		tool.Command = r.Command
+	case r.Tool == "WebFetch":
+		tool.URL = r.Command
+	case strings.HasPrefix(r.Command, "{"):
+		tool.Input = r.Command
+	default:
+		tool.Path = r.Command
+	}
+	return &hookkit.Event{Name: hookkit.PreToolUse, PermissionMode: "default", CWD: r.CWD, Tool: tool}
+}
+
+// saved counts the calls that would get through with an addition to their policy.
+func saved(calls []Call, addition rules.Addition, getsThrough func(Call) bool) (total int) {
+	for _, call := range calls {
+		var err error
+		if call.Policy, err = call.Policy.With(addition); err == nil && getsThrough(call) {
+			total += call.Count
+		}
+	}
+	return total
 }

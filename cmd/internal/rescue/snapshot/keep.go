@@ -3,184 +3,219 @@ package snapshot
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"math/bits"
 	"os"
-	"path"
+	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/rescue/blob"
+	"example.com/hookkit/cmd/internal/rescue/disk"
+	"example.com/hookkit/cmd/internal/rescue/repo"
+	"example.com/hookkit/cmd/internal/rescue/store"
+	"example.com/hookkit/hookkit/host/generated"
+	"example.com/hookkit/hookkit/host/git"
 )
 
-// A keeper stores the candidates of a walk.
-type keeper struct {
-	*walk
-	known    map[string]Entry // from the latest whole tree
-	required Region
-	began    int64
-	files    int
-	bytes    int64
-}
+const (
+	// LargestFile is the size from which a file is left out: a hook has no time for more.
+	LargestFile = 1 << 30
+	// largestByproduct is the size from which a log, or the like, is not worth the reading.
+	largestByproduct = 16 << 20
+	// bulk is the size from which a file counts against [Request.MostBytes].
+	bulk = 256 << 10
+)
 
-// addMissed adds the required files that lie where the walk did not go.
-func (k *keeper) addMissed() {
-	passedOver := RegionOf(k.tree.Of(LeftOut, Foreign).Paths()...)
-	for name := range k.required {
-		isMissed := passedOver.Holds(name) || k.Whole && strings.HasPrefix(name, ".git/")
-		if info, err := lstat(nil, Absolute(k.Root, name)); err == nil && isMissed {
-			k.candidates = append(k.candidates, candidate{path: name, stat: info})
+// keepAll finds the entries of the changed files, and stores the most valuable first.
+func (w *walk) keepAll() {
+	var unkept []*file
+	for _, c := range w.files {
+		c.entry = Entry{Name: c.name(), Kind: Stored, Mode: c.info.Mode}
+		c.entry.Size, c.entry.Modified = c.info.Size, c.info.Modified
+		isByproduct := c.info.Size >= largestByproduct && generated.Byproduct(c.name())
+		switch {
+		case !c.isPlain():
+			c.entry = Entry{Name: c.name()}
+		case w.isAnothersIndex(c), isByproduct && !w.isDestroyed(c.path):
+			c.entry = Entry{Name: c.name(), Kind: Skipped}
+		default:
+			unkept = append(unkept, c)
+		}
+	}
+	unkept = w.leaveToGit(unkept)
+	ranks := make(map[*file]int, len(unkept))
+	for _, c := range unkept {
+		ranks[c] = w.rank(c)
+	}
+	slices.SortFunc(unkept, func(a, b *file) int {
+		return cmp.Or(ranks[a]-ranks[b], strings.Compare(a.path, b.path))
+	})
+
+	// A file that is named may also lie in a folder that is walked.
+	first := map[string]*file{}
+	unique := slices.DeleteFunc(slices.Clone(unkept), func(c *file) bool {
+		first[c.path] = cmp.Or(first[c.path], c)
+		return first[c.path] != c
+	})
+	unique = w.withinLimits(unique)
+	if slices.ContainsFunc(unique, func(c *file) bool { return c.info.Size > 16*bulk }) {
+		// A large file makes garbage in step with its size.
+		defer debug.SetGCPercent(debug.SetGCPercent(100))
+	}
+	inParallel(len(unique), func(i int) { w.keep(unique[i]) })
+	for _, c := range unkept {
+		c.entry, c.isSettled = first[c.path].entry, first[c.path].isSettled
+		if c.entry.Name = c.name(); !c.isSettled {
+			c.folder.setStamp(c.index, 0)
 		}
 	}
 }
 
-// rank orders the files by worth: the required, the named, and then the small, the recent and the written by hand.
-func (k *keeper) rank(c candidate, named Region) int {
-	const smallest, step = 16 << 10, 1000
-	rank := 2*bits.Len64(uint64(c.size/smallest)) + bits.Len64(uint64(max(0, k.began-c.modified)/int64(time.Hour)))/2
-	if strings.Contains(generatedExtensions, " "+strings.ToLower(path.Ext(c.path))+" ") {
-		rank += 12
+func (w *walk) isDestroyed(path string) bool {
+	return slices.ContainsFunc(w.Destroyed, func(destroyed string) bool { return disk.Holds(destroyed, path) })
+}
+
+// rank orders the files by worth: what the call destroys or names, and then source before bulk data.
+func (w *walk) rank(c *file) int {
+	const smallest, step = 16 << 10, 100
+	rank := bits.Len64(uint64(c.info.Size / smallest))
+	if generated.Byproduct(c.name()) {
+		rank += 16
 	}
-	switch {
-	case k.required[c.path]:
-		return rank - 2*step
-	case named.Holds(c.path):
-		return rank - step
-	case c.isSpare:
-		return rank + step
-	case c.committed != "":
-		return rank - 4 // git tracks it, so it is source
+	if c.folder.inCrowd && !isSource(c.path) {
+		rank += 8
+	}
+	if c.folder.path == "" || len(w.Destroyed) < crowd && w.isDestroyed(c.path) {
+		rank -= step
 	}
 	return rank
 }
 
-const generatedExtensions = " .log .tmp .cache .map .o .a .so .class .jar .pyc" +
-	" .bin .exe .wasm .zip .gz .tgz .tar .pack .lock "
+func isSource(path string) bool {
+	const extensions = " .go .py .js .jsx .ts .tsx .rs .c .h .cc .cpp .java .kt .swift .rb .php" +
+		" .cs .sh .sql .md "
+	return filepath.Ext(path) != "" && strings.Contains(extensions, " "+filepath.Ext(path)+" ")
+}
 
-func (k *keeper) keepAll(named Region) (err error) {
-	ranks := make(map[string]int, len(k.candidates))
-	for _, c := range k.candidates {
-		ranks[c.path] = k.rank(c, named)
+// leaveToGit returns the files that git does not have. It asks only where that is cheaper than
+// storing them, and not about those that git lacked at the last checkpoint.
+func (w *walk) leaveToGit(files []*file) []*file {
+	const cheapBytes, bytesPerFile = 4 << 20, 16 << 10
+	costs, byPath := map[*git.Repo]int64{}, map[*git.Repo]map[string]*file{}
+	for _, c := range files {
+		worktree := c.folder.worktree
+		if worktree == nil || c.folder.inGitDir {
+			continue
+		}
+		if byPath[worktree] == nil {
+			byPath[worktree] = map[string]*file{}
+		}
+		byPath[worktree][filepath.ToSlash(c.path[len(worktree.Root)+1:])] = c
+		if wasLacked := c.old.Kind == Stored || c.old.Kind == LeftOut && c.old.Reason != NoTime; !wasLacked {
+			costs[worktree] += c.info.Size + bytesPerFile
+		}
 	}
-	slices.SortFunc(k.candidates, func(a, b candidate) int {
-		return cmp.Or(ranks[a.path]-ranks[b.path], cmp.Compare(b.modified, a.modified), strings.Compare(a.path, b.path))
-	})
-	for _, c := range k.candidates {
-		e, keepErr := k.keep(c)
+	for worktree, cost := range costs {
+		if cost <= cheapBytes && (!w.Store.Writes() || cost <= w.Store.Room()/4) {
+			continue
+		}
+		asked := time.Now()
+		isWanted := func(path string) bool { return byPath[worktree][path] != nil }
+		for path, clean := range repo.Clean(w.ctx, worktree, isWanted) {
+			c, id := byPath[worktree][path], store.ParseID(clean.ID)
+			if id.IsZero() || clean.Size != c.info.Size && !clean.IsLFS {
+				continue
+			}
+			if c.entry.Kind, c.entry.ID, c.entry.Modified = InGit, id, 0; clean.Size != c.info.Size {
+				c.entry.Kind = Filtered
+			}
+			if c.info.SettlesAt().After(asked) {
+				c.folder.setStamp(c.index, 0)
+			}
+		}
+		w.reliedOn = append(w.reliedOn, worktree.CommonDir())
+	}
+	return slices.DeleteFunc(files, func(c *file) bool { return c.entry.Kind != Stored })
+}
+
+// withinLimits leaves out the files that are too large, by themselves or with those before them.
+func (w *walk) withinLimits(files []*file) []*file {
+	total := int64(0)
+	if root := w.cache.folders[w.Root]; root != nil {
+		total = root.size
+	}
+	for _, c := range files {
+		if c.old.Kind == Stored && c.folder.path != "" {
+			total -= c.old.Size
+		}
+	}
+	return slices.DeleteFunc(files, func(c *file) bool {
+		isCounted := c.info.Size >= bulk && c.folder.path != "" && !w.isDestroyed(c.path)
 		switch {
-		case errors.Is(keepErr, fs.ErrNotExist) && !exists(Absolute(k.Root, c.path)):
-			continue
-		case keepErr != nil && c.isFiltered && !k.required[c.path]:
-			continue
-		case keepErr != nil:
-			e = Entry{Path: c.path, Kind: LeftOut, Mode: c.mode, Size: c.size, ModTime: c.modified}
-			if k.required[c.path] {
-				err = cmp.Or(err, fmt.Errorf("%s: %w", c.path, keepErr))
-			}
+		case c.info.Size >= LargestFile:
+			c.entry.Kind, c.entry.Reason = LeftOut, TooLarge
+		case isCounted && w.MostBytes > 0 && total+c.info.Size > w.MostBytes:
+			c.entry.Kind, c.entry.Reason = LeftOut, TooLarge
+		default:
+			total += c.info.Size
 		}
-		k.tree = append(k.tree, e)
-	}
-	return err
+		return c.entry.Kind == LeftOut
+	})
 }
 
-var errOverLimit = errors.New("it is over a limit")
-
-func (k *keeper) keep(c candidate) (Entry, error) {
-	e := Entry{Path: c.path, Kind: Stored, Mode: c.mode, Size: c.size, ModTime: c.modified, Stamp: c.stamp(0)}
-	known := k.known[c.path]
-	isKnown := known.Stamp == e.Stamp
-	if isKnown && known.ID == c.committed {
-		e.Kind, e.ID = InGit, known.ID
-		return e, nil
+func (w *walk) keep(c *file) {
+	err := w.ctx.Err()
+	isNewBulk := c.info.Size >= bulk && c.old.Kind != Stored && !w.isDestroyed(c.path)
+	if err == nil && isNewBulk && w.Store.Writes() && c.info.Size > w.Store.Room() {
+		err = store.ErrFull // what it would write before it failed is of no use
 	}
-	fits := k.files < MostFiles && c.size <= MostFileBytes &&
-		k.bytes+c.size <= min(cmp.Or(k.Bytes, MostBytes), MostBytes)
-	var err error
-	switch {
-	case !fits && !k.required[c.path]:
-		return e, errOverLimit
-	case isKnown && known.Kind == Stored:
-		e.ID = known.ID
-	case k.ctx.Err() != nil && !k.required[c.path]:
-		return e, errOverLimit
-	default:
-		err = k.store(&e, c)
-	}
-	if err == nil && e.Kind == Stored {
-		k.files, k.bytes = k.files+1, k.bytes+c.size
-	}
-	return e, err
-}
-
-func (k *keeper) store(e *Entry, c candidate) (err error) {
-	// The file may change again within the clock's tick, which some file systems count in seconds.
-	tick := int64(20 * time.Millisecond)
-	if c.changed%1e9 == 0 {
-		tick = int64(2 * time.Second)
-	}
-	if c.changed > k.began-tick {
-		e.Stamp = 0
-	}
-	name, target := Absolute(k.Root, c.path), ""
-	if e.IsLink() {
-		target, err = os.Readlink(name)
-		e.ID = blob.SumBytes([]byte(target))
-	} else {
-		e.ID, e.Size, err = blob.SumFile(name)
-	}
-	switch {
-	case err == nil && c.committed.Matches(e.ID, name):
-		e.Kind, e.ID = InGit, c.committed
-	case err != nil, k.OnlyLook, k.Store.Renew(e.ID, e.Size):
-	case e.IsLink():
-		_, err = k.Store.Put([]byte(target))
-	default:
-		e.ID, e.Size, err = k.Store.PutFile(name)
-	}
-	return err
-}
-
-// keepStaged copies what only the index holds, which a reset leaves to git's garbage collection.
-func (k *keeper) keepStaged() {
-	var inWorktree map[string]blob.ID
-	for _, repo := range k.repositories {
-		for name := range repo.staged {
-			if inWorktree == nil {
-				inWorktree = map[string]blob.ID{}
-				for _, e := range k.tree.Of(Stored) {
-					inWorktree[e.Path] = e.ID
-				}
-			}
-			tracked, full := span{entries: repo.entries}.find(name), path.Join(repo.path, name)
-			if tracked == nil || !k.scope.Holds(full) {
-				continue
-			}
-			if repo.id(tracked).Matches(inWorktree[full], Absolute(k.Root, full)) {
-				continue
-			}
-			e := Entry{Path: full, Kind: Staged, ID: repo.id(tracked), Size: int64(repo.field(tracked, sizeAt))}
-			e.Mode = gitMode(repo.field(tracked, modeAt), repo.usual)
-			if k.fetch(repo, &e) && e.Size > 0 {
-				k.tree = append(k.tree, e)
-			}
+	if err == nil {
+		if err = w.read(c); err != nil && w.ctx.Err() == nil && !errors.Is(err, store.ErrFull) {
+			err = w.read(c) // it may have been in the middle of a rewrite
 		}
 	}
+	switch {
+	case err == nil:
+		return
+	case errors.Is(err, fs.ErrNotExist) && !disk.Exists(c.path):
+		c.entry = Entry{}
+	case errors.Is(err, store.ErrFull):
+		c.entry.Kind, c.entry.Reason = LeftOut, NoRoom
+	case w.ctx.Err() != nil:
+		c.entry.Kind, c.entry.Reason = LeftOut, NoTime
+	default:
+		c.entry.Kind, c.entry.Reason = LeftOut, Unreadable
+	}
+	c.entry.ID, c.isSettled = store.ID{}, false
 }
 
-func (k *keeper) fetch(repo *repository, e *Entry) bool {
-	if info, err := os.Stat(k.Store.Path(e.ID)); err == nil && k.Store.Renew(e.ID, info.Size()) {
-		e.Size = info.Size()
-		return true
+func (w *walk) read(c *file) (err error) {
+	// A file that is read this soon would have to be read again, which for a large one takes longer.
+	if wait := time.Until(c.info.SettlesAt()); c.info.Size > 16*bulk && wait < 50*time.Millisecond {
+		time.Sleep(wait)
 	}
-	if e.Size > MostFileBytes {
-		return false
+	c.isSettled = c.info.SettlesAt().Before(time.Now())
+	if c.entry.IsLink() {
+		var target string
+		if target, err = os.Readlink(c.path); err == nil {
+			c.entry.Size = int64(len(target))
+			c.entry.ID, err = w.Store.Put(w.ctx, strings.NewReader(target), c.entry.Size)
+		}
+		return err
 	}
-	content, err := git(k.ctx, repo.dir, "", nil, "cat-file", "blob", string(e.ID))
-	if e.ID = blob.SumBytes([]byte(content)); err == nil && !k.OnlyLook {
-		_, err = k.Store.Put([]byte(content))
+	source, err := disk.Open(c.path)
+	if err != nil {
+		return err
 	}
-	e.Size = int64(len(content))
-	return err == nil
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return errors.Join(err, fs.ErrInvalid)
+	}
+	c.entry.Size, c.entry.Modified = info.Size(), info.ModTime().UnixNano()
+	c.entry.Rows, c.entry.IsDatabase = countRows(c.path, source, info.Size())
+	c.entry.ID, err = w.Store.Put(w.ctx, source, info.Size())
+	return err
 }

@@ -1,113 +1,129 @@
 package snapshot
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"example.com/hookkit/cmd/internal/rescue/blob"
+	"example.com/hookkit/cmd/internal/rescue/store"
 )
 
-func must(t *testing.T, err error) {
+// A plot is a folder outside git, and the store of its snapshots.
+type plot struct {
+	t *testing.T
+	Request
+}
+
+func newPlot(t *testing.T) plot {
 	t.Helper()
+	state := t.TempDir()
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	objects, err := store.Join(filepath.Join(state, "objects"))
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(objects.Close)
+	scope := Scope{Root: root, Whole: true}
+	return plot{t, Request{Scope: scope, Store: objects, CachePath: filepath.Join(state, "cache")}}
 }
 
-func TestTreesComeBackAndShareTheirParts(t *testing.T) {
-	store := &blob.Store{Dir: t.TempDir()}
-	var tree Tree
-	for i := range 5000 {
-		tree = append(
-			tree,
-			Entry{Path: fmt.Sprintf("\xe9\t\n%d", i), Kind: Stored, Mode: 0o640, Stamp: 1 << 63, ID: "id"},
-		)
+func (p plot) write(name, content string) {
+	path := filepath.Join(p.Root, name)
+	_ = os.MkdirAll(filepath.Dir(path), 0o755) // the write tells
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		p.t.Fatal(err)
 	}
-	for _, want := range []Tree{tree[:3], tree} {
-		id, err := want.Save(store)
-		must(t, err)
-		if got, err := Load(store, id); !slices.Equal(got, want) {
-			t.Errorf("%d entries came back as %d others: %v", len(want), len(got), err)
+}
+
+func (p plot) take() Result {
+	result, err := Take(p.t.Context(), p.Request)
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	result.Remember()
+	return result
+}
+
+func (p plot) changed(before, after Result) string {
+	var names []string
+	for _, change := range (&Trees{Store: p.Store}).Diff(before.Snapshot, after.Snapshot) {
+		names = append(names, filepath.ToSlash(change.Path[len(p.Root)+1:]))
+	}
+	return strings.Join(names, " ")
+}
+
+func TestTheDiffHoldsWhatChanged(t *testing.T) {
+	p := newPlot(t)
+	for i := range 300 {
+		p.write(fmt.Sprint("many/", i), "same")
+	}
+	p.write("gone/file", "x")
+	before := p.take()
+	if again := p.take(); again.Tree != before.Tree {
+		t.Error("the same files have another id")
+	}
+	p.write("many/7", "SAME") // of the same size, and within the clock's step
+	p.write("new", "")
+	p.write("venv/pyvenv.cfg", "")
+	_ = os.RemoveAll(filepath.Join(p.Root, "gone"))
+	if got := p.changed(before, p.take()); got != "gone gone/file many/7 new" {
+		t.Errorf("the changes are %q", got)
+	}
+}
+
+func TestBulkIsLeftOutBeforeSource(t *testing.T) {
+	p := newPlot(t)
+	p.MostBytes = 3 * bulk
+	for _, name := range []string{"a.log", "main.c"} {
+		p.write(name, strings.Repeat("x", 2*bulk))
+	}
+	if left := p.take().LeftOut; len(left) != 1 || filepath.Base(left[0].Name) != "a.log" {
+		t.Errorf("it left out %v", left)
+	}
+}
+
+func FuzzEntries(f *testing.F) {
+	f.Add(Entry{Name: "a.db", Kind: Stored, Size: 9, IsDatabase: true, Rows: 3}.appendTo(nil))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		entries, _ := decode(data)
+		var encoded []byte
+		for _, e := range entries {
+			encoded = e.appendTo(encoded)
 		}
-	}
-	first := store.Added
-	tree[2500].Size++
-	if _, err := tree.Save(store); err != nil || store.Added-first > first/2 {
-		t.Errorf("one change added %d bytes to %d: %v", store.Added-first, first, err)
-	}
-}
-
-func TestRegionHolds(t *testing.T) {
-	for name, want := range map[string]bool{"a/b": true, "a/b/c": true, "a": false, "a/bc": false, "/a/b": false} {
-		if RegionOf("a/b").Holds(name) != want || RegionOf(Root).Holds(name) == filepath.IsAbs(name) {
-			t.Errorf("Holds(%q) is wrong", name)
+		if again, err := decode(encoded); err != nil || !slices.Equal(again, entries) {
+			t.Errorf("%v came back as %v, %v", entries, again, err)
 		}
-	}
-}
-
-func TestTheIndexReadsAsGitListsIt(t *testing.T) {
-	for _, form := range []string{"--index-version=2", "--index-version=4", "--split-index"} {
-		for format, idSize := range map[string]int{"sha1": 20, "sha256": 32} {
-			dir := t.TempDir()
-			run := func(args ...string) string {
-				command := exec.Command("git", append([]string{"-c", "splitIndex.maxPercentChange=100"}, args...)...)
-				command.Dir, command.Env = dir, []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1"}
-				output, err := command.Output()
-				must(t, err)
-				return string(output)
-			}
-			write := func(from, to int, text string) {
-				for i := from; i < to; i++ {
-					must(t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("f%03d", i)), []byte(text), 0o600))
-				}
-				run("add", "--all")
-			}
-			run("init", "--object-format="+format)
-			write(1, 300, "first")
-			run("update-index", form)
-			run("rm", "--force", "f003", "f29*")
-			write(60, 200, "second")
-			write(0, 1, "new")
-
-			x := readIndex(dir+"/.git", idSize)
-			var got strings.Builder
-			for _, e := range x.entries {
-				fmt.Fprintf(&got, "%o %s 0\t%s\n", x.field(&e, modeAt), x.id(&e), e.name)
-			}
-			if want := run("ls-files", "--stage"); got.String() != want {
-				t.Errorf("%s, %s: read\n%.300s\nwant\n%.300s", form, format, &got, want)
-			}
-			for size := 0; size < len(x.data); size += 97 {
-				must(t, os.WriteFile(dir+"/.git/index", []byte(x.data[:size]), 0o600))
-				if cut := readIndex(dir+"/.git", idSize); size < 1000 && !cut.isUnreadable {
-					t.Errorf("%s, %s: its first %d bytes pass for an index", form, format, size)
-				}
-			}
-		}
-	}
-}
-
-func TestOutOfTimeOnlyTheRequiredIsKept(t *testing.T) {
-	root := t.TempDir()
-	for _, name := range []string{"required", "other"} {
-		must(t, os.WriteFile(filepath.Join(root, name), []byte(name), 0o600))
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	required := []string{filepath.Join(root, "required")}
-	tree, err := Take(ctx, Request{
-		Root: root, Whole: true, Named: required, Required: required,
-		Store: &blob.Store{Dir: t.TempDir()}, Memo: LoadMemo(filepath.Join(t.TempDir(), "memo")),
 	})
-	must(t, err)
-	leftOut := RegionOf(tree.Of(LeftOut).Paths()...)
-	if !slices.Equal(tree.Of(Stored).Paths(), []string{"required"}) || !leftOut.Holds("other") {
-		t.Errorf("the tree is %v", tree)
+}
+
+// The sample has an indexed table of 90 rows, and one WITHOUT ROWID of 110.
+const sampleDatabase = "testdata/rows.sqlite"
+
+func TestEachRowCountsOnce(t *testing.T) {
+	file, err := os.Open(sampleDatabase)
+	if err != nil {
+		t.Fatal(err)
 	}
+	defer file.Close()
+	info, _ := file.Stat()
+	if rows, isDatabase := countRows(sampleDatabase, file, info.Size()); rows != 200 || !isDatabase {
+		t.Errorf("got %d rows, and %v", rows, isDatabase)
+	}
+}
+
+func FuzzDatabase(f *testing.F) {
+	sample, _ := os.ReadFile(sampleDatabase)
+	f.Add(sample)
+	f.Add(append([]byte("SQLite format 3\x00\x02\x00"), make([]byte, 1006)...))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		p := newPlot(t)
+		p.write("a.db", string(data)+strings.Repeat("\x00", -len(data)&511))
+		p.write("a.db-wal", string(data[len(data)/2:]))
+		if left := p.take().LeftOut; left != nil {
+			t.Errorf("it left out %v", left)
+		}
+	})
 }

@@ -2,285 +2,377 @@ package snapshot
 
 import (
 	"context"
+	"encoding/binary"
+	"errors"
+	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
-	"example.com/hookkit/cmd/internal/rescue/blob"
-	"example.com/hookkit/rules"
+	"example.com/hookkit/cmd/internal/rescue/disk"
+	"example.com/hookkit/hookkit/host/git"
 )
 
-// mostUntracked bounds the files that one walk looks at beside git's. It goes level by level, so the deepest are
-// left out.
-const mostUntracked = 100_000
+const (
+	// A folder with more names than crowd most likely holds data. It is looked at last, and not at
+	// all once the walk has seen mostUntracked more files than git tracks.
+	crowd         = 256
+	mostUntracked = 200_000
+)
 
-// A walk finds the files that git cannot vouch for.
+// A walk finds the files that differ from the cache.
 type walk struct {
 	Request
-	ctx context.Context
-	// wanted lists, for a folder above the scope, the names in it that lead there.
-	wanted   map[string][]string
-	rootMode fs.FileMode
+	ctx      context.Context
+	trees    *Trees
+	cache    *Cache
+	verdicts *verdicts
+	// gitDir and commonDir are those of the worktree's repository, if it has one.
+	gitDir, commonDir string
+	// allowance is how many more files may be looked at in crowded folders.
+	allowance atomic.Int64
 
-	mutex sync.Mutex
-	findings
-	repositories []*repository
-}
-
-// findings is what some folders hold.
-type findings struct {
-	tree       Tree
-	candidates []candidate
-	next       []folder
-	// doubtful folders are named like a build's, and git has yet to say whether they are ignored.
-	doubtful []folder
+	mutex   sync.Mutex
+	folders []*folder
+	files   []*file
+	// next, doubtful and crowded are the folders to visit, in that order.
+	next, doubtful, crowded []*folder
+	// gitDirs are the repositories that were met, and reliedOn those to which files were left.
+	gitDirs      []*folder
+	reliedOn     []string
+	isCacheStale bool
 }
 
 type folder struct {
-	path    string
-	mode    fs.FileMode
-	inScope bool
-	repo    *repository // nil outside git
-	tracked span
-	// ignores stamps the files that decide whether git ignores what is in it.
-	ignores uint64
-}
-
-// A candidate is a file whose content has to be looked at.
-type candidate struct {
 	path string
-	stat
-	// committed is the commit's version, if the index tells it.
-	committed blob.ID
-	// isSpare means that another copy most likely exists.
-	isSpare bool
-	// isFiltered means that it is clean, so past a limit the commit's version stands in for it.
-	isFiltered bool
+	info disk.Info
+	place
+	old *cachedFolder
+	// inBuild marks a top that lies in a folder which is named like a build's.
+	inBuild bool
+	// doubt is the next reason to pass over it that has not been ruled out.
+	doubt     doubt
+	isAllowed bool // although it is crowded
+
+	stamp    uint64
+	names    string
+	stamps   []byte
+	isListed bool
+	folders  []*folder
+	// files are those that have changed, and entries what the folder held before, if any has.
+	files   []*file
+	entries []Entry
+	// isChanged means that its entries have to be stored again.
+	isChanged bool
+	entry     Entry
 }
 
-func (w *walk) run() {
-	info, err := lstat(nil, w.Root)
-	if err != nil {
-		return
-	}
-	w.rootMode = info.mode
-	w.tree = append(w.tree, Entry{Path: Root, Kind: Folder, Mode: info.mode})
-	for w.next = []folder{{path: Root, mode: info.mode, inScope: w.scope[Root]}}; len(w.next) > 0; {
+// A place is what a folder hands down to those in it.
+type place struct {
+	worktree *git.Repo // nil outside git
+	// ignores stamps the files that decide what git ignores here.
+	ignores           uint64
+	inGitDir, inCrowd bool
+}
+
+type file struct {
+	folder *folder
+	index  int // among the folder's names
+	path   string
+	info   disk.Info
+	// old is its entry at the last checkpoint.
+	old, entry Entry
+	// isSettled means that its stamp will show any change since it was read.
+	isSettled bool
+}
+
+func (w *walk) run(top *folder) {
+	for w.next = []*folder{top}; len(w.next) > 0; {
 		level := w.next
 		w.next = nil
-		if w.visitAll(level); len(w.next) == 0 {
+		if inParallel(len(level), func(i int) { w.visit(level[i]) }); len(w.next) == 0 {
 			w.settleDoubts()
 		}
-	}
-	for _, repo := range w.repositories {
-		w.addAbsent(repo)
+		if len(w.next) == 0 {
+			w.admitCrowds()
+		}
 	}
 }
 
-func (w *walk) visitAll(level []folder) {
+func inParallel(jobs int, do func(i int)) {
 	var taken atomic.Int64
 	work := func() {
-		for i := taken.Add(1); i <= int64(len(level)); i = taken.Add(1) {
-			w.visit(level[i-1])
+		for i := taken.Add(1); i <= int64(jobs); i = taken.Add(1) {
+			do(int(i - 1))
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(len(level), runtime.GOMAXPROCS(0), 8) - 1 {
+	for range min(jobs/4, disk.Workers()-1) {
 		workers.Go(work)
 	}
 	work()
 	workers.Wait()
 }
 
-func (w *walk) visit(f folder) {
-	w.mutex.Lock()
-	isOverLimit := len(w.candidates) > mostUntracked && len(f.tracked.entries) == 0 || w.ctx.Err() != nil
-	w.mutex.Unlock()
-	found := findings{tree: Tree{{Path: f.path, Kind: LeftOut, Mode: f.mode}}}
-	if dir, err := blob.Open(filepath.Join(w.Root, f.path)); err == nil {
-		if !isOverLimit || !f.inScope {
-			found = w.read(f, dir)
-		}
-		_ = dir.Close()
-	}
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.tree, w.candidates = append(w.tree, found.tree...), append(w.candidates, found.candidates...)
-	w.next, w.doubtful = append(w.next, found.next...), append(w.doubtful, found.doubtful...)
-}
-
-func (w *walk) read(f folder, dir *os.File) (found findings) {
-	names, err := w.wanted[f.path], error(nil)
-	has := func(name string) bool {
-		_, err := lstat(dir, name)
-		return err == nil
-	}
-	if f.inScope {
-		names, err = dir.Readdirnames(-1)
-		has = func(name string) bool { return slices.Contains(names, name) }
-	}
-	switch {
-	case err != nil:
-		return findings{tree: Tree{{Path: f.path, Kind: LeftOut, Mode: f.mode}}}
-	case has(".git") && !w.enter(&f), w.isMarkedAsBuilt(f, has):
-		return findings{tree: Tree{{Path: f.path, Kind: Foreign, Mode: f.mode}}}
-	case f.path != Root && (len(names) == 0 || f.mode != w.rootMode):
-		found.tree = Tree{{Path: f.path, Kind: Folder, Mode: f.mode}}
-	}
-	if has(".gitignore") {
-		f.ignores = stampOf(f.ignores, filepath.Join(dir.Name(), ".gitignore"))
-	}
-	for _, name := range names {
-		info, err := lstat(dir, name)
-		switch {
-		case err != nil, info.mode&fs.ModeIrregular != 0, f.inScope && f.path == Root && name == ".git":
-		case info.mode.IsDir():
-			w.addFolder(&found, f, name, info)
-		default:
-			found.addFile(f, name, info)
+func (w *walk) admitCrowds() {
+	slices.SortFunc(w.crowded, func(a, b *folder) int { return len(a.names) - len(b.names) })
+	for _, f := range w.crowded {
+		if w.allowance.Add(-int64(strings.Count(f.names, "\x00"))) < 0 {
+			w.finish(f, LeftOut, TooMany)
+		} else {
+			f.isAllowed, f.inCrowd, w.next = true, true, append(w.next, f)
 		}
 	}
-	return found
+	w.crowded = nil
 }
 
-// enter moves into the repository whose root a folder is. It reports false for another agent's worktree.
-func (w *walk) enter(f *folder) bool {
-	repo := locate(w.Root, f.path)
-	if f.path != Root && repo.commonDir != repo.gitDir {
-		return false
-	}
-	repo.read(w.ctx, w.Memo)
-	f.repo, f.tracked = repo, span{entries: repo.entries}
-	f.ignores = stampOf(0, repo.commonDir+"/info/exclude", repo.commonDir+"/config")
+// finish ends the visit of a folder that is not entered.
+func (w *walk) finish(f *folder, kind Kind, reason Reason) {
+	f.entry.Kind, f.entry.Reason = kind, reason
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.repositories = append(w.repositories, repo)
-	return true
+	w.folders = append(w.folders, f)
 }
 
-// isMarkedAsBuilt knows the files with which tools mark the folders that they fill.
-func (w *walk) isMarkedAsBuilt(f folder, has func(string) bool) bool {
+func (w *walk) postpone(queue *[]*folder, f *folder) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	*queue = append(*queue, f)
+}
+
+func (w *walk) visit(f *folder) {
 	switch {
-	case f.path == Root, len(f.tracked.entries) > 0, !w.mayPassOver(f):
-		return false
-	case path.Base(f.path) == "node_modules":
-		marks := []string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"}
-		return slices.ContainsFunc(marks, has)
+	case f.path == "":
+		w.scan(f, disk.Lstat)
+		return
+	case w.isNeverEntered(f):
+		w.finish(f, Skipped, 0)
+		return
+	case f.isNamedAsBuilt():
+		w.postpone(&w.doubtful, f)
+		return
+	case w.ctx.Err() != nil:
+		w.finish(f, LeftOut, NoTime)
+		return
 	}
-	isCMakeBuild := has("CMakeCache.txt") && !has("CMakeLists.txt")
-	return has("CACHEDIR.TAG") || has("pyvenv.cfg") || has("conda-meta") || isCMakeBuild
+	if !f.isListed && w.list(f) != nil {
+		w.finish(f, LeftOut, Unreadable)
+		return
+	}
+	count := strings.Count(f.names, "\x00")
+	switch {
+	case f.has(".git") && !w.enter(f):
+		w.finish(f, Skipped, 0)
+	case f.isMarkedAsBuilt():
+		w.postpone(&w.doubtful, f)
+	case f.isAllowed:
+		w.scanFolder(f)
+	case count > crowd:
+		w.postpone(&w.crowded, f)
+	case w.allowance.Add(-int64(count)) < 0 && f.inCrowd:
+		w.finish(f, LeftOut, TooMany)
+	default:
+		w.scanFolder(f)
+	}
 }
 
-// mayPassOver is false on the way to a single file that is edited by name, wherever that lies.
-func (w *walk) mayPassOver(f folder) bool { return f.inScope || !w.namesOneFile }
+// list finds the folder's names, in the cache if it has not changed.
+func (w *walk) list(f *folder) error {
+	f.isListed, f.stamp = true, f.info.Stamp(0)
+	if f.old != nil && f.old.stamp == f.stamp {
+		f.names = f.old.names
+		return nil
+	}
+	if f.info.SettlesAt().After(time.Now()) {
+		f.stamp = 0
+	}
+	dir, err := disk.Open(f.path)
+	if err != nil {
+		f.stamp = 0
+		return err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(-1)
+	if err != nil && !errors.Is(err, io.EOF) {
+		f.stamp = 0
+		return err
+	}
+	if f.inGitDir {
+		names = worthKeeping(f.path, names)
+	}
+	slices.Sort(names)
+	f.names = joinNames(names)
+	return nil
+}
 
-func (w *walk) addFolder(found *findings, parent folder, name string, info stat) {
-	f := parent
-	f.path, f.mode, f.tracked = path.Join(parent.path, name), info.mode, parent.tracked.below(name)
-	f.inScope = parent.inScope || w.scope[f.path]
-	isDoubtful := f.repo != nil && len(f.tracked.entries) == 0 && rules.UsuallyBuilt(name) && w.mayPassOver(f)
-	if isDoubtful && !strings.Contains("/"+f.path, "/.git/") && parent.tracked.find(name) == nil {
-		found.doubtful = append(found.doubtful, f)
+func joinNames(names []string) string { return strings.Join(append(names, ""), "\x00") }
+
+func (f *folder) has(name string) bool {
+	return strings.HasPrefix(f.names, name+"\x00") || strings.Contains(f.names, "\x00"+name+"\x00")
+}
+
+func (w *walk) scanFolder(f *folder) {
+	dir, err := disk.OpenFolder(f.path)
+	if err != nil {
+		w.finish(f, LeftOut, Unreadable)
+		return
+	}
+	defer dir.Close()
+	if f.has(".gitignore") {
+		info, _ := dir.Lstat(".gitignore")
+		f.ignores = info.Stamp(f.ignores)
+	}
+	w.scan(f, dir.Lstat)
+}
+
+// scan compares each of the folder's names with the cache. It allocates only for what has changed.
+func (w *walk) scan(f *folder, lstat func(name string) (disk.Info, error)) {
+	var known map[string]uint64
+	hasSameNames := f.old != nil && f.old.kind == Folder && f.old.names == f.names
+	if hasSameNames {
+		f.stamps = f.old.stamps
 	} else {
-		found.next = append(found.next, f)
+		known = f.old.stampsByName()
+		f.stamps, f.isChanged = make([]byte, stampSize*strings.Count(f.names, "\x00")), true
+	}
+	for i, rest := 0, f.names; rest != ""; i++ {
+		var name string
+		name, rest, _ = strings.Cut(rest, "\x00")
+		info, _ := lstat(name) // what has gone meanwhile has the zero Info
+		stamp, was := info.Stamp(0), known[name]
+		if info.Mode.IsDir() {
+			stamp = disk.Info{Mode: info.Mode}.Stamp(0)
+			f.folders = append(f.folders, w.subfolder(f, name, info))
+		}
+		if hasSameNames {
+			was = binary.LittleEndian.Uint64(f.stamps[i*stampSize:])
+		}
+		if stamp != was || !hasSameNames {
+			f.setStamp(i, stamp)
+		}
+		if stamp != was && !info.Mode.IsDir() {
+			f.files = append(f.files, &file{folder: f, index: i, path: f.join(name), info: info})
+		}
+	}
+	if f.files != nil {
+		w.recall(f)
+	}
+	f.entry.Kind = Folder
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.folders, w.files = append(w.folders, f), append(w.files, f.files...)
+	w.next = append(w.next, f.folders...)
+	if f.inGitDir && f.has("HEAD") && f.has("objects") {
+		w.gitDirs = append(w.gitDirs, f)
 	}
 }
 
-func (found *findings) addFile(f folder, name string, info stat) {
-	tracked := f.tracked.find(name)
-	if tracked == nil {
-		c := candidate{path: path.Join(f.path, name), stat: info}
-		c.isSpare = strings.Contains(c.path, "/.git/")
-		found.candidates = append(found.candidates, c)
+func (f *folder) setStamp(index int, stamp uint64) {
+	if !f.isChanged {
+		f.stamps, f.isChanged = slices.Clone(f.stamps), true
+	}
+	binary.LittleEndian.PutUint64(f.stamps[index*stampSize:], stamp)
+}
+
+func (c *cachedFolder) stampsByName() map[string]uint64 {
+	if c == nil || c.kind != Folder {
+		return nil
+	}
+	stamps := make(map[string]uint64, len(c.stamps)/stampSize)
+	for i, name := range strings.Split(c.names, "\x00")[:len(c.stamps)/stampSize] {
+		stamps[name] = binary.LittleEndian.Uint64(c.stamps[i*stampSize:])
+	}
+	return stamps
+}
+
+func (f *folder) join(name string) string {
+	if f.path == "" {
+		return name
+	}
+	return strings.TrimSuffix(f.path, string(os.PathSeparator)) + string(os.PathSeparator) + name
+}
+
+func (w *walk) subfolder(parent *folder, name string, info disk.Info) *folder {
+	f := &folder{path: parent.join(name), info: info, place: parent.place}
+	f.old, f.entry = w.cache.folders[f.path], Entry{Name: name, Mode: info.Mode}
+	f.inGitDir = f.inGitDir || filepath.Base(name) == ".git"
+	if parent.path == "" {
+		w.placeTop(f)
+	}
+	return f
+}
+
+// recall loads the entries that a folder had, and gives its changed files theirs.
+func (w *walk) recall(f *folder) {
+	if f.entries != nil || f.old == nil || f.old.kind != Folder {
 		return
 	}
-	tracked.seen = true
-	repo := f.repo
-	isUnchanged := repo.isCommitted(tracked) && repo.vouchesFor(tracked, info) && repo.hasModeOf(tracked, info)
-	if isUnchanged && !repo.isNested && !repo.filtered[tracked.name] {
-		if info.mode != gitMode(repo.field(tracked, modeAt), repo.usual) {
-			found.tree = append(found.tree, Entry{
-				Path: path.Join(f.path, name), Kind: InGit, Mode: info.mode, ID: repo.id(tracked),
-			})
-		}
-		return
-	}
-	c := candidate{path: path.Join(f.path, name), stat: info, isSpare: isUnchanged}
-	if c.isFiltered = isUnchanged && !repo.isNested; c.isFiltered {
-		found.tree = append(found.tree, Entry{Path: c.path, Kind: Filtered})
-	}
-	if repo.isCommitted(tracked) && !repo.isNested {
-		c.committed = repo.id(tracked)
-	}
-	found.candidates = append(found.candidates, c)
-}
-
-func (w *walk) settleDoubts() {
-	byRepository := map[*repository][]folder{}
-	for _, f := range w.doubtful {
-		byRepository[f.repo] = append(byRepository[f.repo], f)
-	}
-	w.doubtful = nil
-	for repo, folders := range byRepository {
-		ignored := repo.ignored(w.ctx, w.Memo, folders)
-		for _, f := range folders {
-			if ignored[f.path] {
-				w.tree = append(w.tree, Entry{Path: f.path, Kind: Foreign, Mode: f.mode})
-			} else {
-				w.next = append(w.next, f)
-			}
-		}
+	f.entries, _ = w.trees.Entries(f.old.id, nil) // Take starts over if that fails
+	f.entries = slices.DeleteFunc(f.entries, func(e Entry) bool { return e.Kind == GitDir })
+	for _, changed := range f.files {
+		changed.old = find(f.entries, changed.name())
 	}
 }
 
-// addAbsent lists a repository's commit, and the files of it that the worktree lacks.
-func (w *walk) addAbsent(repo *repository) {
-	if repo.head == "" || repo.isNested {
-		return
+func (c *file) name() string {
+	if c.folder.path == "" {
+		return c.path
 	}
-	w.tree = append(w.tree, Entry{
-		Path: repo.path, Kind: Repository, ID: repo.head, Mode: repo.usual, GitDir: repo.commonDir,
-	})
-	add := func(name string) {
-		if repo.path != Root {
-			name = repo.path + "/" + name
-		}
-		if w.scope.Holds(name) {
-			w.tree = append(w.tree, Entry{Path: name, Kind: Absent})
-		}
-	}
-	// Outside a sparse checkout, the same mark only hides a file's changes.
-	isSparse := exists(repo.gitDir + "/info/sparse-checkout")
-	for _, tracked := range w.trackedInScope(repo) {
-		isExpected := !tracked.sparse || !isSparse
-		if !tracked.seen && isExpected && !repo.isSubmodule(&tracked) && !repo.staged[tracked.name] {
-			add(tracked.name)
-		}
-	}
-	for name := range repo.staged {
-		if info, err := lstat(nil, filepath.Join(repo.dir, name)); err != nil || info.mode.IsDir() {
-			add(name)
-		}
-	}
+	return filepath.Base(c.path)
 }
 
-func (w *walk) trackedInScope(repo *repository) (entries []indexEntry) {
-	if w.scope.Holds(repo.path) {
-		return repo.entries
-	}
-	all := span{entries: repo.entries}
-	for name := range w.scope {
-		if inside, ok := strings.CutPrefix(name, repo.path+"/"); ok || repo.path == Root {
-			if entries = append(entries, all.below(inside).entries...); all.find(inside) != nil {
-				entries = append(entries, *all.find(inside))
-			}
+func (c *file) isPlain() bool { return c.info != disk.Info{} && c.info.Mode&fs.ModeIrregular == 0 }
+
+// gather returns a folder's entries, once those below it are stored.
+func (w *walk) gather(f *folder) (entries []Entry) {
+	w.recall(f)
+	folders, files := f.folders, f.files
+	for i, rest := 0, f.names; rest != ""; i++ {
+		var e Entry
+		switch e.Name, rest, _ = strings.Cut(rest, "\x00"); {
+		case len(folders) > 0 && folders[0].entry.Name == e.Name:
+			e, folders = folders[0].entry, folders[1:]
+		case len(files) > 0 && files[0].index == i:
+			e, files = files[0].entry, files[1:]
+		default:
+			e = find(f.entries, e.Name)
+		}
+		if e.Kind != Absent || f.path == "" {
+			entries = append(entries, e)
 		}
 	}
 	return entries
+}
+
+// build stores the folders below one that have changed, from the bottom up.
+func (w *walk) build(parent *folder) (err error) {
+	for _, f := range parent.folders {
+		if err := w.build(f); err != nil {
+			return err
+		}
+		switch {
+		case f.entry.Kind != Folder:
+		case f.isChanged:
+			entries := w.gather(f)
+			for _, e := range entries {
+				if e.Kind == Stored || e.Kind == Folder {
+					f.entry.Size += e.Size
+				}
+			}
+			if f.entry.ID, err = Put(w.Store, entries); err != nil {
+				return err
+			}
+		default:
+			f.entry.ID, f.entry.Size = f.old.id, f.old.size
+		}
+		if f.old == nil || f.old.kind != f.entry.Kind || f.old.id != f.entry.ID {
+			parent.isChanged = true
+		}
+	}
+	return nil
 }

@@ -1,131 +1,264 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
-	"example.com/hookkit/cmd/internal/rescue"
+	"example.com/hookkit/cmd/internal/rescue/archive"
+	"example.com/hookkit/cmd/internal/rescue/disk"
 	"example.com/hookkit/cmd/internal/rescue/snapshot"
-	"example.com/hookkit/cmd/internal/run/process"
+	"example.com/hookkit/cmd/internal/rescue/store"
+	"example.com/hookkit/hookkit/host/proc"
 )
 
-// A Report says what became of each file, or in a dry run what would.
-type Report struct {
-	ID        string   `json:"id"`
-	Restored  []string `json:"restored"`
-	Unchanged []string `json:"unchanged"`
-	// Differing files were left as they are.
-	Differing []string `json:"differing"`
-	Removed   []string `json:"removed"`
-	// LeftOut files were over a limit when the checkpoint was taken, and are left as they are too.
-	LeftOut []string `json:"left_out"`
-	// SavedAs is the id under which the files that were replaced or removed are kept.
-	SavedAs string `json:"saved_as,omitempty"`
-}
-
-func (p *Plan) absolute(name string) string { return snapshot.Absolute(p.Source.Worktree, name) }
-
-// names returns the absolute paths of the entries that are no folders.
-func (p *Plan) names(entries snapshot.Tree) []string {
-	names := []string{}
-	for _, e := range entries {
-		if e.Kind != snapshot.Folder {
-			names = append(names, p.absolute(e.Path))
+// Apply saves what is there, carries the plan out, logs that as a call with an id and a command, and
+// adds what became of everything to a report. It goes on after a file that fails.
+func (p *Plan) Apply(r *Report, id, command string) {
+	changed := slices.DeleteFunc(p.targets(), func(t *target) bool { return !t.isChanged() })
+	if len(changed)+len(p.git.steps()) == 0 {
+		p.Preview(r)
+		return
+	}
+	call := archive.Record{
+		ID: id, Kind: archive.Undo, Project: p.Source.Project, Command: command, Undoes: p.Source.ID,
+	}
+	saving := p.savePresent(&call, changed)
+	changed = slices.DeleteFunc(changed, (*target).isLeft)
+	p.change(changed)
+	refs, err := p.applyGit()
+	for _, gitDir := range p.history.Git.GitDirs {
+		if p.files[filepath.Join(gitDir, "HEAD")] != nil || p.files[filepath.Join(gitDir, "objects")] != nil {
+			err = errors.Join(err, p.restoreObjects(gitDir))
 		}
 	}
-	return names
-}
-
-// Report tells what the plan would do.
-func (p *Plan) Report() Report {
-	report := Report{
-		ID: p.Source.ID, Restored: p.names(p.Write), Unchanged: p.names(p.Unchanged), Differing: p.names(p.Differing),
-		Removed: p.names(p.Remove), LeftOut: []string{},
+	if err != nil {
+		p.notes = append(p.notes, err.Error())
 	}
-	for _, name := range p.Unkept {
-		report.LeftOut = append(report.LeftOut, p.absolute(name))
+	p.report(r, refs)
+	if saving == nil {
+		return
 	}
-	return report
-}
-
-// Apply saves what is there, as the work of a command, and then carries the plan out.
-// It goes on after a file that fails.
-func (p *Plan) Apply(command string) (Report, error) {
-	report := p.Report()
-	report.Restored, report.Removed = []string{}, []string{}
-	if len(p.Write)+len(p.Remove) == 0 {
-		return report, nil
+	defer saving.Close()
+	if saving.TakeAgain(context.Background(), &call) != nil {
+		return
 	}
-	var err error
-	if report.SavedAs, err = p.savePresent(command); err != nil {
-		return report, fmt.Errorf("keeping the files that would be replaced: %w", err)
-	}
-	contents, done, err := p.history.Contents(p.Write)
-	defer done()
-	errs := []error{err}
-	p.removeLeftovers()
-	for _, e := range slices.Backward(p.Remove) {
-		// A folder stays if it holds something that no checkpoint looks at.
-		if err := os.Remove(p.absolute(e.Path)); e.Kind != snapshot.Folder && err == nil {
-			report.Removed = append(report.Removed, p.absolute(e.Path))
-		} else if e.Kind != snapshot.Folder && !errors.Is(err, fs.ErrNotExist) {
-			errs = append(errs, err)
+	call.After = saving.Ending()
+	for _, t := range changed {
+		if t.isForced && t.now.IsFile() {
+			name := archive.Text(p.history.Relative(t.path))
+			loss := archive.Loss{Kind: archive.Replaced, Name: name, Bytes: t.now.Size, IsQuiet: true}
+			call.After.Losses = append(call.After.Losses, loss)
 		}
 	}
-	for _, e := range p.Write {
-		if err := contents.write(e, p.absolute(e.Path)); err != nil {
-			errs = append(errs, fmt.Errorf("restoring %s: %w", p.absolute(e.Path), err))
-		} else if e.Kind != snapshot.Folder {
-			report.Restored = append(report.Restored, p.absolute(e.Path))
+	if saving.End(&call) == nil && !call.IsIdle() {
+		r.SavedAs = id
+	}
+}
+
+// savePresent leaves alone the files that it cannot save. It returns nil if it can save nothing, and
+// then only what is missing comes back.
+func (p *Plan) savePresent(call *archive.Record, changed []*target) *archive.Saving {
+	scope := snapshot.Scope{Root: p.history.Worktree, Whole: len(p.git.steps()) > 0}
+	for _, t := range changed {
+		scope.Named = append(scope.Named, t.path)
+	}
+	scope.Destroyed = scope.Named
+	a := p.history.Archive
+	a.Bytes *= 2 // a full archive must not stand in the way of an undo; the next call has it tidied
+	saving, err := a.Save(context.Background(), scope)
+	if err == nil {
+		if *call, err = saving.Begin(*call); err != nil {
+			saving.Close()
 		}
+	}
+	var trees snapshot.Trees
+	for _, t := range changed {
+		if !t.now.IsFile() {
+			continue
+		} else if err != nil {
+			t.lack = "what is there now cannot be saved first: " + err.Error()
+			continue
+		}
+		trees.Store = saving.Store
+		saved := trees.Lookup(saving.Snapshot, t.path)
+		if !saved.HasContent() || !saved.SameContent(t.now) && saved.Kind != snapshot.Filtered {
+			t.lack = "what is there now is too large to be saved first, or has just changed"
+		}
+	}
+	if err != nil {
+		return nil
+	}
+	return saving
+}
+
+// change removes what is in the way from the bottom up, and then writes from the top down.
+func (p *Plan) change(targets []*target) {
+	removeLeftovers(targets)
+	databaseOf := func(t *target) *target {
+		main := p.files[snapshot.DatabaseFiles(t.path)[0]]
+		if main == nil || !main.want.IsFile() || !main.want.IsDatabase && !main.now.IsDatabase {
+			return nil
+		}
+		return main
+	}
+	for _, t := range slices.Backward(targets) {
+		isInTheWay := t.want.Kind == snapshot.Absent || t.want.Mode.IsDir() != t.now.Mode.IsDir()
+		if t.now.Kind != snapshot.Absent && isInTheWay && databaseOf(t) == nil {
+			t.remove()
+		}
+	}
+	databases := map[*target][]*target{}
+	for _, t := range targets {
+		switch main := databaseOf(t); {
+		case t.isLeft(), main != nil && main.isLeft():
+		case main != nil:
+			databases[main] = append(databases[main], t)
+		case t.want.Kind != snapshot.Absent:
+			p.write(t)
+		}
+	}
+	for _, files := range databases {
+		p.write(files...)
 	}
 	// A folder gets its mode last, since that may forbid writing in it.
-	for _, e := range slices.Backward(p.Write.Of(snapshot.Folder)) {
-		if info, err := os.Lstat(p.absolute(e.Path)); err == nil && info.IsDir() {
-			errs = append(errs, os.Chmod(p.absolute(e.Path), e.Mode))
+	for _, t := range slices.Backward(targets) {
+		if t.want.Mode.IsDir() && !t.isLeft() {
+			t.fail(os.Chmod(t.path, t.want.Mode))
 		}
 	}
-	slices.Sort(report.Removed)
-	return report, errors.Join(errs...)
+}
+
+func (t *target) fail(err error) {
+	if err != nil && t.lack == "" {
+		t.lack = err.Error()
+	}
+}
+
+// checkPlace fails for a path that was real when it was saved, and now leads somewhere else.
+func checkPlace(path string) error {
+	dir := filepath.Dir(path)
+	if dir == path {
+		return nil
+	} else if !disk.Exists(dir) {
+		return checkPlace(dir)
+	}
+	now, _ := filepath.EvalSymlinks(dir)
+	if way, _ := filepath.Rel(dir, now); way != "." { // which on Windows ignores case
+		return fmt.Errorf("%s is now a link to %s", dir, cmp.Or(now, "nothing"))
+	}
+	return nil
+}
+
+func (t *target) remove() {
+	err := checkPlace(t.path)
+	if err == nil {
+		err = os.Remove(t.path)
+	}
+	switch {
+	case err == nil, errors.Is(err, fs.ErrNotExist):
+	case t.now.Mode.IsDir() && t.want.Kind == snapshot.Absent: // it holds what came later
+	case t.now.Mode.IsDir():
+		t.conflict = isFolder
+	default:
+		t.fail(err)
+	}
+}
+
+// unfinished starts the name of a file that is being written, and the writer's pid follows.
+const unfinished = ".hookkit-undo-"
+
+// write makes all of some files under other names before it renames any, so that none is ever there
+// in part. Those after the first are a database's logs, and the old ones go before it changes.
+func (p *Plan) write(files ...*target) {
+	temporaries := make([]string, len(files))
+	err := checkPlace(files[0].path)
+	for i, t := range files {
+		switch {
+		case err != nil, t.want.Kind == snapshot.Absent:
+		case t.want.Mode.IsDir():
+			err = os.MkdirAll(t.path, t.want.Mode.Perm()|0o700)
+		case t.now.Kind == snapshot.Absent && disk.Exists(t.path): // as under another spelling
+			err = errors.New("another file has its name now")
+		case t.want.SameContent(t.now):
+			err = os.Chmod(t.path, t.want.Mode.Perm())
+		default:
+			name := unfinished + strconv.Itoa(os.Getpid()) + "-" + strconv.Itoa(i)
+			temporaries[i] = filepath.Join(filepath.Dir(t.path), name)
+			defer os.RemoveAll(temporaries[i])
+			err = p.make(t, temporaries[i])
+		}
+	}
+	for i, t := range files {
+		isReplacedLog := i > 0 && temporaries[i] != ""
+		if err == nil && (isReplacedLog || t.want.Kind == snapshot.Absent) {
+			t.remove()
+		}
+	}
+	for i, t := range files {
+		if err == nil && temporaries[i] != "" {
+			err = os.Rename(temporaries[i], t.path)
+		}
+		t.fail(err)
+	}
+}
+
+func (p *Plan) make(t *target, path string) error {
+	fill := func(w io.Writer) error {
+		if t.merged != nil {
+			_, err := io.WriteString(w, *t.merged)
+			return err
+		}
+		return p.history.Copy(w, t.path, t.want)
+	}
+	if t.want.IsLink() {
+		var link strings.Builder
+		if err := fill(&link); err != nil {
+			return err
+		}
+		return os.Symlink(link.String(), path)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	digest := store.NewHash(t.want.Size)
+	if err = errors.Join(fill(io.MultiWriter(file, digest)), file.Close()); err != nil {
+		return err
+	}
+	if t.want.Kind == snapshot.Stored && store.ID(digest.Sum(nil)) != t.want.ID {
+		return store.ErrMissing
+	}
+	// A file that takes another's place is new, or a build would go on using what it made of that one.
+	if modified := time.Unix(0, t.want.Modified); t.want.Modified != 0 && t.now.Kind == snapshot.Absent {
+		_ = os.Chtimes(path, modified, modified)
+	}
+	return os.Chmod(path, t.want.Mode.Perm())
 }
 
 // removeLeftovers clears away the unfinished files of an undo that was killed.
-func (p *Plan) removeLeftovers() {
+func removeLeftovers(targets []*target) {
 	folders := map[string]bool{}
-	for _, e := range p.Write {
-		folders[filepath.Dir(p.absolute(e.Path))] = true
+	for _, t := range targets {
+		folders[filepath.Dir(t.path)] = true
 	}
 	for folder := range folders {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
 			text, isOurs := strings.CutPrefix(entry.Name(), unfinished)
-			if pid, _ := strconv.Atoi(text); isOurs && (process.ID{PID: pid}).Dead() {
+			text, _, _ = strings.Cut(text, "-")
+			if pid, _ := strconv.Atoi(text); isOurs && (proc.ID{PID: pid}).Dead() {
 				_ = os.Remove(filepath.Join(folder, entry.Name()))
 			}
 		}
 	}
-}
-
-// savePresent fails only if something would be lost. Its record lets a later undo go back to before this one.
-func (p *Plan) savePresent(command string) (id string, err error) {
-	request := snapshot.Request{
-		Root:     p.Source.Worktree,
-		Required: slices.Concat(p.names(p.Replaced.Sorted()), p.names(p.Remove)),
-	}
-	for _, e := range slices.Concat(p.Write, p.Remove) {
-		request.Named = append(request.Named, p.absolute(e.Path))
-	}
-	call := rescue.Record{Project: p.Source.Project, Command: command, Foreseen: len(request.Required) > 0}
-	saved, err := p.history.shelf.Save(context.Background(), call, request)
-	if !call.Foreseen {
-		return "", nil
-	}
-	return saved.ID, err
 }

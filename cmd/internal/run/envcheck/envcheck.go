@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/hookkit/host/proc"
 )
 
 // Version is the format of a snapshot.
@@ -69,7 +69,7 @@ type Check struct {
 	// OwnFiles are those that Hookkit writes for the run, beside the state folder.
 	OwnFiles []string
 	// Run holds the processes of the run that is checked, where they are known.
-	Run *process.Family
+	Run *proc.Family
 }
 
 // Baseline looks at the machine.

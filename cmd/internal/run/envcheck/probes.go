@@ -5,12 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"net/netip"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/hookkit/hookkit/host/proc"
 )
+
+const probeTimeout = 10 * time.Second
 
 func homeEntries() Probe {
 	home, err := os.UserHomeDir()
@@ -30,7 +37,7 @@ func homeEntries() Probe {
 
 // ask runs a probe's program, and returns its output and its complaint.
 func ask(program string, args ...string) (stdout, stderr string, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
 	var complaint bytes.Buffer
 	command := exec.CommandContext(ctx, program, args...)
@@ -58,4 +65,20 @@ func tmuxSessions() ([]string, func(string) []int, error) {
 		return pids
 	}
 	return strings.FieldsFunc(names, func(r rune) bool { return r == '\n' }), panes, err
+}
+
+// listeners returns the addresses on which the user listens for TCP.
+func listeners() ([]string, func(string) []int, error) {
+	network, err := proc.Sockets(probeTimeout)
+	owners := map[string][]int{}
+	for _, socket := range network.Sockets {
+		if socket.Listening && socket.UID == os.Getuid() {
+			address := socket.Host + ":" + strconv.Itoa(socket.Port)
+			if parsed, err := netip.ParseAddrPort(address); err == nil {
+				address = parsed.String()
+			}
+			owners[address] = append(owners[address], socket.PIDs...)
+		}
+	}
+	return slices.Collect(maps.Keys(owners)), func(address string) []int { return owners[address] }, err
 }

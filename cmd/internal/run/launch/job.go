@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/signal"
+	"strings"
+	"syscall"
 	"time"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
@@ -43,11 +46,12 @@ type Job struct {
 	started          time.Time
 	last             outcome.Outcome // of the latest attempt, with the counts of all
 	retried, amended int
+	altered          map[string]alteration
 }
 
 // Run returns the final outcome, which it has stored. An error means that the client could not be started.
 func (j *Job) Run() (outcome.Outcome, error) {
-	j.signals = listen()
+	j.signals, j.altered = listen(), map[string]alteration{}
 	j.started, j.last.SessionID = time.Now(), j.Line.Continues
 	j.Record.Run.Print, j.Record.Run.Provisional, j.Record.Run.Withheld = j.Line.Print, j.Audit != nil, j.withheld()
 	if err := j.Record.Open(); err != nil {
@@ -128,10 +132,12 @@ func (j *Job) attempt(line CommandLine) error {
 	limits.Spent, limits.ExitOnError = time.Since(j.started), j.retried < j.Retries.Most
 	// An interactive client that stayed open would never be checked.
 	limits.ExitOnStop = limits.ExitOnStop || j.checksWork() && !line.Print
+	compareCheck := j.watchCheck()
 	ended, err := j.Record.Supervise(line.With(j.Record.SettingsPath()), limits, j.signals)
 	if err != nil {
 		return err
 	}
+	compareCheck()
 	ended.SessionID = cmp.Or(ended.SessionID, j.last.SessionID)
 	ended.Attempts, ended.Denied = j.last.Attempts+1, j.last.Denied+ended.Denied
 	for _, check := range j.Checks {
@@ -198,3 +204,29 @@ func (j *Job) warnOf(err error) {
 		j.Warn(err.Error())
 	}
 }
+
+// reap ends the processes that the run has left behind, and names them.
+func (j *Job) reap() {
+	var names []string
+	for _, member := range j.Record.family.End(killAfter) {
+		names = append(names, fmt.Sprintf("%s (%d)", member.Name, member.PID))
+	}
+	if len(names) > 0 {
+		j.Warn("ended what the run left behind: " + terminal.Clip(terminal.Safe(strings.Join(names, ", ")), 400))
+	}
+}
+
+// listen returns the signals that end a run. From then on, writing to a closed pipe is only an error.
+func listen() chan os.Signal {
+	ending := []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGQUIT}
+	if !underNohup() {
+		ending = append(ending, syscall.SIGHUP)
+	}
+	signals := make(chan os.Signal, len(ending))
+	signal.Notify(signals, ending...)
+	// Ignoring it would be handed down to the client.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return signals
+}
+
+func underNohup() bool { return signal.Ignored(syscall.SIGHUP) }

@@ -4,6 +4,7 @@ package launch
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,12 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/run/outcome"
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/hookkit/host/lock"
+	"example.com/hookkit/hookkit/host/proc"
 )
 
 // A Record is a run's entry in its instance's log, from before the launch to after it.
@@ -25,8 +25,12 @@ type Record struct {
 	Run session.Run
 	// Dir is private to the run, and outlives it if there is a session to resume.
 	Dir string
+	// Result goes into the log as the run closes, for the report.
+	Result json.RawMessage
 
-	family process.Family
+	family proc.Family
+	// previous is the outcome of the last run that had the name.
+	previous outcome.Outcome
 	// obstacle is what is known to keep the client from starting, if anything.
 	obstacle string
 	// signalled means that the launcher got a signal during the latest attempt.
@@ -35,17 +39,17 @@ type Record struct {
 
 // NewRecord prepares a record without writing anything.
 func NewRecord(log session.Log, run session.Run) *Record {
-	run.ID, run.Launcher = strings.ToLower(rand.Text()[:12]), process.Identify(os.Getpid())
+	run.ID, run.Launcher = strings.ToLower(rand.Text()[:12]), proc.Identify(os.Getpid())
 	return recordOf(log, run)
 }
 
 func recordOf(log session.Log, run session.Run) *Record {
 	dir := log.Dir.Path("launch", run.ID)
-	return &Record{Log: log, Run: run, Dir: dir, family: process.Family{Mark: session.RunVariable + "=" + dir}}
+	return &Record{Log: log, Run: run, Dir: dir, family: proc.Family{Mark: session.RunVariable + "=" + dir}}
 }
 
 // Family returns the run's processes.
-func (r *Record) Family() *process.Family { return &r.family }
+func (r *Record) Family() *proc.Family { return &r.family }
 
 // SettingsPath returns where the run's settings file goes.
 func (r *Record) SettingsPath() string { return filepath.Join(r.Dir, "settings.json") }
@@ -56,13 +60,13 @@ func (r *Record) Open() error {
 		return err
 	}
 	// The lock covers only the check and the claim; the log then shows who holds the name.
-	lock := flock.New(r.Log.Dir.Path("launch.lock"))
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return fmt.Errorf("locking %s: %w", lock.Path(), err)
+	held, err := lock.Hold(ctx, r.Log.Dir.Path("launch.lock"))
+	if err != nil {
+		return err
 	}
-	defer func() { _ = lock.Unlock() }()
+	defer held.Close()
 	state, err := r.Log.Read()
 	if err != nil {
 		return err
@@ -71,6 +75,7 @@ func (r *Record) Open() error {
 		return fmt.Errorf("a live run holds the name %q; choose another with --instance", r.Log.Instance)
 	}
 	cwd, _ := os.Getwd()
+	r.previous, r.Run.Follows = state.Outcome, !state.UpdatedAt.IsZero()
 	_ = os.Remove(r.Log.OutcomePath())
 	if !r.Run.Print {
 		r.obstacle = trustNote(cwd)
@@ -80,18 +85,17 @@ func (r *Record) Open() error {
 }
 
 // relaunch clears the record for another attempt, and shows pending until that has begun.
-func (r *Record) relaunch(pending outcome.Outcome, file string) error {
+func (r *Record) relaunch(pending outcome.Outcome, cause outcome.Status, file string) error {
 	err := r.publish(&pending, file)
 	launched := session.Event{Kind: session.Launched, Time: time.Now().UTC(), Run: r.Run, Report: pending}
+	pause := journal.Record{Kind: journal.Status, Status: string(cause), Reason: pending.Message}
+	launched.Entry = &pause
 	return errors.Join(err, r.Log.Append(launched))
 }
 
-func (r *Record) publish(o *outcome.Outcome, file string) (err error) {
+func (r *Record) publish(o *outcome.Outcome, file string) error {
 	o.Version, o.Instance, o.RecordedAt = outcome.Version, r.Log.Instance, time.Now().UTC().Truncate(time.Millisecond)
-	if file != "" {
-		err = o.Write(file)
-	}
-	return errors.Join(err, o.Write(r.Log.OutcomePath()))
+	return r.Log.Publish(*o, file)
 }
 
 // state includes what the launcher withholds from others.
@@ -108,18 +112,13 @@ func (r *Record) view() session.View {
 
 // Close stores the final outcome, also in file if that is not empty.
 func (r *Record) Close(final outcome.Outcome, file string) error {
-	shown, _ := r.Log.Read()
 	errs := []error{r.publish(&final, file)}
 	// The resume command that the client prints names the settings file.
 	if final.SessionID == "" {
 		errs = append(errs, os.RemoveAll(r.Dir))
 	}
 	// The log comes last, so that whoever waits on it finds the files in place.
-	errs = append(errs, r.Log.Append(session.Event{
-		Kind: session.Closed, Time: time.Now().UTC(), Run: r.Run, Report: final,
-	}))
-	if final.Status != shown.Recorded().Status { // otherwise the recorder has told of it
-		errs = append(errs, journal.Append(r.Log.Dir, final.Entry(r.Run.ID)))
-	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, r.Log.Append(session.Event{
+		Kind: session.Closed, Time: time.Now().UTC(), Run: r.Run, Report: final, Result: r.Result,
+	}))...)
 }

@@ -2,11 +2,17 @@ package launch
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/run/outcome"
+	"example.com/hookkit/cmd/internal/state/atomicfile"
+	"example.com/hookkit/hookkit/scope"
 )
 
 // ContinuePrompt is short, since every one stays in the session's history.
@@ -95,10 +101,7 @@ func (j *Job) pause(next turn) bool {
 func (j *Job) announce(at time.Time, cause outcome.Status) {
 	pending := restate(j.last, outcome.Running, fmt.Sprintf("Attempt %d starts at %s.", j.last.Attempts+1, clock(at)))
 	j.Record.Run.Withheld = append(j.withheld(), outcome.NotStarted)
-	j.warnOf(j.Record.relaunch(pending, j.OutcomeFile))
-	pause := pending.Entry(j.Record.Run.ID)
-	pause.Kind, pause.Instance, pause.Status = journal.Status, j.Record.Log.Instance, string(cause)
-	j.warnOf(journal.Append(j.Record.Log.Dir, pause))
+	j.warnOf(j.Record.relaunch(pending, cause, j.OutcomeFile))
 }
 
 func later(a, b time.Time) time.Time {
@@ -109,3 +112,40 @@ func later(a, b time.Time) time.Time {
 }
 
 func clock(at time.Time) string { return at.Local().Format(time.DateTime) }
+
+// An account is the folder in which runs with the same credentials share their pauses.
+// Each pause is an empty file that is named after its end, so nobody needs a lock.
+type account string
+
+func (j *Job) account() account {
+	identity := []string{scope.ConfigDir(scope.OS{})}
+	for _, name := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"} {
+		identity = append(identity, os.Getenv(name))
+	}
+	sum := sha256.Sum256([]byte(strings.Join(identity, "\x00")))
+	return account(j.Record.Log.Dir.Path("pauses", fmt.Sprintf("%.8x", sum)))
+}
+
+func (a account) pauseUntil(end time.Time) error {
+	if !end.After(time.Now()) {
+		return nil
+	}
+	return atomicfile.Write(filepath.Join(string(a), strconv.FormatInt(end.UnixMilli(), 10)), nil)
+}
+
+// pausedUntil returns the end of the last pause that ends within maxWait, or the zero time.
+// A longer one may have been lifted, or be another model's, and an attempt finds that out.
+func (a account) pausedUntil(maxWait time.Duration) (until time.Time) {
+	entries, _ := os.ReadDir(string(a))
+	for _, entry := range entries {
+		milliseconds, err := strconv.ParseInt(entry.Name(), 10, 64)
+		switch end := time.UnixMilli(milliseconds); {
+		case err != nil:
+		case time.Until(end) <= 0:
+			_ = os.Remove(filepath.Join(string(a), entry.Name()))
+		case time.Until(end) <= maxWait:
+			until = later(until, end)
+		}
+	}
+	return until
+}

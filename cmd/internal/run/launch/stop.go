@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/state"
+	"example.com/hookkit/hookkit/host/proc"
 )
 
 // stopWithin covers the client's time to end, --reap's, and a busy machine.
@@ -24,10 +24,10 @@ var ErrNotRunning = errors.New("no live run of hookgen run has this name")
 // Stoppable returns the names of the runs that [Stop] would end, but for one that this process is part of.
 func Stoppable(dir state.Dir) ([]string, error) {
 	states, err := session.All(dir)
-	above := process.Ancestors(os.Getpid())
+	above := proc.Ancestors(os.Getpid())
 	var names []string
 	for _, s := range states {
-		isOwn := slices.ContainsFunc(above, func(info process.Info) bool { return info.ID == s.Run.Launcher })
+		isOwn := slices.ContainsFunc(above, func(info proc.Info) bool { return info.ID == s.Run.Launcher })
 		if IsRunning(s) && !isOwn {
 			names = append(names, s.Outcome.Instance)
 		}
@@ -40,7 +40,7 @@ func IsRunning(s session.State) bool {
 	return s.Run.ID != "" && !s.Run.Closed && (lives(s.Run.Launcher) || lives(s.Client))
 }
 
-func lives(id process.ID) bool { return id.PID > 0 && !id.Dead() }
+func lives(id proc.ID) bool { return id.PID > 0 && !id.Dead() }
 
 // Stop ends an instance's run, and returns once its outcome is stored.
 func Stop(log session.Log) error {
@@ -68,9 +68,11 @@ func Stop(log session.Log) error {
 }
 
 // stopOrphan ends a client whose launcher was killed, and closes the record in its place.
-func (r *Record) stopOrphan(client process.ID) error {
+func (r *Record) stopOrphan(client proc.ID) error {
 	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGKILL} {
-		if err := client.Signal(signal); err != nil && !errors.Is(err, os.ErrProcessDone) {
+		if err := client.Signal(signal); errors.Is(err, errors.ErrUnsupported) {
+			continue // as on Windows
+		} else if err != nil && !errors.Is(err, os.ErrProcessDone) {
 			return err
 		}
 		if ends(client, killAfter) {
@@ -80,7 +82,7 @@ func (r *Record) stopOrphan(client process.ID) error {
 	return fmt.Errorf("process %d outlives SIGKILL", client.PID)
 }
 
-func ends(id process.ID, within time.Duration) bool {
+func ends(id proc.ID, within time.Duration) bool {
 	for start := time.Now(); !id.Dead() && time.Since(start) < within; {
 		time.Sleep(session.PollInterval)
 	}

@@ -2,16 +2,27 @@ package launch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/run/transcript"
+	"example.com/hookkit/cmd/internal/shell"
+	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/scope"
+	"example.com/hookkit/hookkit/userfile"
 )
 
 const (
@@ -130,7 +141,9 @@ func restate(o outcome.Outcome, status outcome.Status, message string) outcome.O
 
 func (s *supervisor) end(final outcome.Outcome) {
 	s.decided, s.endedAt = &final, time.Now()
-	if s.child.Process.Signal(syscall.SIGTERM) != nil {
+	// On Windows the client gets no chance to end its children itself.
+	if errors.Is(s.child.Process.Signal(syscall.SIGTERM), errors.ErrUnsupported) {
+		s.record.family.End(killAfter)
 		_ = s.child.Process.Kill()
 	}
 }
@@ -199,4 +212,88 @@ func (s *supervisor) awaitFailure() outcome.Outcome {
 			return last
 		}
 	}
+}
+
+func cutShort(o outcome.Outcome, status outcome.Status, reason outcome.Reason, message string) outcome.Outcome {
+	o.Status, o.Reason, o.Message = status, reason, message
+	return o
+}
+
+// timedOut keeps in the message what the run was waiting for.
+func (s *supervisor) timedOut(view session.View, reason outcome.Reason, message string) outcome.Outcome {
+	switch view.Status {
+	case outcome.Waiting:
+		message += " It was waiting for an answer to: " + view.Message
+	case outcome.NotStarted:
+		message += " No hook fired. " + s.record.obstacle
+	}
+	return cutShort(view.Outcome, outcome.Timeout, reason, strings.TrimSpace(message))
+}
+
+// limitReached tells which of the client's own limits, if any, made it exit 1 with no Stop. No hook says so.
+func limitReached(argv []string, transcriptPath string, since time.Time) (outcome.Reason, string) {
+	turns, _ := shell.LastValue(argv, "--max-turns")
+	budget, _ := shell.LastValue(argv, "--max-budget-usd")
+	dollars, _ := strconv.ParseFloat(budget, 64)
+	cost, counted := transcript.Cost(transcriptPath)
+	spent := counted && budget != "" && cost >= dollars
+	// Where no transcript tells, the only limit that was set is the likely cause.
+	onlyTurns, onlyBudget := turns != "" && budget == "", budget != "" && turns == ""
+	switch {
+	case transcript.ReachedMaxTurns(transcriptPath, since), !counted && onlyTurns:
+		return outcome.MaxTurns, "The client reached its --max-turns."
+	case spent, !counted && onlyBudget:
+		return outcome.MaxBudget, "The client spent its --max-budget-usd."
+	}
+	return "", ""
+}
+
+// trustNote says why an interactive client will not start by itself in a folder, or is empty.
+func trustNote(dir string) string {
+	config, _ := userfile.Read(scope.StateFile(scope.OS{}), 64<<20)
+	physical, _ := filepath.EvalSymlinks(dir)
+	for folder, project := range gjson.GetBytes(config, "projects").Map() {
+		if below, err := filepath.Rel(folder, physical); err == nil && filepath.IsLocal(below) &&
+			project.Get("hasTrustDialogAccepted").Bool() {
+			return ""
+		}
+	}
+	return fmt.Sprintf("Claude Code does not trust %s yet, so its folder-trust dialog is probably in the way. "+
+		"Start claude there once and accept it, or use -p.", dir)
+}
+
+// A stallWatch measures for how long a run has shown no sign of life.
+type stallWatch struct {
+	logSize, transcriptSize int64 // sizes and not times, since the clock may step
+	working                 bool
+	since                   time.Time
+}
+
+// quietFor is to be called at every look.
+func (w *stallWatch) quietFor(state session.State, view session.View, logSize int64) time.Duration {
+	transcriptSize := transcript.Size(view.TranscriptPath)
+	changed := w.since.IsZero() || logSize != w.logSize || transcriptSize != w.transcriptSize
+	if changed {
+		w.logSize, w.transcriptSize = logSize, transcriptSize
+		// A call that the client itself refuses fires no hook at its end.
+		w.working = slices.ContainsFunc(state.OpenCalls, func(call string) bool {
+			return !transcript.HasResult(view.TranscriptPath, call)
+		})
+	}
+	if changed || w.working || view.Status == outcome.Background || awaitsPerson(view, state.Run.Print) {
+		w.since = time.Now()
+	}
+	return time.Since(w.since)
+}
+
+func awaitsPerson(view session.View, headless bool) bool {
+	switch {
+	case view.Status == outcome.Waiting:
+		return true
+	case headless:
+		return false
+	case view.Status == outcome.NotStarted || view.Event == string(hookkit.SessionStart):
+		return terminal.Is(os.Stdin) // a first dialog, or the empty prompt
+	}
+	return !view.Status.Unfinished() // between two turns
 }

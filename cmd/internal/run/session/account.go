@@ -6,10 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/history/redact"
+	"example.com/hookkit/cmd/internal/history/journal"
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/transcript"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/secret"
 )
 
 // An Account is what adds up over all the turns and attempts of a run, or of a client that no run started.
@@ -19,6 +20,11 @@ type Account struct {
 	Attempts int       `json:"attempts,omitempty"`
 	Refusals int       `json:"refusals,omitempty"`
 	Answers  int       `json:"answers,omitempty"`
+	// Refused says what was blocked or refused, while no call has gone through since.
+	Refused string   `json:"refused,omitempty"`
+	Outside []Action `json:"outside,omitempty"`
+	// Leaks are the latest notices of a secret that could not be masked.
+	Leaks []string `json:"leaks,omitempty"`
 	// Midway means that its first event was not a start.
 	Midway bool `json:"midway,omitempty"`
 	// Transcripts has one for each session, since /clear starts another.
@@ -27,6 +33,36 @@ type Account struct {
 	Phases  []Phase       `json:"phases,omitempty"`
 	Waited  time.Duration `json:"waited,omitempty"`
 	Limited time.Duration `json:"limited,omitempty"`
+}
+
+// An Action is what a call does beyond this machine, as the guard foresaw it.
+type Action struct {
+	Time time.Time `json:"time"`
+	// Kind is push, publish, deploy or change, and Target the branch or the host, if it is known.
+	Kind    string `json:"kind"`
+	Command string `json:"command"`
+	Target  string `json:"target"`
+	// Own means that it is a push to the run's own branch.
+	Own bool `json:"own"`
+	// Failed means that its call ended with an error, which may have come after it.
+	Failed bool `json:"failed"`
+	// Subject is its call's, and Ran means that the call was approved or has ended.
+	Subject string `json:"subject,omitempty"`
+	Ran     bool   `json:"ran,omitempty"`
+}
+
+func (a Action) String() string {
+	text := map[string]string{"push": "pushed", "publish": "published", "deploy": "deployed"}[a.Kind]
+	switch {
+	case a.Kind == "change":
+		text = "changed something on " + cmp.Or(a.Target, "another host")
+	case a.Target != "":
+		text += " to " + a.Target
+	}
+	if a.Failed {
+		text += ", or tried to in a call that failed"
+	}
+	return text + ": " + a.Command
 }
 
 // An Activity is what a run was doing.
@@ -49,7 +85,7 @@ type Phase struct {
 func firstLine(prompt string) string {
 	const longest = 200
 	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
-	return redact.Text(strings.TrimSpace(line), longest)
+	return secret.Redact(strings.TrimSpace(line), longest)
 }
 
 // keepAccount follows an event that has been applied. The outcome was the given one before it.
@@ -68,6 +104,10 @@ func (s *State) keepAccount(e Event, before outcome.Outcome) {
 	if e.isAnswer() {
 		a.Answers++
 	}
+	// A run's own events have the refusals of all its attempts.
+	if e.Kind != Launched && e.Kind != Closed {
+		a.followCall(e, s.Outcome.Denied > before.Denied)
+	}
 	if part := (transcript.Part{Path: e.Report.TranscriptPath}); part.Path != "" && !e.Subagent {
 		if goesOn := e.Detail == "resume" || e.Detail == "fork"; goesOn && e.Kind == hookkit.SessionStart {
 			part.From = e.Time
@@ -77,15 +117,58 @@ func (s *State) keepAccount(e Event, before outcome.Outcome) {
 	a.Enter(s.phaseAfter(e))
 }
 
+// followCall keeps the last refusal, and what calls have done outside.
+func (a *Account) followCall(e Event, isRefusal bool) {
+	const mostActions, longest = 32, 200
+	hasEnded := e.Kind == hookkit.PostToolUse || e.Kind == hookkit.PostToolUseFailure
+	isApproved := e.Kind == Approved || e.Kind == Settled && (e.Detail == ByAllow || e.Detail == ByGrant)
+	switch {
+	case isRefusal:
+		entry := cmp.Or(e.Entry, &journal.Record{})
+		if a.Refused = "a refusal"; e.Kind == Blocked {
+			a.Refused = strings.TrimSuffix("a block by "+entry.Rule, " by ")
+		}
+		if entry.Command != "" {
+			a.Refused += ": " + secret.Redact(entry.Command, longest)
+		}
+	case e.Kind == hookkit.UserPromptSubmit:
+		a.Refused = ""
+	case e.Action != nil:
+		action := *e.Action
+		isDone := func(known Action) bool {
+			return known.Command == action.Command && known.Target == action.Target && known.Ran && !known.Failed
+		}
+		if action.Time, action.Subject = e.Time, e.Subject; !slices.ContainsFunc(a.Outside, isDone) {
+			a.Outside = append(slices.Clip(a.Outside), action)
+		}
+		if len(a.Outside) > mostActions {
+			least := slices.IndexFunc(a.Outside, func(known Action) bool { return known.Own || !known.Ran })
+			a.Outside = slices.Delete(a.Outside, least, least+1) // at worst the new one
+		}
+	case hasEnded, isApproved:
+		a.Refused, a.Outside = "", slices.Clone(a.Outside)
+		for i := range a.Outside {
+			if action := &a.Outside[i]; action.Subject != "" && action.Subject == e.Subject {
+				if action.Ran = true; hasEnded {
+					action.Subject, action.Failed = "", e.Kind == hookkit.PostToolUseFailure
+				}
+			}
+		}
+	}
+}
+
 func (a *Account) addTranscript(part transcript.Part) {
 	if !slices.ContainsFunc(a.Transcripts, func(known transcript.Part) bool { return known.Path == part.Path }) {
 		a.Transcripts = append(slices.Clip(a.Transcripts), part)
 	}
 }
 
-func (a *Account) followedBy(later Account) Account {
+// FollowedBy adds up two pieces of one run.
+func (a *Account) FollowedBy(later Account) Account {
 	sum := *a
 	sum.Task, sum.Refusals, sum.Answers = cmp.Or(a.Task, later.Task), a.Refusals+later.Refusals, a.Answers+later.Answers
+	sum.Refused, sum.Outside = later.Refused, slices.Concat(a.Outside, later.Outside)
+	sum.Leaks = slices.Concat(a.Leaks, later.Leaks)
 	for _, part := range later.Transcripts {
 		sum.addTranscript(part)
 	}

@@ -1,5 +1,5 @@
 package session
 
-import "example.com/hookkit/cmd/internal/run/process"
+import "example.com/hookkit/hookkit/host/proc"
 
-func bootID() string { return process.ReadProc("sys/kernel/random/boot_id") }
+func bootID() string { return proc.ReadProc("sys/kernel/random/boot_id") }

@@ -1,50 +1,63 @@
 package session
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/appendlog"
+	"example.com/hookkit/cmd/internal/state/atomicfile"
 	"example.com/hookkit/cmd/internal/state/jsonline"
-	"example.com/hookkit/cmd/internal/state/versioned"
 	"example.com/hookkit/hookkit"
 )
 
-const (
-	version = 1
-	// A log past these sizes is compacted, so that reading any instance stays quick.
-	// Most logs are at rest, after an event that ended a turn.
-	compactAt, compactAtRest = 8 << 10, 2 << 10
-)
+// A head past these sizes is sealed, so that reading any instance stays quick. Most heads are at
+// rest, after an event that ended a turn.
+const sealAt, sealAtRest = 16 << 10, 3 << 10
 
-// A line holds an event, or the state that all earlier events added up to.
-type line struct {
-	Version  int    `json:"version"`
-	Instance string `json:"instance"`
-	Event    *Event `json:"event,omitempty"`
-	State    *State `json:"state,omitempty"`
-}
-
-// A Log is the events of one instance.
+// A Log is the events of one instance. Hooks append to its head, which is its latest [Segment].
 type Log struct {
 	Dir      state.Dir
 	Instance string
 }
 
-func (l Log) path() string { return l.Dir.Path("runs", fileName(l.Instance)+".jsonl") }
+func (l Log) path() string { return l.file(state.Heads, ".jsonl") }
 
 // OutcomePath returns where the instance's latest outcome is kept.
-func (l Log) OutcomePath() string { return l.Dir.Path("outcomes", fileName(l.Instance)+".json") }
+func (l Log) OutcomePath() string { return l.file("outcomes", ".json") }
 
 // RecipePath returns where it is kept how to resume the instance's latest run.
-func (l Log) RecipePath() string { return l.Dir.Path("recipes", fileName(l.Instance)+".json") }
+func (l Log) RecipePath() string { return l.file("recipes", ".json") }
+
+// BaselinePath returns where the instance's snapshot of the environment is kept.
+func (l Log) BaselinePath() string { return l.file("baselines", ".json") }
+
+// file keeps any name, slashes and dots included, to one safe file name.
+func (l Log) file(folder, suffix string) string {
+	const longest = 160
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+	var name []byte
+	for i, c := range []byte(l.Instance) {
+		if wouldHide := c == '.' && i == 0; strings.IndexByte(safe, c) >= 0 && !wouldHide {
+			name = append(name, c)
+		} else {
+			name = fmt.Appendf(name, "%%%02X", c)
+		}
+	}
+	if len(name) > longest {
+		name = append(name[:longest], digest(l.Instance)...)
+	}
+	return l.Dir.Path(folder, string(name)+suffix)
+}
 
 // Publish writes the instance's outcome file, and a copy unless that path is empty.
 func (l Log) Publish(now outcome.Outcome, copyPath string) (err error) {
@@ -53,9 +66,6 @@ func (l Log) Publish(now outcome.Outcome, copyPath string) (err error) {
 	}
 	return errors.Join(err, now.Write(l.OutcomePath()))
 }
-
-// BaselinePath returns where the instance's snapshot of the environment is kept.
-func (l Log) BaselinePath() string { return l.Dir.Path("baselines", fileName(l.Instance)+".json") }
 
 // Size changes with every event.
 func (l Log) Size() int64 {
@@ -68,88 +78,83 @@ func (l Log) Size() int64 {
 
 // Append adds an event. One with no tick happens now.
 func (l Log) Append(event Event) error {
-	if event.Tick == (Tick{}) {
+	if event.Written = time.Now().UTC(); event.Tick == (Tick{}) {
 		event.Tick = tickAt(uptime())
 	}
-	limit := int64(compactAt)
+	limit := sealAt
 	if atRest := event.Report.Status != "" || event.Kind == hookkit.SessionEnd; atRest {
-		limit = compactAtRest
+		limit = sealAtRest
 	}
 	encoded := jsonline.Encode(&line{Version: version, Instance: l.Instance, Event: &event})
 	size, err := appendlog.Append(l.path(), encoded)
-	if err == nil && size > limit {
-		return l.compact()
+	if err != nil || int(size)+len(encoded) <= limit {
+		return err
 	}
-	return err
+	defer l.Dir.Expire()
+	return appendlog.Compact(l.path(), l.seal)
 }
 
-// compact replaces the events by their state.
-func (l Log) compact() error {
-	return appendlog.Compact(l.path(), func(lines [][]byte) ([]byte, error) {
-		state, err := fold(l.path(), lines)
-		if err == nil {
-			err = l.archive(state.earlier)
+// seal keeps the head's file for the index, and returns the line that begins the next head.
+func (l Log) seal(lines [][]byte) ([]byte, error) {
+	head, err := parseSegment(l.path(), lines)
+	if err != nil {
+		return nil, err
+	}
+	replay := head.Replay(0)
+	// Most tool calls change only the state, and the next head has that.
+	if len(replay.Records) > 0 || len(replay.Runs) > 1 || replay.Runs[0].Result != nil {
+		name := fmt.Sprintf("%019d-%d.jsonl", time.Now().UnixNano(), os.Getpid())
+		sealed := l.Dir.Path(state.Sealed, name)
+		if os.Link(l.path(), sealed) != nil { // there is no folder yet, or there are no links
+			err = atomicfile.Write(sealed, bytes.Join(lines, []byte("\n")))
 		}
-		return jsonline.Encode(&line{Version: version, Instance: l.Instance, State: &state}), err
-	})
+	}
+	next := line{Version: version, Instance: l.Instance, Origin: head.Origin, Serial: head.End()}
+	next.State = &replay.Runs[len(replay.Runs)-1].State
+	return jsonline.Encode(&next), err
 }
 
 // Read returns the instance's state, which is empty when it has no log.
 func (l Log) Read() (State, error) {
-	state, err := read(l.path())
-	state.Outcome.Instance = l.Instance
-	return state, err
+	head, err := readSegment(l.path())
+	current := head.State()
+	current.Outcome.Instance = l.Instance
+	return current, err
 }
 
 // All returns every instance's state. One that cannot be read is left out, and is in the error.
 func All(dir state.Dir) ([]State, error) {
-	entries, _ := os.ReadDir(dir.Path("runs"))
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) != ".jsonl" })
-	states, errs := make([]State, len(entries)), make([]error, len(entries))
+	states, errs := ReadEach(SegmentPaths(dir, state.Heads), Segment.State)
+	isEmpty := func(s State) bool { return s.UpdatedAt.IsZero() }
+	return slices.DeleteFunc(states, isEmpty), errors.Join(errs...)
+}
+
+// ReadEach reads segments on every core, and returns what take makes of each.
+func ReadEach[T any](paths []string, take func(Segment) T) ([]T, []error) {
+	taken, errs := make([]T, len(paths)), make([]error, len(paths))
 	var reading sync.WaitGroup
 	readers := runtime.GOMAXPROCS(0)
 	for first := range readers {
 		reading.Go(func() {
-			for i := first; i < len(entries); i += readers {
-				states[i], errs[i] = read(dir.Path("runs", entries[i].Name()))
+			for i := first; i < len(paths); i += readers {
+				segment, err := readSegment(paths[i])
+				taken[i], errs[i] = take(segment), err
 			}
 		})
 	}
 	reading.Wait()
-	return slices.DeleteFunc(states, func(state State) bool { return state.UpdatedAt.IsZero() }), errors.Join(errs...)
+	return taken, errs
 }
 
-func read(path string) (State, error) {
+// readSegment returns an empty segment for a file that is gone, and with an error.
+func readSegment(path string) (Segment, error) {
 	lines, err := appendlog.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	state, foldErr := fold(path, lines)
-	return state, errors.Join(err, foldErr)
+	segment, parseErr := parseSegment(path, lines)
+	return segment, errors.Join(err, parseErr)
 }
 
-func fold(path string, lines [][]byte) (State, error) {
-	var state State
-	var events []*Event
-	for _, data := range lines {
-		var l line
-		torn := !jsonline.Decode(data, &l)
-		if err := versioned.Check(path, l.Version, version); err != nil {
-			return State{}, err
-		}
-		switch {
-		case torn:
-			continue
-		case l.State != nil:
-			state = *l.State
-		case l.Event != nil:
-			events = append(events, l.Event)
-		}
-		state.Outcome.Instance = l.Instance
-	}
-	putInOrder(events)
-	for _, event := range events {
-		state.Apply(*event)
-	}
-	return state, nil
-}
+// SegmentPaths lists the segments in one of the log's folders.
+func SegmentPaths(dir state.Dir, folder string) []string { return appendlog.List(dir.Path(folder)) }

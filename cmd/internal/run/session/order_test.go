@@ -43,7 +43,8 @@ func TestTheWallClockDoesNotOrderEvents(t *testing.T) {
 			for _, e := range c.events[compacted:] {
 				lines = append(lines, jsonline.Encode(&line{Version: version, Event: &e}))
 			}
-			if got, err := fold("log", lines); err != nil || got.Outcome.Status != c.want {
+			segment, err := parseSegment("log", lines)
+			if got := segment.State(); err != nil || got.Outcome.Status != c.want {
 				t.Errorf("%s, %d compacted: got %q, %v; want %q", name, compacted, got.Outcome.Status, err, c.want)
 			}
 		}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"example.com/hookkit/cmd/internal/history/redact"
 	"example.com/hookkit/cmd/internal/run/outcome"
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/host/proc"
+	"example.com/hookkit/hookkit/secret"
 )
 
 // PlanTool asks a person to approve a plan.
@@ -35,7 +35,7 @@ type Request struct {
 	Subject   string `json:"subject,omitempty"`
 
 	// The rest is set only for a request that was held. Holder is the arbiter's process.
-	Holder process.ID `json:"holder,omitzero"`
+	Holder proc.ID `json:"holder,omitzero"`
 	// Headless means that there is no dialog for it.
 	Headless bool `json:"headless,omitempty"`
 	Subagent bool `json:"subagent,omitempty"`
@@ -59,14 +59,14 @@ type Option struct {
 
 // NewRequest describes a tool call that the arbiter has left to a person.
 func NewRequest(tool hookkit.Tool, subject, reason string) *Request {
-	request := &Request{Tool: tool.Name, Command: redact.Text(subject, longestText)}
-	request.Reason = redact.About(subject, reason, longestText)
+	request := &Request{Tool: tool.Name, Command: secret.Redact(subject, longestText)}
+	request.Reason = secret.RedactAbout(subject, reason, longestText)
 	switch tool.Name {
 	case PlanTool:
-		request.Plan = redact.Text(gjson.Get(tool.Input, "plan").Str, longestPlan)
+		request.Plan = secret.Redact(gjson.Get(tool.Input, "plan").Str, longestPlan)
 	case "AskUserQuestion":
 		request.Command = ""
-		request.Questions = Questions(tool, func(text string) string { return redact.Text(text, longestText) })
+		request.Questions = Questions(tool, func(text string) string { return secret.Redact(text, longestText) })
 	}
 	return request
 }
@@ -168,4 +168,66 @@ func (s *State) notify(e Event) {
 			s.Waits = []Request{{Reason: e.Report.Message, Since: e.Time, Confirmed: true}}
 		}
 	}
+}
+
+// How a held request was settled. It is the Detail of a Settled event, whose Key is the request's id.
+const (
+	ByAllow   = "allow"
+	ByDeny    = "deny"
+	ByGrant   = "grant"
+	ByTimeout = "timeout"
+	ByDialog  = "dialog"
+	// ByLeaving hands it back to the client, which goes on showing its dialog if it has one.
+	ByLeaving = "leaving"
+)
+
+func (s *State) settleRequest(e Event) {
+	s.Waits = slices.Clone(s.Waits)
+	if i := slices.IndexFunc(s.Waits, func(wait Request) bool { return wait.ID == e.Key }); i >= 0 {
+		if s.Waits[i].letGo(); e.Detail != ByLeaving || s.Waits[i].Headless {
+			s.Waits = slices.Delete(s.Waits, i, i+1)
+		}
+	}
+	switch e.Detail {
+	case ByDeny, ByTimeout:
+		s.Outcome.Denied++
+	case ByGrant:
+		s.Approvals++
+	}
+	if e.isAnswer() {
+		s.Answered = remember(s.Answered, e.Key)
+	}
+}
+
+// isAnswer reports whether a person has settled a held request from outside.
+func (e Event) isAnswer() bool {
+	return e.Kind == Settled && (e.Detail == ByAllow || e.Detail == ByDeny)
+}
+
+func (r *Request) letGo() { r.ID, r.Holder, r.Subagent = "", proc.ID{}, false }
+
+// AnsweredAt reports whether the client has gone back to work since the request, as after a person's answer.
+func (r Request) AnsweredAt(client ClientFile) bool {
+	mayHaveNoDialog := r.Headless || r.Subagent
+	changedSince := time.UnixMilli(client.StatusUpdatedAt).After(r.Since.Add(time.Second))
+	return !mayHaveNoDialog && client.Status == "busy" && changedSince
+}
+
+// openRequests returns those that still need a person: the held ones, and then those with only a dialog.
+func (s *State) openRequests(client ClientFile, now time.Time) []Request {
+	var held, dialogs []Request
+	for _, wait := range s.Waits {
+		if wait.Holder.Dead() {
+			wait.letGo()
+		}
+		mayBeShowing := wait.Confirmed || client.Status == "waiting" || now.Sub(wait.Since) < unconfirmedWait
+		switch {
+		case wait.AnsweredAt(client):
+		case wait.ID != "":
+			held = append(held, wait)
+		case !wait.Headless && mayBeShowing:
+			dialogs = append(dialogs, wait)
+		}
+	}
+	return append(held, dialogs...)
 }

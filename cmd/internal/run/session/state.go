@@ -3,18 +3,19 @@ package session
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/host/proc"
 )
 
 // A State is what an instance's events add up to.
 type State struct {
 	// Outcome is that of the latest turn. Its status is empty until a hook has fired.
 	Outcome   outcome.Outcome `json:"outcome"`
-	Client    process.ID      `json:"client,omitzero"`
+	Client    proc.ID         `json:"client,omitzero"`
 	Run       Run             `json:"run,omitzero"`
 	UpdatedAt time.Time       `json:"updated_at,omitzero"`
 	Ended     bool            `json:"ended,omitempty"`
@@ -37,14 +38,25 @@ type State struct {
 	Answered []string `json:"answered,omitempty"`
 
 	Account Account `json:"account,omitzero"`
-	// earlier are the runs that had the name before, as far as the log still holds their events.
-	earlier []State
+	// retired is the last run that lost the instance's name.
+	retired *State
+}
+
+// Began returns when the run did. An older log does not say, and then it is the latest event.
+func (s *State) Began() time.Time { return cmp.Or(s.Account.Began, s.UpdatedAt) }
+
+// ID names the run, also one that hookgen did not start.
+func (s *State) ID() string {
+	if s.Run.ID != "" {
+		return s.Run.ID
+	}
+	return digest(s.Outcome.Instance, strconv.FormatInt(s.Began().UnixNano(), 10))
 }
 
 // A Run is a launch by hookgen run.
 type Run struct {
-	ID       string     `json:"id"`
-	Launcher process.ID `json:"launcher"`
+	ID       string  `json:"id"`
+	Launcher proc.ID `json:"launcher"`
 	// Print means -p, where nobody can answer a dialog.
 	Print bool `json:"print,omitempty"`
 	// Provisional means that the launcher can still change the status after the client's end.
@@ -52,6 +64,8 @@ type Run struct {
 	// Withheld are the statuses that show as running, since a retry or a check may overturn them.
 	Withheld []outcome.Status `json:"withheld,omitempty"`
 	Closed   bool             `json:"closed,omitempty"`
+	// Follows means that an earlier run had its name.
+	Follows bool `json:"follows,omitempty"`
 }
 
 func (r Run) open() bool { return r.ID != "" && !r.Closed }
@@ -66,7 +80,11 @@ func (s *State) Apply(e Event) {
 	if resumedByHand := resumes && s.Run.Closed && e.Run.ID == s.Run.ID; resumedByHand {
 		s.retire()
 	}
-	if s.isForeign(e) || s.isStale(e) {
+	if e.Entry != nil && e.Entry.IsLeak() && !s.isForeign(e) {
+		s.Account.Leaks = remember(s.Account.Leaks, e.Entry.Reason)
+	}
+	hasNoRun := e.Kind == Foreseen && s.UpdatedAt.IsZero() // the guard is alone
+	if e.Kind == Noted || hasNoRun || s.isForeign(e) || s.isStale(e) {
 		return
 	}
 	s.adopt(e)
@@ -115,7 +133,7 @@ func (s *State) idlesAfterFailure(e Event) bool {
 }
 
 // fromAnother allows for a hook that outlives its client, and so cannot learn its start time.
-func (e Event) fromAnother(client process.ID) bool {
+func (e Event) fromAnother(client proc.ID) bool {
 	sameStart := e.Client.Start == client.Start || e.Client.Start == ""
 	isSame := e.Client.PID == client.PID && sameStart
 	return e.Client.PID != 0 && client.PID != 0 && !isSame
@@ -162,7 +180,7 @@ func (s *State) adopt(e Event) {
 		if before := *s; e.Run.ID == before.Run.ID && e.Run.ID != "" {
 			s.reset()
 			s.Run, s.Blocks, s.Approvals = before.Run, before.Blocks, before.Approvals
-			s.Account, s.earlier = before.Account, before.earlier
+			s.Account = before.Account
 		} else {
 			s.retire()
 		}
@@ -171,7 +189,18 @@ func (s *State) adopt(e Event) {
 	s.TmuxPane = cmp.Or(e.TmuxPane, s.TmuxPane)
 }
 
-func (s *State) reset() { *s = State{Outcome: outcome.Outcome{Instance: s.Outcome.Instance}} }
+func (s *State) reset() {
+	*s = State{Outcome: outcome.Outcome{Instance: s.Outcome.Instance}, retired: s.retired}
+}
+
+// retire starts afresh, and keeps the run that has lost the instance's name.
+func (s *State) retire() {
+	past := *s
+	if s.reset(); !past.UpdatedAt.IsZero() {
+		past.Ended, past.Waits, past.retired = true, nil, nil
+		s.retired = &past
+	}
+}
 
 // report sets the turn's status, which ends every wait but the held ones of subagents, which outlive a turn.
 func (s *State) report(e Event, status outcome.Status, message string) {
@@ -193,6 +222,7 @@ func (s *State) end(e Event) {
 	switch {
 	case e.Detail == died:
 		if s.Outcome.Status.Unfinished() { // a hook may have outlived the client, and said more
+			s.Run.Withheld = nil
 			s.report(e, outcome.Interrupted, diedMessage)
 		}
 	case isOther && e.Detail == "error" && s.Outcome.Error == "":
@@ -216,4 +246,29 @@ func remember(ids []string, id string) []string {
 
 func forget(ids []string, id string) []string {
 	return slices.DeleteFunc(slices.Clone(ids), func(known string) bool { return known == id })
+}
+
+// trackCall keeps the tool calls that have begun and not ended. Only a run that watches for stalls records beginnings.
+func (s *State) trackCall(e Event) {
+	switch e.Kind {
+	case hookkit.PreToolUse:
+		// The guard runs beside the recorder, and may be the first.
+		if !slices.Contains(s.Calls, string(Blocked)+e.Subject+e.Call) {
+			s.OpenCalls = remember(s.OpenCalls, e.Call)
+		}
+	case Blocked, hookkit.PostToolUse, hookkit.PostToolUseFailure, hookkit.PermissionDenied:
+		s.OpenCalls = forget(s.OpenCalls, e.Call)
+	case hookkit.Stop, hookkit.StopFailure, hookkit.Interrupt, hookkit.SessionStart:
+		if !e.Subagent && e.Report.Status != outcome.Background && e.Detail != "compact" {
+			s.OpenCalls = nil
+		}
+	}
+}
+
+// callID is empty for a subagent, which shows its life by its own calls.
+func callID(tool hookkit.Tool) string {
+	if tool.Name == "Agent" || tool.Name == "Task" {
+		return ""
+	}
+	return cmp.Or(tool.UseID, tool.Name)
 }

@@ -2,11 +2,13 @@ package session
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
 	"example.com/hookkit/cmd/internal/run/outcome"
 	"example.com/hookkit/cmd/internal/run/transcript"
+	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/hookkit"
 )
 
@@ -107,4 +109,75 @@ func (s *State) Gone(sameRun bool) bool {
 		return s.Run.Launcher.Dead()
 	}
 	return s.Client.Dead()
+}
+
+// NeedsPerson reports whether the instance cannot go on without an answer.
+func (v View) NeedsPerson() bool { return v.Request != nil }
+
+// Active is Live, but also covers a turn in progress whose client's pid is not known.
+func (v View) Active() bool { return v.Live || v.Status.Unfinished() }
+
+// ByUrgency puts first those that need a person, by how long they have waited, and then the newest.
+func ByUrgency(a, b View) int {
+	switch {
+	case a.NeedsPerson() && b.NeedsPerson():
+		return cmp.Or(a.Request.Since.Compare(b.Request.Since), cmp.Compare(a.Instance, b.Instance))
+	case a.NeedsPerson():
+		return -1
+	case b.NeedsPerson():
+		return 1
+	}
+	return cmp.Or(b.UpdatedAt.Compare(a.UpdatedAt), cmp.Compare(a.Instance, b.Instance))
+}
+
+// PollInterval is how often a waiting command looks at a log.
+const PollInterval = 50 * time.Millisecond
+
+// A Settler tells when an instance that it is shown again and again has come to rest.
+type Settler struct {
+	// IgnoreBackground takes a turn that ended with background work for completed.
+	IgnoreBackground bool
+
+	last  time.Time // of the outcome that was final at the last look
+	since time.Time
+}
+
+// Settle returns the view, and whether it is final. A live client must stay so
+// for a moment, since finished background work starts a new turn at once.
+func (s *Settler) Settle(view View) (View, bool) {
+	const moment = 200 * time.Millisecond
+	if view.Status == outcome.Background && s.IgnoreBackground {
+		view.Status, view.Final = outcome.Completed, true
+	}
+	if !view.Final || s.since.IsZero() || !view.RecordedAt.Equal(s.last) {
+		s.last, s.since = view.RecordedAt, time.Now()
+	}
+	isAtRest := !view.Live || time.Since(s.since) >= moment
+	return view, view.Final && isAtRest
+}
+
+const (
+	// died is the Detail of a SessionEnd that no hook reported.
+	died        = "died"
+	diedMessage = "The process ended with no Stop."
+)
+
+// RecordDeaths ends the turn of each client that was killed with no hookgen run left to tell of it.
+func RecordDeaths(dir state.Dir) (err error) {
+	states, _ := All(dir) // hookgen status names the logs that cannot be read
+	for i := range states {
+		s := &states[i]
+		if !s.Outcome.Status.Unfinished() || s.Ended || !s.Client.Dead() {
+			continue
+		}
+		if view := s.View(time.Now()); !view.Live {
+			// It keeps the time of the last sign of life, or the run would seem to have lasted until now.
+			end := Event{
+				Kind: hookkit.SessionEnd, Detail: died, Time: s.UpdatedAt,
+				Report: s.Outcome, Client: s.Client, Run: Run{ID: s.Run.ID},
+			}
+			err = errors.Join(err, Log{dir, view.Instance}.Append(end))
+		}
+	}
+	return err
 }

@@ -10,19 +10,22 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/tidwall/gjson"
 
 	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/scope"
 )
 
 // A line over this size is skipped. It is an attachment, never a tool call or a usage report.
 const maxLine = 8 << 20
 
 // Root returns the folder that holds all transcripts.
-func Root() string { return filepath.Join(hookkit.ConfigDir(), "projects") }
+func Root() string { return filepath.Join(scope.ConfigDir(scope.OS{}), "projects") }
 
 // Find returns the transcripts at or below paths.
 func Find(paths ...string) ([]string, error) {
@@ -47,9 +50,9 @@ func Find(paths ...string) ([]string, error) {
 	return files, nil
 }
 
-// eachLine visits the well-formed lines that hold needle, until visit returns
+// eachLine visits the well-formed lines that hold a needle, until visit returns
 // false. A line's strings share the read buffer, so visit must clone what it keeps.
-func eachLine(path, needle string, visit func(line gjson.Result) bool) error {
+func eachLine(path string, needles []string, visit func(line gjson.Result) bool) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -68,7 +71,8 @@ func eachLine(path, needle string, visit func(line gjson.Result) bool) error {
 			}
 			line = long
 		}
-		if len(line) > maxLine || !bytes.Contains(line, []byte(needle)) {
+		isHeld := func(needle string) bool { return bytes.Contains(line, []byte(needle)) }
+		if len(line) > maxLine || !slices.ContainsFunc(needles, isHeld) {
 			continue
 		}
 		text := unsafe.String(unsafe.SliceData(line), len(line))
@@ -83,16 +87,30 @@ func eachLine(path, needle string, visit func(line gjson.Result) bool) error {
 }
 
 // ToolCalls visits each tool call in a transcript, as the event that a PreToolUse hook would get.
+// Some releases keep a subagent's calls in progress records.
 func ToolCalls(path string, visit func(*hookkit.Event)) error {
-	return eachLine(path, `"tool_use"`, func(line gjson.Result) bool {
-		if line.Get("type").Str != "assistant" {
+	const modeKey = `"permissionMode"`
+	mode := `"default"`
+	if session, _, isSubagent := strings.Cut(filepath.ToSlash(path), "/subagents/"); isSubagent {
+		latest := lastLine(session+".jsonl", modeKey, time.Time{})
+		mode = cmp.Or(latest.Get("permissionMode").Raw, mode)
+	}
+	return eachLine(path, []string{`"tool_use"`, modeKey}, func(line gjson.Result) bool {
+		answer := line
+		switch line.Get("type").Str {
+		case "assistant":
+		case "progress":
+			answer = line.Get("data.message")
+		default:
+			mode = cmp.Or(strings.Clone(line.Get("permissionMode").Raw), mode)
 			return true
 		}
-		for _, block := range line.Get(`message.content.#(type=="tool_use")#`).Array() {
+		for _, block := range answer.Get(`message.content.#(type=="tool_use")#`).Array() {
 			member := func(name string, value gjson.Result) string {
 				return `,"` + name + `":` + cmp.Or(value.Raw, "null")
 			}
-			event, err := hookkit.Parse(`{"hook_event_name":"PreToolUse","permission_mode":"default"` +
+			event, err := hookkit.Parse(`{"hook_event_name":"PreToolUse"` +
+				`,"permission_mode":` + mode +
 				member("cwd", line.Get("cwd")) + member("tool_name", block.Get("name")) +
 				member("tool_use_id", block.Get("id")) + member("tool_input", block.Get("input")) + "}")
 			if err == nil {

@@ -4,13 +4,18 @@ package whoami
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+	"unicode"
 
-	"example.com/hookkit/cmd/internal/run/process"
 	"example.com/hookkit/cmd/internal/run/session"
+	"example.com/hookkit/cmd/internal/run/transcript"
+	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/state"
-	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/host/proc"
+	"example.com/hookkit/hookkit/scope"
 )
 
 // A Caller is the Claude Code session that started this process.
@@ -27,7 +32,9 @@ func Find(dir state.Dir) (Caller, bool) {
 	all := transcripts()
 	caller, client := identify(dir)
 	if caller.SessionID != "" {
-		i := slices.IndexFunc(all, func(t transcriptFile) bool { return t.sessionID() == caller.SessionID })
+		i := slices.IndexFunc(all, func(t transcriptFile) bool {
+			return t.sessionID() == caller.SessionID
+		})
 		if i >= 0 {
 			caller.Transcript = all[i].path
 		}
@@ -36,7 +43,9 @@ func Find(dir state.Dir) (Caller, bool) {
 	cwd, _ := os.Getwd()
 	project := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), cwd)
 	// Transcripts of this project, when there are any, are better guesses than the others.
-	own := slices.DeleteFunc(slices.Clone(all), func(t transcriptFile) bool { return !t.isOf(project) })
+	own := slices.DeleteFunc(slices.Clone(all), func(t transcriptFile) bool {
+		return !t.isOf(project)
+	})
 	for _, candidates := range [][]transcriptFile{own, all} {
 		if nearest, ok := nearestStart(candidates, client.StartTime()); ok {
 			return Caller{nearest.sessionID(), nearest.path, client.PID, "start_time"}, true
@@ -51,33 +60,93 @@ func Find(dir state.Dir) (Caller, bool) {
 // identify finds the client's process, and its session where that is certain.
 // An MCP server's variables are stale after /clear, and its CLAUDE_PID, if
 // any, is that of an outer client; so the nearest client above it decides.
-func identify(dir state.Dir) (Caller, process.ID) {
-	fromEnv := Caller{
-		SessionID: os.Getenv("CLAUDE_CODE_SESSION_ID"), PID: session.ClientPID(), Resolution: "environment",
+func identify(dir state.Dir) (Caller, proc.ID) {
+	fromEnv := Caller{os.Getenv("CLAUDE_CODE_SESSION_ID"), "", session.ClientPID(), "environment"}
+	sessionOf := func(process proc.ID) string {
+		return session.ReadClientFile(scope.ConfigDir(scope.OS{}), process).SessionID
 	}
-	client := process.Identify(fromEnv.PID)
-	for _, ancestor := range process.Ancestors(os.Getppid()) {
+	client := proc.Identify(fromEnv.PID)
+	for _, ancestor := range proc.Ancestors(os.Getppid()) {
 		if ancestor.PID == fromEnv.PID && fromEnv.SessionID != "" {
-			break
+			return fromEnv, client
 		}
-		if file := session.ReadClientFile(hookkit.ConfigDir(), ancestor.ID); file.SessionID != "" {
-			return Caller{SessionID: file.SessionID, PID: ancestor.PID, Resolution: "process"}, ancestor.ID
-		}
-		if strings.HasPrefix(ancestor.Name, "claude") {
+		if sessionOf(ancestor.ID) != "" || isClient(ancestor) {
 			client = ancestor.ID
 			break
 		}
 	}
-	if fromEnv.SessionID != "" && fromEnv.PID == client.PID && client.PID != 0 {
+	isNamed := fromEnv.SessionID != "" && fromEnv.PID == client.PID
+	if client.PID == 0 || isNamed {
 		return fromEnv, client
 	}
-	if file := session.ReadClientFile(hookkit.ConfigDir(), client); file.SessionID != "" {
-		return Caller{SessionID: file.SessionID, PID: client.PID, Resolution: "process"}, client
-	}
+	id := sessionOf(client)
 	states, _ := session.All(dir)
-	i := slices.IndexFunc(states, func(s session.State) bool { return client.PID != 0 && s.Client == client })
-	if i >= 0 {
-		return Caller{SessionID: states[i].Outcome.SessionID, PID: client.PID, Resolution: "process"}, client
+	for _, run := range states {
+		if run.Client == client {
+			id = cmp.Or(id, run.Outcome.SessionID)
+		}
 	}
-	return fromEnv, client
+	if id == "" {
+		return fromEnv, client
+	}
+	return Caller{SessionID: id, PID: client.PID, Resolution: "process"}, client
+}
+
+// isClient allows for macOS, which names a process after the file that a link leads to. The native
+// install's file is named after its version.
+func isClient(process proc.Info) bool {
+	_, err := handlers.ParseClientVersion(process.Name)
+	return err == nil || strings.HasPrefix(process.Name, "claude")
+}
+
+type transcriptFile struct {
+	path     string
+	modified time.Time
+}
+
+func (t transcriptFile) sessionID() string {
+	return strings.TrimSuffix(filepath.Base(t.path), ".jsonl")
+}
+
+// isOf follows the client, which names a project's folder by its path with dashes for all but
+// letters and digits.
+func (t transcriptFile) isOf(dir string) bool {
+	return filepath.Base(filepath.Dir(t.path)) == strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' || r < 0x80 && unicode.IsLetter(r) {
+			return r
+		}
+		return '-'
+	}, dir)
+}
+
+// transcripts returns the sessions' transcripts, the most recently active first.
+func transcripts() []transcriptFile {
+	var files []transcriptFile
+	projects, _ := os.ReadDir(transcript.Root())
+	for _, project := range projects {
+		dir := filepath.Join(transcript.Root(), project.Name())
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			info, err := entry.Info()
+			if err == nil && info.Mode().IsRegular() && filepath.Ext(entry.Name()) == ".jsonl" {
+				files = append(files, transcriptFile{filepath.Join(dir, entry.Name()), info.ModTime()})
+			}
+		}
+	}
+	slices.SortFunc(files, func(a, b transcriptFile) int { return b.modified.Compare(a.modified) })
+	return files
+}
+
+func nearestStart(files []transcriptFile, start time.Time) (nearest transcriptFile, found bool) {
+	const window = 120 * time.Second
+	least := window
+	for _, file := range files {
+		if start.IsZero() || file.modified.Before(start.Add(-window)) {
+			break
+		}
+		if distance := transcript.Began(file.path).Sub(start).Abs(); distance <= least {
+			nearest, least, found = file, distance, true
+		}
+	}
+	return nearest, found
 }

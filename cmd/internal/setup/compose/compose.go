@@ -2,16 +2,20 @@
 package compose
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/tailscale/hujson"
+
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/run/answer"
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/setup/install"
+	"example.com/hookkit/cmd/internal/setup/jsonedit"
+	"example.com/hookkit/cmd/internal/setup/sandbox"
 	"example.com/hookkit/cmd/internal/state"
-	"example.com/hookkit/hookkit"
+	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/hookkit/settings"
 	"example.com/hookkit/rules"
 )
@@ -32,7 +36,9 @@ type Request struct {
 	AutoID string
 	// RecordCalls also tells the recorder when a tool call begins.
 	RecordCalls bool
-	Prompting   answer.Prompting
+	// Sandbox turns the client's sandbox on, whatever the sources say.
+	Sandbox   bool
+	Prompting answer.Prompting
 	// SkippedScopes are those that the client is told not to load.
 	SkippedScopes []string
 }
@@ -54,16 +60,13 @@ func Build(request Request) (Result, error) {
 	if err := request.fits(template); err != nil {
 		return result, err
 	}
-	if err := template.SetArbiterMode(request.ArbiterMode); err != nil {
+	if err := template.SetArbiter(request.ArbiterMode, request.Prompting); err != nil {
 		return result, err
 	}
 	if request.RecordCalls && len(template.Hooks["PostToolUse"]) > 0 {
 		template.Hooks["PreToolUse"] = append(template.Hooks["PreToolUse"], handlers.Group{
 			Hooks: slices.Clone(template.Hooks["PostToolUse"][0].Hooks),
 		})
-	}
-	if err := template.SetPrompting(request.Prompting); err != nil {
-		return result, err
 	}
 	sources, err := load(request.Sources)
 	if err != nil {
@@ -79,13 +82,14 @@ func Build(request Request) (Result, error) {
 	if err := refuseSwitches(sources); err != nil {
 		return result, err
 	}
-	users, err := handlers.Parse(merged)
+	users, err := install.WithoutOwnHandlers(merged)
 	if err != nil {
 		return result, err
 	}
-	handlers.Remove(users, func(_ string, handler handlers.Handler) bool { return handler.Program() != "" })
 
-	options := rules.Options{PolicyFile: request.Policy, Role: request.Role, Instance: request.Instance}
+	options := rules.Options{
+		PolicyFile: request.Policy, Role: request.Role, Instance: request.Instance,
+	}
 	policy := consent.Load(state.Find(request.StateDir), options)
 	if err := policy.Err(); err != nil && hasHooks {
 		return result, err
@@ -94,8 +98,8 @@ func Build(request Request) (Result, error) {
 		result.Warnings = append(result.Warnings, err.Error()+"; the guard will block all writes")
 	}
 	template.KeepDenyEntries(policy.DenyEntries())
-	own := handlers.Decode[handlers.Settings](users)
-	if err := template.Bind(request.arguments(own.Permissions, template.Permissions.Deny)); err != nil {
+	own := handlers.Read(users)
+	if err := template.Bind(request.arguments(own, template.Permissions.Deny)); err != nil {
 		return result, err
 	}
 	if !request.AutoUntil.IsZero() {
@@ -103,19 +107,25 @@ func Build(request Request) (Result, error) {
 		template.Permissions.DefaultMode = "default"
 	}
 	if hasHooks {
-		result.Warnings = append(result.Warnings, template.FitTo(request.Client()))
-		hasArbiter := template.Registers(handlers.Arbiter)
-		result.Warnings = append(result.Warnings, clashes(policy.Project(), own, hasArbiter)...)
-	}
-	result.Warnings = slices.DeleteFunc(result.Warnings, func(warning string) bool { return warning == "" })
-	ours, err := json.Marshal(template)
-	if err != nil {
-		return result, err
+		if warning := template.FitTo(request.Client()); warning != "" {
+			result.Warnings = append(result.Warnings, warning)
+		}
+		result.Warnings = append(result.Warnings, clashes(policy.Project())...)
 	}
 	result.JSON, _, err = settings.Merge(
-		settings.Source{Name: "the template", Data: ours},
-		settings.Source{Name: "the sources", Data: users.Pack()},
+		settings.Source{Name: "the template", Data: jsonedit.Compact(template)},
+		settings.Source{Name: "the sources", Data: users},
 	)
+	if err == nil && request.Sandbox {
+		confined := handlers.Settings{Sandbox: sandbox.Settings(policy, false)}
+		// A run that starts in a subfolder works in all of its worktree.
+		if files := &confined.Sandbox.Filesystem; request.Run != "" && policy.Project() != "" {
+			files.AllowWrite = append(files.AllowWrite, policy.Project())
+		}
+		result.JSON, err = jsonedit.Edit(result.JSON, func(root *hujson.Value) {
+			jsonedit.Overlay(root, jsonedit.Compact(confined))
+		})
+	}
 	return result, err
 }
 
@@ -123,9 +133,11 @@ func Build(request Request) (Result, error) {
 func (r Request) fits(template *handlers.Settings) error {
 	switch {
 	case r.Outcome+r.Run != "" && !template.Registers(handlers.Recorder):
-		return fmt.Errorf("the template %s has no recorder, so nothing would write the outcome", r.Template)
+		return fmt.Errorf("the template %s has no recorder, so nothing would write the outcome",
+			r.Template)
 	case !r.AutoUntil.IsZero() && !template.Registers(handlers.Arbiter):
-		return fmt.Errorf("the template %s has no arbiter, so --auto-yes would approve nothing", r.Template)
+		return fmt.Errorf("the template %s has no arbiter, so --auto-yes would approve nothing",
+			r.Template)
 	}
 	return nil
 }
@@ -134,21 +146,19 @@ func refuseSwitches(sources []settings.Source) error {
 	for _, source := range sources {
 		decoded := handlers.Read(source.Data)
 		if path := decoded.HooksOffAt(); path != "" {
-			return fmt.Errorf("%s: %s: this turns every hook off, the guard included; remove it", source.Name, path)
+			return fmt.Errorf("%s: %s: this turns every hook off, the guard included; remove it",
+				source.Name, path)
 		}
 	}
 	return nil
 }
 
-// clashes warns of each scope whose off switch the template's pins defeat, and
-// then of each hook that would race the arbiter. A warning may be empty.
-func clashes(project string, sources handlers.Settings, hasArbiter bool) []string {
+// clashes warns of each scope whose off switch the template's pins defeat.
+func clashes(project string) []string {
 	var warnings []string
-	rivals := []string{sources.RivalWarning("a source")}
-	for _, file := range hookkit.SettingsFiles(project) {
-		scope := handlers.Read(handlers.ReadFile(file.Path))
-		rivals = append(rivals, scope.RivalWarning(file.Path))
-		switch path := scope.HooksOffAt(); {
+	for _, file := range scope.Files(scope.OS{}, project) {
+		read := handlers.Read(handlers.ReadFile(file.Path))
+		switch path := read.HooksOffAt(); {
 		case path == "":
 		case file.Scope == "managed":
 			warnings = append(warnings,
@@ -158,8 +168,50 @@ func clashes(project string, sources handlers.Settings, hasArbiter bool) []strin
 				file.Path+": "+path+" is overridden, so the hooks that it had disabled will run again")
 		}
 	}
-	if hasArbiter {
-		return append(warnings, rivals...)
-	}
 	return warnings
+}
+
+// arguments returns each program's flags. They are not variables, which a project's env could
+// override.
+func (r Request) arguments(users handlers.Settings, ownDeny []string) map[string][]string {
+	args, permissions := map[string][]string{}, users.Permissions
+	add := func(flag, value string, programs ...string) {
+		for _, program := range programs {
+			if value != "" {
+				args[program] = append(args[program], flag, value)
+			}
+		}
+	}
+	add("--policy", r.Policy, handlers.Guard, handlers.Arbiter, handlers.Recorder)
+	add("--role", r.Role, handlers.Guard, handlers.Arbiter)
+	add("--instance", r.Instance, handlers.Programs...)
+	add("--state-dir", r.StateDir, handlers.Programs...)
+	add("--run", r.Run, handlers.Programs...)
+	add("--out", r.Outcome, handlers.Recorder)
+	if r.Prompting.Patience() > 0 {
+		add("--out", r.Outcome, handlers.Arbiter)
+	}
+	usersDeny := slices.DeleteFunc(permissions.Deny, func(entry string) bool {
+		return slices.Contains(ownDeny, entry)
+	})
+	addEach := func(flag string, values []string) {
+		for _, value := range values {
+			add(flag, value, handlers.Arbiter)
+		}
+	}
+	addEach("--allow", permissions.Allow)
+	addEach("--ask", permissions.Ask)
+	addEach("--add-dir", permissions.AdditionalDirectories)
+	addEach("--skip-scope", r.SkippedScopes)
+	addEach("--deny", slices.Concat(ownDeny, usersDeny))
+	for _, event := range []string{"PreToolUse", "PermissionRequest"} {
+		if len(users.Hooks[event]) > 0 {
+			add("--other-hook", event, handlers.Arbiter)
+		}
+	}
+	if !r.AutoUntil.IsZero() {
+		add("--auto-until", r.AutoUntil.UTC().Format(time.RFC3339), handlers.Arbiter)
+		add("--auto-id", r.AutoID, handlers.Arbiter)
+	}
+	return args
 }

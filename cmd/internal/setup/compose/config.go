@@ -1,31 +1,23 @@
 package compose
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"example.com/hookkit/hookkit/settings"
+	"example.com/hookkit/hookkit/toml"
 	"example.com/hookkit/hookkit/userfile"
 )
 
-// config is the part of a user's TOML file that names settings. Its other keys belong to the user's own tools.
+// A config is a user's TOML file that names settings. Its other keys belong to the user's tools.
 type config struct {
-	Sources []configSource `toml:"claude_settings"`
-	Agents  []struct {
-		Name    string         `toml:"name"`
-		Sources []configSource `toml:"claude_settings"`
-	} `toml:"agents"`
-}
-
-type configSource struct {
-	File    string   `toml:"file"`
-	Command []string `toml:"command"`
-	Inline  any      `toml:"inline"` // passes through as JSON
+	name  string
+	text  []byte
+	limit time.Duration
 }
 
 // Config loads the sources that a TOML file lists at its top, and then those of the named agent.
@@ -35,75 +27,82 @@ func Config(path, agent string, limit time.Duration) Loader {
 		if err != nil {
 			return nil, err
 		}
-		var c config
-		if err := toml.Unmarshal(userfile.UTF8(data), &c); err != nil {
-			if located := new(toml.DecodeError); errors.As(err, &located) {
-				line, column := located.Position()
-				return nil, fmt.Errorf("%s: line %d, column %d: %w", name, line, column, err)
-			}
+		c := config{name, userfile.UTF8(data), limit}
+		root, err := toml.ParseStrict(c.text)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		loaders, err := c.loaders(name, agent, limit)
-		if err != nil {
-			return nil, err
+		loaders := c.loaders(root, "")
+		var names []string
+		for i, entry := range cmp.Or(root.Child("agents"), &toml.Node{}).Children {
+			names = append(names, cmp.Or(entry.Child("name"), &toml.Node{}).Text)
+			if agent != "" && names[i] == agent {
+				return load(append(loaders, c.loaders(entry, fmt.Sprintf("agents[%d].", i))...))
+			}
+		}
+		switch {
+		case agent != "":
+			return nil, fmt.Errorf("%s has no [[agents]] entry named %q; its agents are %q", name,
+				agent, names)
+		case root.Child("claude_settings") == nil:
+			return nil, fmt.Errorf("%s has no claude_settings at its top; "+
+				"add them, or pick one of its agents %q with --agent", name, names)
 		}
 		return load(loaders)
 	}
 }
 
-func (c config) loaders(name, agent string, limit time.Duration) ([]Loader, error) {
-	var loaders []Loader
-	add := func(prefix string, sources []configSource) {
-		for i, source := range sources {
-			place := fmt.Sprintf("%s: %sclaude_settings[%d]", name, prefix, i)
-			loaders = append(loaders, source.loader(place, filepath.Dir(name), limit))
-		}
+func (c config) loaders(table *toml.Node, prefix string) (loaders []Loader) {
+	list := table.Child("claude_settings")
+	if list == nil {
+		return nil
+	} else if list.Kind != toml.Array {
+		return []Loader{c.refuse(list, "claude_settings must be a list")}
 	}
-	add("", c.Sources)
-	var names []string
-	for i, entry := range c.Agents {
-		if agent != "" && entry.Name == agent {
-			add(fmt.Sprintf("agents[%d].", i), entry.Sources)
-			return loaders, nil
-		}
-		names = append(names, entry.Name)
+	for i, entry := range list.Children {
+		loaders = append(loaders, c.loader(entry, fmt.Sprintf("%sclaude_settings[%d]", prefix, i)))
 	}
-	switch {
-	case agent != "":
-		return nil, fmt.Errorf("%s has no [[agents]] entry named %q; its agents are %q", name, agent, names)
-	case c.Sources == nil:
-		return nil, fmt.Errorf(
-			"%s has no claude_settings at its top; add them, or pick one of its agents %q with --agent", name, names)
+	return loaders
+}
+
+func (c config) refuse(n *toml.Node, message string) Loader {
+	return func() ([]settings.Source, error) {
+		return nil, fmt.Errorf("%s: line %d: %s", c.name, toml.Line(c.text, n.Offset), message)
 	}
-	return loaders, nil
 }
 
 // loader resolves paths, and runs commands, beside the TOML file.
-func (s configSource) loader(name, dir string, limit time.Duration) Loader {
+func (c config) loader(entry *toml.Node, place string) Loader {
+	given := slices.DeleteFunc(slices.Clone(entry.Children), func(n *toml.Node) bool {
+		return n.Key != "file" && n.Key != "command" && n.Key != "inline"
+	})
+	if len(given) != 1 {
+		return c.refuse(entry, place+": an entry needs exactly one of file, command and inline")
+	}
+	name, dir := c.name+": "+place, filepath.Dir(c.name)
+	var argv []string
+	switch value := given[0]; {
+	case value.Key == "inline" && value.Kind == toml.String:
+		return Inline(name, value.Text)
+	case value.Key == "inline":
+		return Inline(name, string(value.JSON()))
+	case value.Key == "command" && json.Unmarshal(value.JSON(), &argv) == nil && len(argv) > 0:
+		argv[0] = ExpandHome(argv[0])
+		return Command(name, dir, c.limit, argv...)
+	case value.Key == "command":
+		return c.refuse(value, place+": command must be a list of strings")
+	case value.Kind != toml.String || value.Text == "":
+		return c.refuse(value, place+": file must be a path in quotes")
+	}
+	path := ExpandHome(given[0].Text)
+	if !filepath.IsAbs(path) {
+		path = dir + string(filepath.Separator) + path
+	}
 	return func() ([]settings.Source, error) {
-		switch {
-		case s.File != "" && s.Command == nil && s.Inline == nil:
-			path := ExpandHome(s.File)
-			if !filepath.IsAbs(path) {
-				path = dir + string(filepath.Separator) + path
-			}
-			sources, err := File(path)()
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			return sources, nil
-		case s.File == "" && len(s.Command) > 0 && s.Inline == nil:
-			return Command(name, dir, limit, append([]string{ExpandHome(s.Command[0])}, s.Command[1:]...)...)()
-		case s.File == "" && s.Command == nil && s.Inline != nil:
-			if text, isText := s.Inline.(string); isText {
-				return Inline(name, text)()
-			}
-			data, err := json.Marshal(s.Inline)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			return Inline(name, string(data))()
+		sources, err := File(path)()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		return nil, fmt.Errorf("%s: an entry needs exactly one of file, command and inline", name)
+		return sources, nil
 	}
 }

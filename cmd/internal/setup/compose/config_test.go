@@ -33,6 +33,8 @@ func TestAMistakeInAConfigNamesItsPlace(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nclaude_settings = ?":                           "line 2",
 		"claude_settings = [{file = 'a', inline = '{}'}]": "claude_settings[0]: an entry needs exactly one",
+		"claude_settings = [{command = 'make'}]":          "line 1: claude_settings[0]: command must be a list",
+		"\nclaude_settings = 'a.json'":                    "line 2: claude_settings must be a list",
 		"[[agents]]\nname = 'reviewer'":                   `pick one of its agents ["reviewer"]`,
 	} {
 		if _, err := configOf(t, text, "")(); err == nil || !strings.Contains(err.Error(), want) {

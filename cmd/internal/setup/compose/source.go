@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hookkit/cmd/internal/run/procgroup"
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/terminal"
+	"example.com/hookkit/hookkit/host/proc"
 	"example.com/hookkit/hookkit/settings"
 )
 
@@ -23,7 +23,8 @@ type Loader func() ([]settings.Source, error)
 
 // ExpandHome replaces a leading ~ by the home directory.
 func ExpandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
+	home, err := os.UserHomeDir()
+	if err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
 		return filepath.Join(home, path[1:])
 	}
 	return path
@@ -47,21 +48,18 @@ func readFile(path string) (name string, data []byte, err error) {
 		}
 		defer input.Close()
 	}
-	data, err = readLimited(name, input)
-	return name, data, err
-}
-
-func readLimited(name string, input io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(input, handlers.MaxSettingsBytes+1))
-	if len(data) > handlers.MaxSettingsBytes {
-		return nil, fmt.Errorf("%s is over the limit of 16 MiB", name)
+	var text cappedBuffer
+	if _, err = io.Copy(&text, input); text.overflowed {
+		err = fmt.Errorf("%s is over the limit of 16 MiB", name)
 	}
-	return data, err
+	return name, text.data, err
 }
 
 // Inline loads JSON that was given as text.
 func Inline(name, text string) Loader {
-	return func() ([]settings.Source, error) { return []settings.Source{{Name: name, Data: []byte(text)}}, nil }
+	return func() ([]settings.Source, error) {
+		return []settings.Source{{Name: name, Data: []byte(text)}}, nil
+	}
 }
 
 // Command loads what a program prints. It runs in dir, or here when dir is empty.
@@ -72,7 +70,7 @@ func Command(name, dir string, limit time.Duration, argv ...string) Loader {
 		stdout := &cappedBuffer{}
 		program := exec.CommandContext(ctx, argv[0], argv[1:]...)
 		program.Dir, program.Stdout, program.Stderr, program.WaitDelay = dir, stdout, relay{}, time.Second
-		procgroup.EndWithChildren(program)
+		proc.EndWithChildren(program)
 		switch err := program.Run(); {
 		case ctx.Err() != nil:
 			return nil, fmt.Errorf("%s did not finish within %v", name, limit)

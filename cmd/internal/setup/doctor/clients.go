@@ -9,13 +9,14 @@ import (
 
 	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/setup/handlers"
-	"example.com/hookkit/cmd/internal/setup/registration"
-	"example.com/hookkit/hookkit"
+	"example.com/hookkit/cmd/internal/setup/install"
+	"example.com/hookkit/cmd/internal/setup/jsonedit"
+	"example.com/hookkit/hookkit/scope"
 	"example.com/hookkit/hookkit/userfile"
 )
 
 // checkSite examines a client other than Claude Code.
-func (e *Exam) checkSite(site registration.Site) {
+func (e *Exam) checkSite(site install.Site) {
 	reinstall := "run hookgen install --client " + site.Client.Name
 	guarded := false
 	for _, name := range []string{"user", "project"} {
@@ -36,7 +37,7 @@ func (e *Exam) checkSite(site registration.Site) {
 }
 
 // readEntries reports what keeps a file's hooks from running, and returns them.
-func (e *Exam) readEntries(site registration.Site, file hookkit.SettingsFile, reinstall string) []registration.Entry {
+func (e *Exam) readEntries(site install.Site, file scope.File, reinstall string) []install.Entry {
 	data, err := userfile.Read(file.Path, handlers.MaxSettingsBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -45,7 +46,7 @@ func (e *Exam) readEntries(site registration.Site, file hookkit.SettingsFile, re
 		e.report(Failure, "settings", err.Error(), "mend it there; until then no hook in that file runs")
 		return nil
 	}
-	root, _ := handlers.Parse(data)
+	root, _ := jsonedit.Parse(data)
 	entries, intact := site.Entries(root), true
 	if site.Client.Setup.Form == client.Script {
 		entries, intact = site.PluginEntries(data)
@@ -54,7 +55,8 @@ func (e *Exam) readEntries(site registration.Site, file hookkit.SettingsFile, re
 		return nil
 	}
 	if !intact {
-		e.report(Failure, "settings", fmt.Sprintf("%s was modified, or is from another release", file.Path), reinstall)
+		e.report(Failure, "settings",
+			fmt.Sprintf("%s was modified, or is from another release", file.Path), reinstall)
 	}
 	for _, obstacle := range site.Obstacles(file, data) {
 		level := Failure
@@ -66,7 +68,7 @@ func (e *Exam) readEntries(site registration.Site, file hookkit.SettingsFile, re
 	return entries
 }
 
-func guardsShell(setup *client.Setup, entry registration.Entry) bool {
+func guardsShell(setup *client.Setup, entry install.Entry) bool {
 	matches, _ := regexp.MatchString(entry.Matcher, setup.ShellTool)
 	isGuard := entry.Handler.Program() == handlers.Guard && entry.Event == setup.GuardEvent
 	return isGuard && (matches || entry.Matcher == "*")

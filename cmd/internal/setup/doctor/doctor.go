@@ -2,7 +2,6 @@
 package doctor
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,8 +9,8 @@ import (
 	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/consent"
 	"example.com/hookkit/cmd/internal/setup/handlers"
-	"example.com/hookkit/cmd/internal/setup/registration"
-	"example.com/hookkit/cmd/internal/shell"
+	"example.com/hookkit/cmd/internal/setup/install"
+	"example.com/hookkit/cmd/internal/setup/locate"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/rules"
 )
@@ -46,7 +45,7 @@ type Exam struct {
 
 	client   *client.Client // under examination, or nil
 	project  string
-	scopes   []scope
+	scopes   []layer
 	findings []Finding
 }
 
@@ -66,7 +65,7 @@ func (e Exam) Run(clients []*client.Client) []Finding {
 	e.project = policy.Project()
 	for _, e.client = range clients {
 		if e.scopes = nil; e.client != &client.Claude {
-			e.checkSite(registration.Site{Client: e.client, Project: e.project})
+			e.checkSite(install.Site{Client: e.client, Project: e.project})
 			continue
 		}
 		version := e.ClaudeVersion()
@@ -75,6 +74,7 @@ func (e Exam) Run(clients []*client.Client) []Finding {
 		e.checkSwitches()
 		e.checkHandlers()
 		e.checkReach()
+		e.checkSandbox()
 		e.checkClient(version)
 	}
 	e.client = nil
@@ -84,13 +84,10 @@ func (e Exam) Run(clients []*client.Client) []Finding {
 	return e.findings
 }
 
-// checkPath looks for hookgen by name, which is how the hooks' messages tell a person to run it.
 func (e *Exam) checkPath() {
-	if _, err := shell.Local().LookPath(shell.Local().Executable("hookgen")); err != nil {
-		self, _ := os.Executable()
-		e.report(Warning, "path",
-			"hookgen is not on PATH, so hookgen undo will not work as the hooks' messages give it",
-			"add "+filepath.Dir(self)+" to PATH")
+	if hookgen := locate.HookgenOffPath(); hookgen != "" {
+		e.report(Warning, "path", "hookgen is not on PATH, so it has to be typed with its folder",
+			"add "+filepath.Dir(hookgen)+" to PATH")
 	}
 }
 
@@ -107,7 +104,8 @@ func (e *Exam) checkPolicy(policy *rules.Policy) {
 				"mend that line; until then only what tightens applies, and the arbiter decides nothing")
 		}
 	} else if withheld := policy.Withheld(); len(withheld) > 0 {
-		message := "the project's policy is not trusted, so this does not apply: " + strings.Join(withheld, "; ")
+		message := "the project's policy is not trusted, so this does not apply: " +
+			strings.Join(withheld, "; ")
 		e.report(Warning, "policy", message, "read it, then run hookgen trust")
 	} else {
 		e.report(OK, "policy", "no mistakes", "")

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,47 +18,61 @@ import (
 	"example.com/hookkit/cmd/internal/hookenv"
 	"example.com/hookkit/cmd/internal/run/session"
 	"example.com/hookkit/cmd/internal/setup/handlers"
-	"example.com/hookkit/cmd/internal/setup/registration"
 	"example.com/hookkit/cmd/internal/shell"
+	"example.com/hookkit/cmd/internal/terminal"
 	"example.com/hookkit/cmd/internal/version"
 )
 
 const (
-	// These are only ever data on a hook's stdin. There are several, since a policy may turn any one rule off.
+	// These are only ever data on a hook's stdin. There are several, since a policy may turn any
+	// one rule off.
 	mustBlock = "git push --force origin main\nmkfs.ext4 /dev/no-such-disk/trial\nhookgen trust"
 	mustPass  = "echo hookkit"
-
-	repair = "run hookgen install again, or hookgen merge for a --settings file; that repairs the paths"
 )
 
 func (e *Exam) checkHandlers() {
 	var guardMatchers []string
-	arbitrated := false
 	for _, s := range e.scopes {
-		s.Each(func(event string, group *handlers.Group, handler *handlers.Handler) {
-			program := handler.Program()
-			if program == "" {
-				return
+		for _, handler := range s.Handlers() {
+			if handler.Program() != "" {
+				e.checkHandler(s.Path, handler.Event, *handler.Handler, s.repair)
 			}
-			arbitrated = arbitrated || program == handlers.Arbiter
-			if program == handlers.Guard && event == "PreToolUse" && !handler.Async {
-				guardMatchers = append(guardMatchers, group.Matcher)
+			if handler.Program() == handlers.Guard && handler.Event == "PreToolUse" && !handler.Async {
+				guardMatchers = append(guardMatchers, handler.Matcher)
 			}
-			e.checkHandler(s.Path, event, *handler, s.repair())
-		})
+		}
 	}
 	e.checkMatchers(guardMatchers)
-	for _, s := range e.scopes {
-		if warning := s.RivalWarning(s.Path); warning != "" && arbitrated {
-			e.report(Warning, handlers.Arbiter, warning, "make that hook a PreToolUse hook, whose deny comes first")
-		}
+}
+
+func (e *Exam) checkMatchers(matchers []string) {
+	guards := func(tool string) bool {
+		return slices.ContainsFunc(matchers, func(matcher string) bool {
+			selects, _ := handlers.Selects(matcher, tool)
+			return selects
+		})
+	}
+	if !guards("Bash") {
+		e.report(Failure, handlers.Guard,
+			"no settings that Claude Code would load have it block Bash calls",
+			"run hookgen install, or pass the merged file with --settings")
+	} else if !guards("PowerShell") {
+		e.report(Warning, handlers.Guard,
+			"its matcher leaves out the PowerShell tool, whose calls go unguarded", reinstall)
 	}
 }
 
 func (e *Exam) checkHandler(path, event string, handler handlers.Handler, fix string) {
-	if handler.IsOffPath(shell.Local()) && !e.settingsSetPath() {
+	program, err := exec.LookPath(handler.Executable())
+	setsPath := slices.ContainsFunc(e.scopes, func(s layer) bool { return s.Env["PATH"] != nil })
+	if isBare := !strings.ContainsAny(handler.Executable(), `/\`); err != nil && isBare && !setsPath {
 		message := "as registered in " + path + ", it cannot be started, since it is not on PATH"
 		e.report(Failure, handler.Program(), message, "add the folder of Hookkit's programs to PATH")
+	} else if isQuarantined(program) {
+		// Starting it would bring up Gatekeeper's dialog.
+		message := "macOS has quarantined " + program + " as a download, so it may not start"
+		e.report(Failure, handler.Program(), message,
+			"run xattr -d com.apple.quarantine "+terminal.Quote(filepath.Dir(program))+"/hook*")
 	} else if err := e.try(event, handler); err != nil {
 		e.report(Failure, handler.Program(), fmt.Sprintf("as registered in %s, %v", path, err), fix)
 	} else {
@@ -67,29 +81,14 @@ func (e *Exam) checkHandler(path, event string, handler handlers.Handler, fix st
 	}
 }
 
-func (e *Exam) settingsSetPath() bool {
-	for _, s := range e.scopes {
-		if _, isSet := s.Env["PATH"]; isSet {
-			return true
-		}
-	}
-	return false
-}
-
-func (e *Exam) checkMatchers(matchers []string) {
-	guards := func(tool string) bool {
-		return slices.ContainsFunc(matchers, func(matcher string) bool {
-			matched, _ := regexp.MatchString("^(?:"+strings.ReplaceAll(matcher, ",", "|")+")$", tool)
-			return matched || matcher == "" || matcher == "*"
-		})
-	}
-	if !guards("Bash") {
-		e.report(Failure, handlers.Guard, "no settings that Claude Code would load have it block Bash calls",
-			"run hookgen install, or pass the merged file with --settings")
-	} else if !guards("PowerShell") {
-		e.report(Warning, handlers.Guard, "its matcher leaves out the PowerShell tool, whose calls go unguarded",
-			"run hookgen install or hookgen merge again")
-	}
+// isQuarantined reports whether a program has macOS's mark, without the flag that the user's
+// approval adds to its first field.
+func isQuarantined(program string) bool {
+	const approved = 0x40
+	mark, err := exec.Command("xattr", "-p", "com.apple.quarantine", program).Output()
+	var flags int
+	_, _ = fmt.Sscanf(string(mark), "%x;", &flags)
+	return err == nil && flags&approved == 0
 }
 
 // An answer is what a hook did.
@@ -104,25 +103,29 @@ func (e *Exam) try(event string, handler handlers.Handler) error {
 		return err
 	}
 	passed, err := e.start(handler, event, mustPass)
-	warning, isGuard := gjson.Get(passed.stdout, "systemMessage").Str, handler.Program() == handlers.Guard
+	warning := gjson.Get(passed.stdout, "systemMessage").Str
+	isGuard := handler.Program() == handlers.Guard
 	switch {
 	case err != nil:
 		return err
 	case warning != "":
 		return errors.New("it warns: " + warning)
 	case passed.code != 0 || passed.stderr != "":
-		return fmt.Errorf("it exits %d on a harmless command: %s", passed.code, strings.TrimSpace(passed.stderr))
+		return fmt.Errorf("it exits %d on a harmless command: %s", passed.code,
+			strings.TrimSpace(passed.stderr))
 	case isGuard && blocked.code != 2 && e.client.Decision(blocked.stdout) != "deny":
 		return fmt.Errorf("it exits %d on a force push, and does not block it", blocked.code)
 	case !isGuard && strings.Contains(blocked.stdout, `"allow"`):
 		return errors.New("it approves a force push")
 	case handler.Program() == handlers.Arbiter && !strings.Contains(passed.stdout, `"allow"`):
-		e.report(Warning, handlers.Arbiter, "it does not approve "+mustPass, "hookgen explain '"+mustPass+"' says why")
+		e.report(Warning, handlers.Arbiter, "it does not approve "+mustPass,
+			"hookgen explain '"+mustPass+"' says why")
 	}
 	return nil
 }
 
-// start runs a handler as the client would: in the project, with the settings' env, in exec form or through a shell.
+// start runs a handler as the client would: in the project, with the settings' env, in exec form or
+// through a shell.
 func (e *Exam) start(handler handlers.Handler, event, command string) (answer, error) {
 	const longestWait = 20 * time.Second
 	limit := min(longestWait, cmp.Or(time.Duration(handler.Timeout*float64(time.Second)), longestWait))
@@ -138,10 +141,9 @@ func (e *Exam) start(handler handlers.Handler, event, command string) (answer, e
 			hook.Env = append(hook.Env, name+"="+gjson.ParseBytes(value).String())
 		}
 	}
-	payload := registration.Fill(e.client.Setup.Trial,
-		"$SESSION", hookenv.TrialSession, "$CWD", hook.Dir, "$EVENT", event, "$COMMAND", command)
+	payload := e.client.Setup.TrialCall(hookenv.TrialSession, hook.Dir, event, command)
 	var stdout, stderr bytes.Buffer
-	hook.Stdout, hook.Stderr, hook.Stdin = &stdout, &stderr, bytes.NewReader(append(payload, '\n'))
+	hook.Stdout, hook.Stderr, hook.Stdin = &stdout, &stderr, strings.NewReader(payload+"\n")
 	switch err := hook.Run(); {
 	case ctx.Err() != nil:
 		return answer{}, fmt.Errorf("it does not answer within %v", limit)
@@ -160,7 +162,8 @@ func (e *Exam) checkVersion(handler handlers.Handler) {
 	}
 	got, _ := e.start(handler, "", "")
 	if said := strings.TrimSpace(got.stdout); said != program+" "+version.Version {
-		e.report(Failure, "versions", fmt.Sprintf("%s says %q, and hookgen is %s", program, said, version.Version),
+		e.report(Failure, "versions",
+			fmt.Sprintf("%s says %q, and hookgen is %s", program, said, version.Version),
 			"install all four programs from one release")
 	}
 }

@@ -1,10 +1,13 @@
 package handlers
 
 import (
+	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"example.com/hookkit/cmd/internal/run/answer"
 	"example.com/hookkit/cmd/internal/shell"
 )
 
@@ -27,8 +30,21 @@ type Group struct {
 	Hooks   []Handler `json:"hooks"`
 }
 
-// executable returns the name or path of what the handler starts.
-func (h Handler) executable() string {
+// Selects reports whether Claude Code takes a matcher to select a tool: as a list of names, or
+// else as a regular expression. The error is for one that Go cannot read.
+func Selects(matcher, tool string) (bool, error) {
+	if matcher == "" || matcher == "*" {
+		return true, nil
+	}
+	if isList := !strings.ContainsAny(matcher, `.*+?^$()[]{}\`); isList {
+		isSeparator := func(r rune) bool { return strings.ContainsRune("|, ", r) }
+		return slices.Contains(strings.FieldsFunc(matcher, isSeparator), tool), nil
+	}
+	return regexp.MatchString(matcher, tool)
+}
+
+// Executable returns the name or path of what the handler starts.
+func (h Handler) Executable() string {
 	command := h.Command
 	if h.Args == nil {
 		for _, lead := range []string{"command -v ", "if (!(Get-Command ", "exec ", "&"} {
@@ -41,7 +57,7 @@ func (h Handler) executable() string {
 
 // Program returns the Hookkit program that the handler starts, or "".
 func (h Handler) Program() string {
-	name := path.Base(strings.ReplaceAll(h.executable(), `\`, "/"))
+	name := path.Base(strings.ReplaceAll(h.Executable(), `\`, "/"))
 	if stem, isForWindows := strings.CutSuffix(strings.ToLower(name), ".exe"); isForWindows {
 		name = stem
 	}
@@ -49,13 +65,6 @@ func (h Handler) Program() string {
 		return name
 	}
 	return ""
-}
-
-// IsOffPath reports whether the handler names its program without a path, and PATH lacks it.
-func (h Handler) IsOffPath(system shell.System) bool {
-	name := h.executable()
-	_, err := system.LookPath(name)
-	return err != nil && !strings.ContainsAny(name, `/\`)
 }
 
 // Argv returns what the client starts for the handler.
@@ -92,4 +101,17 @@ func firstWord(source string) string {
 		}
 	}
 	return word.String()
+}
+
+// AllowWait lengthens the timeout by the time for which the handler's flags let it hold a request.
+func (h *Handler) AllowWait() {
+	var prompting answer.Prompting
+	// With a bad value the arbiter holds nothing.
+	for _, mode := range shell.FlagValues(h.Args, "--on-prompt") {
+		_ = prompting.SetMode(mode)
+	}
+	for _, timeout := range shell.FlagValues(h.Args, "--prompt-timeout") {
+		_ = prompting.SetTimeout(timeout)
+	}
+	h.Timeout += math.Ceil(prompting.Patience().Seconds())
 }

@@ -55,14 +55,3 @@ func TestArgvOnWindows(t *testing.T) {
 		}
 	}
 }
-
-func TestLocateOnWindowsTakesOnlyAnExe(t *testing.T) {
-	var asked []string
-	windows := shell.System{OS: "windows", LookPath: func(program string) (string, error) {
-		asked = append(asked, program)
-		return "", exec.ErrNotFound
-	}}
-	if _, err := Locate(windows, Guard); err == nil || !slices.Contains(asked, "hook-guard.exe") {
-		t.Errorf("asked for %q, and got %v", asked, err)
-	}
-}

@@ -1,12 +1,8 @@
-// Package handlers finds Hookkit's programs, and their entries in Claude Code's settings.
+// Package handlers names Hookkit's programs, and reads and writes their entries in Claude Code's
+// settings.
 package handlers
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
-
-	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/terminal"
 )
 
@@ -20,12 +16,17 @@ const (
 // Programs lists the hook programs.
 var Programs = []string{Guard, Arbiter, Recorder}
 
+// WithHookgen lists all four programs.
+func WithHookgen() []string { return append([]string{"hookgen"}, Programs...) }
+
 // Unguarded tells a teammate that a project's guard is missing.
-const Unguarded = "This project uses Hookkit, but hook-guard is not on your PATH, so commands are not guarded."
+const Unguarded = "This project uses Hookkit, but hook-guard is not on your PATH, " +
+	"so commands are not guarded."
 
 const unguardedReply = `{"systemMessage": "` + Unguarded + `"}`
 
-// IfOnPath returns sh that runs start only where the program is on PATH. Where the guard is missing, it warns.
+// IfOnPath returns sh that runs start only where the program is on PATH. Where the guard is
+// missing, it warns.
 func IfOnPath(program, start string) string {
 	otherwise := "exit 0"
 	if program == Guard {
@@ -41,17 +42,4 @@ func IfOnPathInPowerShell(program, start string) string {
 		otherwise = "'" + unguardedReply + "'; exit 0"
 	}
 	return "if (!(Get-Command " + program + " -ErrorAction Ignore)) { " + otherwise + " }; " + start
-}
-
-// Locate returns the absolute path of a hook program: beside hookgen, or else on PATH.
-func Locate(system shell.System, program string) (string, error) {
-	program = system.Executable(program) // the exec form cannot start a .cmd of that name
-	self, _ := os.Executable()
-	for _, candidate := range []string{filepath.Join(filepath.Dir(self), program), program} {
-		if found, err := system.LookPath(candidate); err == nil {
-			return filepath.Abs(found)
-		}
-	}
-	return "", fmt.Errorf("%s is neither beside hookgen, in %s, nor on PATH; install all four programs together",
-		program, filepath.Dir(self))
 }

@@ -3,6 +3,7 @@ package handlers
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os/exec"
 	"slices"
 	"strings"
@@ -46,22 +47,16 @@ var Current = ClientVersion{2, 1, 358}
 // Before reports whether v is older than other, or unknown.
 func (v ClientVersion) Before(other ClientVersion) bool { return slices.Compare(v, other) < 0 }
 
-// newEvents returns the events at which a client before Current stops with a dialog, and what their lack costs.
-func newEvents() []struct{ name, cost string } {
-	return []struct{ name, cost string }{
-		{"PreSkillShellCommand", "inline shell commands in skills go unguarded"},
-		{"Interrupt", "a turn that Esc ends is noticed only later"},
-	}
+// newEvents are those at which a client before Current stops with a dialog, with what their lack
+// costs.
+var newEvents = [...]struct{ name, cost string }{
+	{"PreSkillShellCommand", "inline shell commands in skills go unguarded"},
+	{"Interrupt", "a turn that Esc ends is noticed only later"},
 }
 
 // HasNewEvents reports whether a client before Current would stop at a dialog over these settings.
 func (s *Settings) HasNewEvents() bool {
-	for _, event := range newEvents() {
-		if len(s.Hooks[event.name]) > 0 {
-			return true
-		}
-	}
-	return false
+	return (&Settings{Hooks: maps.Clone(s.Hooks)}).DropNewEvents() != ""
 }
 
 // FitTo removes the events that a client lacks, and returns a warning about what that costs, or "".
@@ -69,23 +64,15 @@ func (s *Settings) FitTo(client ClientVersion) string {
 	if !client.Before(Current) || !s.HasNewEvents() {
 		return ""
 	}
-	return fmt.Sprintf("the Claude Code version is %s: %s. For %s or later, pass --client-version",
-		client, s.dropNewEvents(), Current)
+	const warning = "the Claude Code version is %s: %s. For %s or later, pass --client-version"
+	return fmt.Sprintf(warning, client, s.DropNewEvents(), Current)
 }
 
-// FitToTeam is FitTo for a file that clients of any version read.
-func (s *Settings) FitToTeam() string {
-	if !s.HasNewEvents() {
-		return ""
-	}
-	return "a teammate's Claude Code may be older: " + s.dropNewEvents() +
-		". Your own hookgen install adds what is missing"
-}
-
-func (s *Settings) dropNewEvents() string {
+// DropNewEvents removes the events that an older client lacks, and says what that costs.
+func (s *Settings) DropNewEvents() string {
 	var costs []string
-	for _, event := range newEvents() {
-		if s.Hooks[event.name] != nil {
+	for _, event := range newEvents {
+		if len(s.Hooks[event.name]) > 0 {
 			delete(s.Hooks, event.name)
 			costs = append(costs, fmt.Sprintf("%s is left out, so %s", event.name, event.cost))
 		}

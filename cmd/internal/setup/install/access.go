@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"example.com/hookkit/cmd/internal/setup/handlers"
 	"example.com/hookkit/cmd/internal/shell"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
+	"example.com/hookkit/hookkit/host/spelling"
 )
 
 // The bits of a mode that hold for all users.
@@ -18,12 +18,12 @@ const (
 	allRun  fs.FileMode = 0o001
 )
 
-// ReadOnly says why the file must not be replaced, or returns "". Root could often do it anyway, and a rename
-// ignores the file's own mode, so the modes count as their owner's wish.
+// ReadOnly says why the file must not be replaced, or returns "". Root could often do it anyway,
+// and a rename ignores the file's own mode, so the modes count as their owner's wish.
 func (c *Change) ReadOnly() string {
 	target := atomicfile.Target(c.File.Path)
 	folder := filepath.Dir(target)
-	isFolderReadOnly := lacks(folder, 0o222) && !shell.Local().IsWindows() // which ignores that mark on a folder
+	isFolderReadOnly := lacks(folder, 0o222) && !shell.Local().IsWindows() // where it means nothing
 	var reason string
 	switch {
 	case lacks(target, 0o222) || isWriteDenied(target):
@@ -54,38 +54,30 @@ func nearestExisting(path string) string {
 	return path
 }
 
-// CheckReadableByAll returns an error if some users cannot read a managed file.
-func CheckReadableByAll(path string) error {
+// CheckOpenToAll returns an error if some users cannot read a managed file, or start a program
+// that its settings name. A guard that cannot start blocks their every call.
+func CheckOpenToAll(path string, managed *handlers.Settings) error {
+	const shut = "other users cannot %s %s, because of the mode of %s"
 	if closed := closedPart(path, allRead); closed != "" {
-		return fmt.Errorf("other users cannot read %s, because of the mode of %s", path, closed)
+		return fmt.Errorf(shut, "read", path, closed)
+	}
+	for _, handler := range managed.Handlers() {
+		if closed := closedPart(handler.Command, allRun); closed != "" && handler.Program() != "" {
+			return fmt.Errorf(shut, "run", handler.Command, closed)
+		}
 	}
 	return nil
 }
 
-// CheckRunnableByAll returns an error if some users cannot start a program that managed settings name.
-// A guard that cannot start blocks their every call.
-func CheckRunnableByAll(managed *handlers.Settings) (err error) {
-	managed.Each(func(_ string, _ *handlers.Group, handler *handlers.Handler) {
-		if handler.Program() == "" || !filepath.IsAbs(handler.Command) {
-			return
-		}
-		if closed := closedPart(handler.Command, allRun); closed != "" && err == nil {
-			err = fmt.Errorf("other users cannot run %s, because of the mode of %s", handler.Command, closed)
-		}
-	})
-	return err
-}
-
 // closedPart returns the file or folder whose mode keeps other users from a path, or "".
 func closedPart(path string, need fs.FileMode) string {
-	if shell.Local().IsWindows() { // which has no modes
+	if !filepath.IsAbs(path) || shell.Local().IsWindows() { // which has no modes
 		return ""
 	}
 	if lacks(path, need) {
 		return path
 	}
-	resolved, _ := filepath.EvalSymlinks(path)
-	for _, part := range []string{path, cmp.Or(resolved, path)} {
+	for _, part := range []string{path, spelling.Real(path)} {
 		for part != filepath.Dir(part) {
 			if part = filepath.Dir(part); lacks(part, allRun) {
 				return part

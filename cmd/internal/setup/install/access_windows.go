@@ -13,7 +13,8 @@ func isWriteDenied(path string) bool {
 	}
 	const shared = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
 	const alsoFolders = windows.FILE_FLAG_BACKUP_SEMANTICS
-	handle, err := windows.CreateFile(name, windows.FILE_WRITE_DATA, shared, nil, windows.OPEN_EXISTING, alsoFolders, 0)
+	handle, err := windows.CreateFile(name, windows.FILE_WRITE_DATA, shared, nil,
+		windows.OPEN_EXISTING, alsoFolders, 0)
 	if err == nil {
 		_ = windows.CloseHandle(handle)
 	}

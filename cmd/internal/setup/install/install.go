@@ -1,31 +1,31 @@
-// Package install adds Hookkit's hooks to a client's own settings, and takes them out again.
+// Package install adds Hookkit's hooks to a client's own settings, and takes them out again. It
+// also finds the hooks that are there, and what keeps them from running. Only [Change.Apply] edits
+// a file.
 package install
 
 import (
 	"bytes"
-	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"reflect"
 
 	"github.com/tailscale/hujson"
 
+	"example.com/hookkit/cmd/internal/client"
 	"example.com/hookkit/cmd/internal/setup/handlers"
-	"example.com/hookkit/cmd/internal/shell"
+	"example.com/hookkit/cmd/internal/setup/jsonedit"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/versioned"
-	"example.com/hookkit/hookkit"
 	"example.com/hookkit/hookkit/scope"
-	"example.com/hookkit/hookkit/settings"
 	"example.com/hookkit/hookkit/userfile"
 )
 
 // A Change is a planned edit of a settings file. Nil content means that there is no file.
 type Change struct {
-	File          hookkit.SettingsFile
+	File          scope.File
 	Before, After []byte
 	// Added is what an install adds, on its own, for a person who has to add it by hand.
 	Added    []byte
@@ -43,6 +43,10 @@ func (c *Change) Needed() bool {
 	return !bytes.Equal(c.Before, c.After) || (c.Before == nil) != (c.After == nil)
 }
 
+func (c *Change) warn(format string, args ...any) {
+	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
+}
+
 func read(path string) ([]byte, error) {
 	data, err := userfile.Read(path, handlers.MaxSettingsBytes)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -51,44 +55,13 @@ func read(path string) ([]byte, error) {
 	return data, err
 }
 
-// check refuses a file that the client would drop, since hooks added to it would never run.
-func check(path string, data []byte) error {
-	if len(bytes.TrimSpace(userfile.UTF8(data))) == 0 {
-		return nil
-	}
-	var fatal []error
-	for _, problem := range settings.Check(settings.Source{Name: path, Data: data}) {
-		if problem.Fatal {
-			fatal = append(fatal, problem)
-		}
-	}
-	return errors.Join(fatal...)
-}
-
 // Removal plans an uninstall. A file that nothing else has changed gets its original bytes back.
-func Removal(dir state.Dir, file hookkit.SettingsFile) (*Change, error) {
-	return removal(dir, file, check, func(c *Change, last receipt) ([]byte, error) {
-		original, _ := handlers.Parse(last.Original)
-		after, err := edit(c.Before, func(root *hujson.Value) { removeHooks(root, last.AddedDeny, original) })
-		if last.Version == 0 && !bytes.Equal(c.Before, after) && bytes.Contains(after, []byte("Bash(pkill:*)")) {
-			c.Warnings = append(c.Warnings,
-				"there is no record of this install, so its deny entries stay; they may be your own")
-		}
-		return after, err
-	})
-}
-
-// removal calls strip for a file that has changed since its receipt, or has none.
-func removal(
-	dir state.Dir, file hookkit.SettingsFile,
-	check func(path string, data []byte) error, strip func(*Change, receipt) ([]byte, error),
-) (*Change, error) {
-	c := &Change{File: file, dir: dir, madeFolder: outermostMissing(filepath.Dir(file.Path))}
-	var err error
+func (s Site) Removal(dir state.Dir, file scope.File) (c *Change, err error) {
+	c = &Change{File: file, dir: dir, madeFolder: outermostMissing(filepath.Dir(file.Path))}
 	if c.Before, err = read(file.Path); err != nil || c.Before == nil {
 		return c, err
 	}
-	if err := check(file.Path, c.Before); err != nil {
+	if err := s.Check(file.Path, c.Before); err != nil {
 		return nil, err
 	}
 	last, err := versioned.Read[receipt](c.receiptPath(), receiptVersion)
@@ -97,76 +70,91 @@ func removal(
 	} else if err != nil {
 		last = receipt{} // there is none, or it is damaged
 	}
+	if s.Client.Setup.HookTrust.File != "" && s.precedesOthers(c.Before) {
+		c.warn("your later hooks move up, so trust them again in %s", s.Client.Title)
+	}
 	c.madeFolder = last.MadeFolder
 	if c.After = last.Original; last.describes(c.Before) {
 		return c, nil
 	}
-	if c.After = c.Before; len(bytes.TrimSpace(c.Before)) == 0 {
-		return c, nil
+	c.After, err = s.strip(c.Before, last)
+	keepsDeny := s.isClaude() && last.Version == 0 && bytes.Contains(c.After, []byte("Bash(pkill:*)"))
+	if keepsDeny && c.Needed() {
+		c.warn("there is no record of this install, so its deny entries stay; they may be your own")
 	}
-	c.After, err = strip(c, last)
 	return c, err
 }
 
-// Addition plans an install, which replaces any earlier one.
-func Addition(dir state.Dir, file hookkit.SettingsFile, template *handlers.Settings) (*Change, error) {
-	c, err := Removal(dir, file)
-	if err != nil {
-		return nil, err
+// strip takes Hookkit out of a file that has changed since its receipt, or has none. It also drops
+// the containers that this empties, unless the original had them.
+func (s Site) strip(data []byte, last receipt) ([]byte, error) {
+	if len(bytes.TrimSpace(userfile.UTF8(data))) == 0 {
+		return data, nil
 	}
-	root, _ := handlers.Parse(c.Before)
-	present := handlers.Decode[handlers.Settings](root)
-	c.Warnings = nil // those of the removal
-	if path := present.HooksOffAt(); path != "" {
-		c.Warnings = []string{fmt.Sprintf("%s: %s turns every hook off, these too; remove it", file.Path, path)}
-	}
-	if err := c.bind(template, present); err != nil {
-		return nil, err
-	}
-	c.receipt = c.newReceipt()
-	if len(template.Hooks) > 0 {
-		c.Added, _ = edit(nil, func(root *hujson.Value) { addHooks(root, template) })
-		c.After, err = edit(c.After, func(root *hujson.Value) { c.receipt.AddedDeny = addHooks(root, template) })
-	}
-	if c.receipt.Installed = c.After; sameMeaning(c.Before, c.After) {
-		c.After = c.Before // as after another program has reformatted the file
-	}
-	return c, cmp.Or(err, verify(file.Path, c.After, template))
-}
-
-// bind names the programs so that everyone whom the file reaches can start them.
-func (c *Change) bind(template *handlers.Settings, present handlers.Settings) error {
-	if c.File.Scope == scope.Project {
-		if bindByName(template); shell.Local().Sh() == "" {
-			c.Warnings = append(c.Warnings, "a project's handlers need Git Bash, which is missing; use --scope local")
+	if s.Client.Setup.Form == client.Script {
+		if entries, _ := s.PluginEntries(data); len(entries) > 0 {
+			return nil, nil
 		}
-		return nil
+		return data, nil
 	}
-	if err := template.Bind(keptArguments(present, template)); err != nil || c.File.Scope != scope.Managed {
-		return err
+	original, _ := jsonedit.Parse(last.Original)
+	installed, _ := jsonedit.Parse(last.Installed)
+	var isSpent bool
+	after, err := jsonedit.Edit(data, func(root *hujson.Value) {
+		isEmptied := s.removeEntries(root, original, isInstalled)
+		isSpent = jsonedit.RemoveMembers(root, func(name string, value *hujson.Value) bool {
+			before := jsonedit.Member(original, name)
+			if isFrame := name == "version" && !s.isClaude(); isFrame || name == "hooks" {
+				return isEmptied && before == nil
+			}
+			return jsonedit.Withdraw(value, before, jsonedit.Member(installed, name))
+		})
+	})
+	if isSpent && !s.isClaude() && last.Original == nil && json.Valid(after) {
+		return nil, err
 	}
-	if err := CheckRunnableByAll(template); err != nil {
-		return fmt.Errorf("%w; put all four programs in a folder such as /usr/local/bin, and run that hookgen", err)
-	}
-	if lacks(c.File.Path, allRead) {
-		c.Warnings = append(c.Warnings, c.File.Path+" is private, and a change makes it readable by all users")
-	}
-	return nil
+	return after, err
 }
 
-func sameMeaning(a, b []byte) bool {
-	var x, y any // JSON that is only compared
-	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
+// Addition plans an install, which replaces any earlier one.
+func (s Site) Addition(
+	dir state.Dir, file scope.File, template *handlers.Settings,
+) (*Change, error) {
+	c, err := s.Removal(dir, file)
+	if addsNothing := !s.isClaude() && !template.Registers(handlers.Guard); err != nil || addsNothing {
+		return c, err
+	}
+	c.Warnings = nil // those of the removal
+	c.receipt = &receipt{
+		Version: receiptVersion, Path: file.Path, MadeFolder: c.madeFolder,
+		Original: c.After, Replaced: c.Before,
+	}
+	if s.isClaude() {
+		return c, c.addToClaude(template)
+	}
+	return c, s.addToClient(c, template)
 }
 
-// verify catches a key that stands twice, where the client would read the one that was not edited.
-func verify(path string, data []byte, template *handlers.Settings) error {
-	merged, _, _ := settings.Merge(settings.Source{Data: data})
-	root, _ := handlers.Parse(merged)
-	result := handlers.Decode[handlers.Settings](root)
-	if template.Registers(handlers.Guard) && !result.Registers(handlers.Guard) {
-		return fmt.Errorf(`%s: "hooks" or "PreToolUse" stands twice, and Claude Code reads only the last; join them`,
-			path)
-	}
-	return nil
+const receiptVersion = 1
+
+// A receipt remembers what an install did to one file.
+type receipt struct {
+	Version int    `json:"version"`
+	Path    string `json:"path"`
+	// Original is null when there was no file.
+	Original  []byte `json:"original"`
+	Installed []byte `json:"installed"`
+	// Replaced is the file as the install found it, and as it stays if the install is killed.
+	Replaced []byte `json:"replaced,omitzero"`
+	// MadeFolder is the outermost of the folders that had to be made for the file.
+	MadeFolder string `json:"made_folder,omitempty"`
+}
+
+func (r receipt) describes(content []byte) bool {
+	matches := func(known []byte) bool { return known != nil && bytes.Equal(known, content) }
+	return matches(r.Installed) || matches(r.Replaced)
+}
+
+func (c *Change) receiptPath() string {
+	return c.dir.Path("installs", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(c.File.Path))))
 }

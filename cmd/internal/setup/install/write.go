@@ -3,7 +3,7 @@ package install
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,29 +12,29 @@ import (
 	"syscall"
 	"time"
 
+	"example.com/hookkit/cmd/internal/setup/jsonedit"
 	"example.com/hookkit/cmd/internal/state"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
-	"example.com/hookkit/cmd/internal/state/filelock"
+	"example.com/hookkit/hookkit/host/lock"
 	"example.com/hookkit/hookkit/scope"
 )
 
-// Lock keeps other installs out from the planning of a change to its end, so that a file and its receipt agree.
+// Lock keeps other installs out from the planning of a change to its end, so that a file and its
+// receipt agree.
 func Lock(dir state.Dir) (unlock func(), err error) {
 	const patience = 30 * time.Second
 	if isSudoInAnotherHome(dir.Path()) {
-		return nil, fmt.Errorf("this would leave root's files in %s, which is another user's; use sudo -H", dir)
+		return nil, fmt.Errorf("this would leave root's files in %s, which is another user's; "+
+			"use sudo -H", dir)
 	}
 	_ = os.MkdirAll(dir.Path(), 0o700)
-	file, err := os.OpenFile(dir.Path("install.lock"), os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	file, err := lock.Hold(ctx, dir.Path("install.lock"))
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("%w; another install may be waiting for an answer", err)
 	}
-	unlock = func() { _ = file.Close() }
-	if err := filelock.Wait(file, patience); err != nil {
-		unlock()
-		return nil, fmt.Errorf("%w; another install may be waiting for an answer", err)
-	}
-	return unlock, nil
+	return func() { _ = file.Close() }, err
 }
 
 // Tidy removes what a killed install has left. The caller holds the lock.
@@ -43,7 +43,8 @@ func (c *Change) Tidy() {
 	atomicfile.Sweep(c.File.Path)
 }
 
-// staging is where files are written before they move into place, so that a kill leaves none among the user's.
+// staging is where files are written before they move into place, so that a kill leaves none among
+// the user's.
 func (c *Change) staging() string { return c.dir.Path("install") }
 
 // Apply makes the change, and returns where the backup is, if there was a file.
@@ -53,15 +54,16 @@ func (c *Change) Apply() (backup string, err error) {
 	}
 	if c.Before != nil {
 		stamp := time.Now().UTC().Format("20060102-150405.000000")
-		backup = c.dir.Path("backups", fmt.Sprintf("%s-settings-%s%s", c.File.Scope, stamp, filepath.Ext(c.File.Path)))
+		backup = c.dir.Path("backups",
+			fmt.Sprintf("%s-settings-%s%s", c.File.Scope, stamp, filepath.Ext(c.File.Path)))
 		if err := atomicfile.WriteStaged(c.staging(), backup, c.Before, 0o600); err != nil {
 			return "", err
 		}
 	}
 	// The receipt goes first, and holds for the file both before and after.
 	if c.receipt != nil {
-		data, err := json.Marshal(c.receipt)
-		if err = cmp.Or(err, atomicfile.WriteStaged(c.staging(), c.receiptPath(), data, 0o600)); err != nil {
+		data := jsonedit.Compact(c.receipt)
+		if err := atomicfile.WriteStaged(c.staging(), c.receiptPath(), data, 0o600); err != nil {
 			return backup, err
 		}
 	}
@@ -90,7 +92,8 @@ func (c *Change) write() error {
 			return err
 		}
 	}
-	// A staged file would bring along the access list or security label of the private state folder.
+	// A staged file would bring along the access list or security label of the private state
+	// folder.
 	return atomicfile.WriteDurable(c.File.Path, c.After, c.mode())
 }
 

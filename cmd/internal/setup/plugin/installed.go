@@ -1,65 +1,71 @@
 package plugin
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/hookkit/scope"
 )
 
-// Enabled returns the plugin's id in each marketplace from which the settings enable it. Later files override earlier.
-func Enabled(settingsFiles []string) []string {
-	switches := map[string]json.RawMessage{}
-	for _, file := range settingsFiles {
-		maps.Copy(switches, readJSON[struct{ EnabledPlugins map[string]json.RawMessage }](file).EnabledPlugins)
-	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(switches)), func(id string) bool {
-		return !strings.HasPrefix(id, Name+"@") || string(switches[id]) == "false"
-	})
+// An Installation is what Claude Code has noted of a plugin, Hookkit or another.
+type Installation struct {
+	// Listing is its entry in its marketplace, which lies in Market.
+	Listing gjson.Result
+	Market  string
+	// Source is its folder in the marketplace, if it has one, and Copies are the client's.
+	Source string
+	Copies []string
+	// RunsInPlace is so for a marketplace that is a folder: the client then uses no copy.
+	RunsInPlace bool
 }
 
-// Root returns the folder from which the client whose own folder is configDir runs a plugin.
-func Root(configDir, id string) (string, error) {
-	type known struct {
-		Source          struct{ Source string }
-		InstallLocation string
+// Find looks up NAME@MARKET.
+func Find(id string) (found Installation) {
+	name, market, _ := strings.Cut(id, "@")
+	dir := filepath.Join(scope.ConfigDir(scope.OS{}), "plugins")
+	known := handlers.ReadJSON(dir, "known_marketplaces.json").Get(gjson.Escape(market))
+	found.Market = known.Get("installLocation").Str
+	found.RunsInPlace = known.Get("source.source").Str == "directory"
+	found.Listing = handlers.ReadJSON(found.Market, marketplaceFile).
+		Get(fmt.Sprintf("plugins.#(name==%q)", name))
+	if folder := found.Listing.Get("source").Str; folder != "" {
+		found.Source = filepath.Join(found.Market, folder)
 	}
-	type installed struct {
-		Plugins map[string][]struct{ InstallPath string }
+	installed := handlers.ReadJSON(dir, "installed_plugins.json")
+	for _, path := range installed.Get("plugins." + gjson.Escape(id) + ".#.installPath").Array() {
+		found.Copies = append(found.Copies, path.Str)
 	}
-	_, name, _ := strings.Cut(id, "@")
-	// A marketplace that is a folder is run in place, and not from the client's copy.
-	from := readJSON[map[string]known](filepath.Join(configDir, "plugins", "known_marketplaces.json"))[name]
-	if from.Source.Source == "directory" {
-		for _, listed := range readJSON[marketplace](filepath.Join(from.InstallLocation, marketplaceFile)).Plugins {
-			if listed.Name == Name && listed.Source != "" {
-				return filepath.Join(from.InstallLocation, listed.Source), nil
-			}
-		}
-		return "", fmt.Errorf("its marketplace is no longer in %s", from.InstallLocation)
-	}
-	copies := readJSON[installed](filepath.Join(configDir, "plugins", "installed_plugins.json")).Plugins[id]
-	if len(copies) == 0 {
-		return "", fmt.Errorf("it is not installed in %s", configDir)
-	}
-	return copies[0].InstallPath, nil
+	return found
 }
 
-// Handlers returns what a client takes from the plugin in root, with the paths filled in.
-func Handlers(root string, client handlers.ClientVersion) (handlers.Settings, error) {
-	loaded := readJSON[handlers.Settings](filepath.Join(root, hooksFile))
-	if len(loaded.Hooks) == 0 {
-		return loaded, fmt.Errorf("%s is missing or damaged", filepath.Join(root, hooksFile))
+// Handlers returns the folder from which a client runs Hookkit's plugin, and what it takes from
+// there, with the paths filled in.
+func (i Installation) Handlers(client handlers.ClientVersion) (string, handlers.Settings, error) {
+	var loaded handlers.Settings
+	root := i.Source
+	switch {
+	case i.RunsInPlace && root == "":
+		return "", loaded, fmt.Errorf("its marketplace is no longer in %s", i.Market)
+	case !i.RunsInPlace && i.Copies == nil:
+		return "", loaded, fmt.Errorf("it is not installed in %s", scope.ConfigDir(scope.OS{}))
+	case !i.RunsInPlace:
+		root = i.Copies[0]
+	}
+	path := filepath.Join(root, hooksFile)
+	if loaded = handlers.Read(handlers.ReadFile(path)); len(loaded.Hooks) == 0 {
+		return "", loaded, fmt.Errorf("%s is missing or damaged", path)
 	}
 	if !client.Before(handlers.Current) {
-		maps.Copy(loaded.Hooks, readJSON[handlers.Settings](filepath.Join(root, newerHooksFile)).Hooks)
+		newer := handlers.Read(handlers.ReadFile(filepath.Join(root, newerHooksFile)))
+		maps.Copy(loaded.Hooks, newer.Hooks)
 	}
-	loaded.Each(func(_ string, _ *handlers.Group, handler *handlers.Handler) {
+	for _, handler := range loaded.Handlers() {
 		handler.Command = strings.ReplaceAll(handler.Command, rootVariable, root)
-	})
-	return loaded, nil
+	}
+	return root, loaded, nil
 }

@@ -1,21 +1,23 @@
-// Package plugin packs Hookkit as a Claude Code plugin in a marketplace of its own, and finds it once it is installed.
-// Writing one changes no file but its own, and replaces each whole, since the client runs the plugin from that folder.
+// Package plugin packs Hookkit as a Claude Code plugin in a marketplace of its own, and finds it
+// once it is installed. Writing one changes no file but its own, and replaces each whole, since the
+// client runs the plugin from that folder.
 package plugin
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/setup/jsonedit"
 	"example.com/hookkit/cmd/internal/state/atomicfile"
 	"example.com/hookkit/cmd/internal/version"
-	"example.com/hookkit/hookkit/userfile"
 )
 
 const (
@@ -24,36 +26,22 @@ const (
 	// ID is what claude plugin install takes.
 	ID = Name + "@" + Name
 
-	description     = "Blocks what destroys, keeps copies for undo, approves what is safe, and records how runs end"
+	description = "Blocks what destroys, keeps copies for undo, approves what is safe, " +
+		"and records how runs end"
+	listing     = `{"name":"` + Name + `","source":"` + pluginFolder + `"}`
+	marketplace = `{"name": "` + Name + `", "description": "` + description + `",
+		"owner": {"name": "Hookkit"}, "plugins": [` + listing + `]}`
+	// The hooks that the manifest names are loaded as well as hooksFile.
+	manifest = `{"name": "` + Name + `", "version": %q, "description": "` + description + `",
+		"author": {"name": "Hookkit"}, "hooks": "` + newerHooksFile + `"}`
+
 	marketplaceFile = ".claude-plugin/marketplace.json"
 	pluginFolder    = "./plugins/" + Name
-	manifestFile    = ".claude-plugin/plugin.json"
+	rootVariable    = "${CLAUDE_PLUGIN_ROOT}"
+	hooksFile       = "./hooks/hooks.json"
+	// An older client drops a whole file for one event that it lacks, so those have their own.
+	newerHooksFile = "./hooks/newer-events.json"
 )
-
-type author struct {
-	Name string `json:"name"`
-}
-
-type marketplace struct {
-	Name        string    `json:"name"`
-	Description string    `json:"description"`
-	Owner       author    `json:"owner"`
-	Plugins     []listing `json:"plugins"`
-}
-
-type listing struct {
-	Name   string `json:"name"`
-	Source string `json:"source"`
-}
-
-type manifest struct {
-	Name        string `json:"name"`
-	Version     string `json:"version"`
-	Description string `json:"description"`
-	Author      author `json:"author"`
-	// Hooks is loaded as well as hooksFile.
-	Hooks string `json:"hooks"`
-}
 
 // Write makes or renews the marketplace in dir.
 func Write(dir string, builds []Build) error {
@@ -62,26 +50,48 @@ func Write(dir string, builds []Build) error {
 		return err
 	}
 	// This goes first, since it marks the folder as one that a later run may finish.
-	market := marketplace{Name, description, author{"Hookkit"}, []listing{{Name, pluginFolder}}}
-	if err := writeJSON(filepath.Join(dir, marketplaceFile), market); err != nil {
+	if err := writeJSON(filepath.Join(dir, marketplaceFile), []byte(marketplace)); err != nil {
 		return err
 	}
 	root := filepath.Join(dir, pluginFolder)
 	if err := writePrograms(filepath.Join(root, programFolder), builds); err != nil {
 		return err
 	}
-	own := manifest{Name, version.Version, description, author{"Hookkit"}, newerHooksFile}
-	return cmp.Or(writeJSON(filepath.Join(root, hooksFile), common),
-		writeJSON(filepath.Join(root, newerHooksFile), newer), writeJSON(filepath.Join(root, manifestFile), own))
+	own := fmt.Appendf(nil, manifest, version.Version)
+	return cmp.Or(writeJSON(filepath.Join(root, hooksFile), jsonedit.Compact(common)),
+		writeJSON(filepath.Join(root, newerHooksFile), jsonedit.Compact(newer)),
+		writeJSON(filepath.Join(root, ".claude-plugin/plugin.json"), own))
 }
 
 // Hookgen returns the path of hookgen in the marketplace in dir.
-func Hookgen(dir string) string { return filepath.Join(dir, pluginFolder, programFolder, hookgen) }
+func Hookgen(dir string) string {
+	return filepath.Join(dir, pluginFolder, programFolder, "hookgen")
+}
 
-// checkFolder accepts a folder that is missing, empty or a new repository, and a marketplace of this plugin alone.
+// hooks returns the default template's handlers: those for every client, and those for a current
+// one.
+func hooks() (common, newer handlers.Settings, err error) {
+	template, err := handlers.Template("default")
+	if err != nil {
+		return common, newer, err
+	}
+	for _, handler := range template.Handlers() {
+		handler.Command = rootVariable + "/" + programFolder + "/" + handler.Command
+		handler.Args = append(handler.Args, "--plugin")
+	}
+	common.Hooks, newer.Hooks = maps.Clone(template.Hooks), template.Hooks
+	common.DropNewEvents()
+	maps.DeleteFunc(newer.Hooks, func(event string, _ []handlers.Group) bool {
+		return common.Hooks[event] != nil
+	})
+	return common, newer, nil
+}
+
+// checkFolder accepts a folder that is missing, empty or a new repository, and a marketplace of
+// this plugin alone.
 func checkFolder(dir string) error {
-	market := readJSON[marketplace](filepath.Join(dir, marketplaceFile))
-	if market.Name == Name && slices.Equal(market.Plugins, []listing{{Name, pluginFolder}}) {
+	market := handlers.ReadJSON(dir, marketplaceFile)
+	if market.Get("name").Str == Name && market.Get("plugins.#.{name,source}").Raw == "["+listing+"]" {
 		return nil
 	}
 	entries, err := os.ReadDir(dir)
@@ -90,25 +100,17 @@ func checkFolder(dir string) error {
 	}
 	for _, entry := range entries {
 		if entry.Name() != ".git" {
-			return fmt.Errorf("%s holds %s, and is not a marketplace of Hookkit alone; name a new or empty folder",
-				dir, entry.Name())
+			return fmt.Errorf("%s holds %s, and is not a marketplace of Hookkit alone; "+
+				"name a new or empty folder", dir, entry.Name())
 		}
 	}
 	return nil
 }
 
-// readJSON returns as much as can be read.
-func readJSON[T any](path string) (value T) {
-	_ = json.Unmarshal(userfile.UTF8(handlers.ReadFile(path)), &value)
-	return value
-}
-
-func writeJSON[T any](path string, value T) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return writeFile(path, append(data, '\n'), 0o644)
+func writeJSON(path string, data []byte) error {
+	var text bytes.Buffer
+	err := json.Indent(&text, append(data, '\n'), "", "  ")
+	return cmp.Or(err, writeFile(path, text.Bytes(), 0o644))
 }
 
 // writeFile makes folders that others can read, since a team shares them.

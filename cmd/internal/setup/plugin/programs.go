@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"example.com/hookkit/cmd/internal/setup/handlers"
+	"example.com/hookkit/cmd/internal/setup/locate"
 	"example.com/hookkit/cmd/internal/shell"
 )
 
 const (
 	// Not bin, since claude.ai refuses a plugin that has one.
 	programFolder = "libexec"
-	hookgen       = "hookgen"
 	// platforms are those that launcher.sh knows.
 	platforms = "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64"
 )
@@ -34,31 +34,29 @@ type Build struct {
 
 func (b Build) isForWindows() bool { return strings.HasPrefix(b.Platform, "windows/") }
 
-func programs() []string { return append([]string{hookgen}, handlers.Programs...) }
-
-// LocalBuild returns this hookgen, and the hooks that install would register.
-func LocalBuild() (Build, error) {
-	self, err := os.Executable()
-	build := Build{runtime.GOOS + "/" + runtime.GOARCH, map[string]string{hookgen: self}}
-	for _, program := range handlers.Programs {
-		if err == nil {
-			build.paths[program], err = handlers.Locate(shell.Local(), program)
+// Builds reads each OS/ARCH=DIR. Without any, it returns this machine's programs.
+func Builds(texts []string) (builds []Build, err error) {
+	if len(texts) == 0 {
+		local := Build{runtime.GOOS + "/" + runtime.GOARCH, map[string]string{}}
+		for _, program := range handlers.WithHookgen() {
+			if local.paths[program], err = locate.Present(program); err != nil {
+				return nil, err
+			}
 		}
+		return []Build{local}, nil
 	}
-	return build, err
-}
-
-// ParseBuild reads OS/ARCH=DIR.
-func ParseBuild(text string) (Build, error) {
-	platform, dir, _ := strings.Cut(text, "=")
-	if dir == "" || !slices.Contains(strings.Fields(platforms), platform) {
-		return Build{}, fmt.Errorf("%q is not OS/ARCH=DIR with one of %s", text, platforms)
+	for _, text := range texts {
+		platform, dir, _ := strings.Cut(text, "=")
+		if dir == "" || !slices.Contains(strings.Fields(platforms), platform) {
+			return nil, fmt.Errorf("%q is not OS/ARCH=DIR with one of %s", text, platforms)
+		}
+		build := Build{platform, map[string]string{}}
+		for _, program := range handlers.WithHookgen() {
+			build.paths[program] = filepath.Join(dir, build.fileName(program))
+		}
+		builds = append(builds, build)
 	}
-	build := Build{platform, map[string]string{}}
-	for _, program := range programs() {
-		build.paths[program] = filepath.Join(dir, build.fileName(program))
-	}
-	return build, nil
+	return builds, nil
 }
 
 func (b Build) fileName(program string) string {
@@ -75,7 +73,7 @@ func checkBuilds(builds []Build) error {
 				return errors.New("a plugin holds one build for Windows; windows/amd64 also runs on arm64")
 			}
 		}
-		for _, program := range programs() {
+		for _, program := range handlers.WithHookgen() {
 			if info, err := os.Stat(build.paths[program]); err != nil || !info.Mode().IsRegular() {
 				return fmt.Errorf("there is no %s for %s at %s", program, build.Platform, build.paths[program])
 			}
@@ -84,10 +82,11 @@ func checkBuilds(builds []Build) error {
 	return nil
 }
 
-// writePrograms puts a lone build where the handlers point, so that a call pays nothing for a choice. Among several,
-// a launcher stands there. Windows cannot start that, and adds .exe to the name, so its build lies beside it.
+// writePrograms puts a lone build where the handlers point, so that a call pays nothing for a
+// choice. Among several, a launcher stands there. Windows cannot start that, and adds .exe to the
+// name, so its build lies beside it.
 func writePrograms(dir string, builds []Build) error {
-	for _, program := range programs() {
+	for _, program := range handlers.WithHookgen() {
 		for _, build := range builds {
 			folder := dir
 			if len(builds) > 1 && !build.isForWindows() {

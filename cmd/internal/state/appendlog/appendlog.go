@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"example.com/hookkit/cmd/internal/state/atomicfile"
-	"example.com/hookkit/cmd/internal/state/filelock"
+	"example.com/hookkit/hookkit/host/lock"
 )
 
 // Append adds a record and returns the file's size before it.
@@ -36,7 +36,7 @@ func Append(path string, record []byte) (size int64, err error) {
 			return 0, err
 		}
 		// A lock that is never released must not stop a hook, so the last try goes without.
-		if isSafe := filelock.Try(file, false) && isCurrent(path, info); isSafe || try == mostTries {
+		if isSafe := lock.Try(file, false) && isCurrent(path, info); isSafe || try == mostTries {
 			_, err = file.Write(line)
 			return info.Size(), errors.Join(err, file.Close())
 		}
@@ -97,7 +97,7 @@ func Drain(path string) ([][]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	if err := filelock.Wait(file, patience); err != nil {
+	if err := lock.Wait(file, patience); err != nil {
 		return nil, err
 	}
 	return lines(file, info)
@@ -111,7 +111,7 @@ func Compact(path string, summarize func(lines [][]byte) ([]byte, error)) error 
 		return err
 	}
 	defer file.Close()
-	if !filelock.Try(file, true) || !isCurrent(path, info) {
+	if !lock.Try(file, true) || !isCurrent(path, info) {
 		return nil
 	}
 	records, err := lines(file, info)
@@ -123,4 +123,15 @@ func Compact(path string, summarize func(lines [][]byte) ([]byte, error)) error 
 		return err
 	}
 	return atomicfile.Write(path, append(summary, '\n'))
+}
+
+// List returns the paths of the logs in a folder.
+func List(folder string) (paths []string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".jsonl" {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return paths
 }

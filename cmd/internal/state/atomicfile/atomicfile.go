@@ -4,6 +4,7 @@ package atomicfile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,19 +13,31 @@ import (
 
 // Write replaces a private file, making its folder if need be. It does not wait
 // for the disk, which a hook has no time for.
-func Write(path string, data []byte) error { return write(path, path, data, 0o600, false) }
+func Write(path string, data []byte) error { return write(path, path, writing(data), 0o600, false) }
+
+// Stream is Write for content that is too large to hold.
+func Stream(path string, content func(io.Writer) error) error {
+	return write(path, path, content, 0o600, false)
+}
+
+func writing(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
 
 // WriteDurable replaces a file, or what it links to, and waits for the disk.
 func WriteDurable(path string, data []byte, mode fs.FileMode) error {
 	path = Target(path)
-	return write(path, path, data, mode, true)
+	return write(path, path, writing(data), mode, true)
 }
 
 // WriteStaged is WriteDurable with the temporary file beside staging, so that a kill leaves none beside path.
 // That takes one file system; across two it is WriteDurable.
 func WriteStaged(staging, path string, data []byte, mode fs.FileMode) error {
 	path = Target(path)
-	if os.MkdirAll(filepath.Dir(path), 0o700) == nil && write(staging, path, data, mode, true) == nil {
+	if os.MkdirAll(filepath.Dir(path), 0o700) == nil && write(staging, path, writing(data), mode, true) == nil {
 		return nil
 	}
 	return WriteDurable(path, data, mode)
@@ -61,7 +74,7 @@ func Target(path string) string {
 	return path
 }
 
-func write(beside, path string, data []byte, mode fs.FileMode, durable bool) error {
+func write(beside, path string, content func(io.Writer) error, mode fs.FileMode, durable bool) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file", path)
 	}
@@ -73,8 +86,7 @@ func write(beside, path string, data []byte, mode fs.FileMode, durable bool) err
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	_, err = file.Write(data)
-	if durable {
+	if err = content(file); durable {
 		err = errors.Join(err, file.Chmod(mode), file.Sync())
 	}
 	if err = errors.Join(err, file.Close()); err == nil {

@@ -30,6 +30,8 @@ func fill(random *rand.Rand, value reflect.Value) {
 	case value.Kind() == reflect.Pointer:
 		value.Set(reflect.New(value.Type().Elem()))
 		fill(random, value.Elem())
+	case value.Type() == reflect.TypeFor[json.RawMessage]():
+		value.SetBytes([]byte(`{"passes":[1.5]}`))
 	case value.Kind() == reflect.Slice:
 		length := random.IntN(3)
 		value.Set(reflect.MakeSlice(value.Type(), length, length))

@@ -19,6 +19,7 @@ type files struct {
 func (files) LookupEnv(name string) (string, bool) {
 	return map[string]string{"HOME": "/h"}[name], true
 }
+func (files) StoredName(_, name string) string             { return name }
 func (f files) Lstat(name string) (fs.FileInfo, error)     { return f.tree.Stat(name[1:]) }
 func (f files) ReadDir(name string) ([]fs.DirEntry, error) { return f.tree.ReadDir(name[1:]) }
 func (f files) ReadFile(name string) ([]byte, error)       { return f.tree.ReadFile(name[1:]) }

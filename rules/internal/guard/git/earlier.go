@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/catalog/git"
 	"example.com/hookkit/rules/internal/effect"
-	"example.com/hookkit/rules/internal/getopt"
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/machine"
 	"example.com/hookkit/rules/internal/word"
@@ -122,11 +122,6 @@ func (f *forecast) save(in invocation, pathspecs []word.Word, safe kinds) {
 
 func (s *stake) save(safe kinds) { s.kinds, s.saved = s.kinds&^safe, s.saved|s.kinds&safe }
 
-// hasOnly reports whether all of the command's options are among some.
-func (in invocation) hasOnly(options string) bool {
-	return !slices.ContainsFunc(in.Options, func(option getopt.Option[word.Word]) bool { return !option.Is(options) })
-}
-
 func (f *forecast) git(in invocation, succeeded bool) {
 	switch {
 	case in.Verb == "add", in.Verb == "stage":
@@ -136,7 +131,7 @@ func (f *forecast) git(in invocation, succeeded bool) {
 	case in.popsStash():
 		f.pop(in)
 	case !succeeded:
-	case pushesStash(in) && in.hasOnly("-m -q -u -a -k"):
+	case pushesStash(in) && in.HasOnly("-m -q -u -a -k"):
 		pathspecs := in.Operands
 		if in.DashDash != 0 && in.Operand(0) == "save" {
 			pathspecs = nil // the words are a message
@@ -144,15 +139,15 @@ func (f *forecast) git(in invocation, succeeded bool) {
 			pathspecs = in.After(1)
 		}
 		f.save(in, pathspecs, tracked|unmerged|untracked.when(in.Has("-u -a"))|ignored.when(in.Has("-a")))
-	case in.Verb == "commit" && in.hasOnly(plainCommitOptions):
+	case in.Verb == "commit" && in.HasOnly(plainCommitOptions):
 		f.save(in, in.Operands, staged|unmerged|unstaged.when(in.Has("-a") || len(in.Operands) > 0))
 	case word.Listed("diff diff-index diff-files", in.Verb):
 		f.diff(in)
 	}
 }
 
-const plainCommitOptions = `-a -m -F -C -n -q -s -S --amend --no-edit --allow-empty --no-gpg-sign --author --date
-	--fixup`
+const plainCommitOptions = "-a -m -F -C -n -q -s -S --amend --no-edit --allow-empty " +
+	"--no-gpg-sign --author --date --fixup"
 
 func (f *forecast) add(in invocation, succeeded bool) {
 	if in.Has("-n") {
@@ -160,7 +155,7 @@ func (f *forecast) add(in invocation, succeeded bool) {
 	}
 	taken := unstaged | unmerged | untracked.when(!in.Has("-u")) | ignored.when(in.Has("-f"))
 	selects := len(in.Operands) > 0 || in.Has("-A -u")
-	isWhole := succeeded && selects && in.hasOnly("-A -u -f -v")
+	isWhole := succeeded && selects && in.HasOnly("-A -u -f -v")
 	f.each(in, in.Operands, func(s *stake, surely bool) {
 		s.kinds |= staged.when(s.kinds&taken != 0)
 		s.save(taken.when(surely && isWhole))
@@ -171,7 +166,7 @@ func (in invocation) unstages() bool {
 	if in.Verb == "reset" {
 		return !in.Has("--hard --soft --merge --keep")
 	}
-	return in.SparesGitFiles() && word.Listed("rm restore", in.Verb)
+	return git.SparesFiles(in.Use) && word.Listed("rm restore", in.Verb)
 }
 
 // unstage leaves what was staged in the file alone, which git may then no longer track.
@@ -204,7 +199,7 @@ func (f *forecast) pop(in invocation) {
 
 // diff follows a comparison that fails if it finds a difference.
 func (f *forecast) diff(in invocation) {
-	if !in.Has("--quiet --exit-code") || !in.hasOnly("--quiet --exit-code --cached --no-ext-diff") {
+	if !in.Has("--quiet --exit-code") || !in.HasOnly("--quiet --exit-code --cached --no-ext-diff") {
 		return
 	}
 	pathspecs, compared := in.Operands, unstaged|unmerged
@@ -232,17 +227,14 @@ func (f *forecast) testsStatus(in invocation) {
 	}
 	status := invocation{in.call.Use(hole.From[0]), in.call}
 	isRecent := !slices.ContainsFunc(in.call.Earlier(in.Command)[len(in.call.Earlier(status.Command)):], in.mayWrite)
-	if status.Name != "git" || status.Verb != "status" || !status.hasOnly("--porcelain -s -u") || !isRecent {
+	if status.Name != "git" || status.Verb != "status" || !status.HasOnly("--porcelain -s -u") || !isRecent {
 		return
 	}
 	mode := status.Text("-u")
-	if !status.Has("-u") {
-		settings, err := f.repo.Config(`^status\.showuntrackedfiles$`)
-		if mode = ""; err != nil || status.Global.Has("-c") {
-			mode = "no"
-		} else if len(settings) > 0 {
-			mode = settings[len(settings)-1][1]
-		}
+	if !status.Has("-u") && status.Global.Has("-c") {
+		mode = "no"
+	} else if !status.Has("-u") {
+		mode = gitrepo.Setting(in.call.Places.Facts, f.repo.Root, "status.showuntrackedfiles")
 	}
 	f.save(status, status.Operands, tracked|unmerged|untracked.when(mode == "" || word.Listed("all normal", mode)))
 }

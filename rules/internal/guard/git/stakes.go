@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/hookkit/host/generated"
+	"example.com/hookkit/rules/internal/catalog/git"
 	"example.com/hookkit/rules/internal/gitrepo"
 	"example.com/hookkit/rules/internal/machine"
-	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -40,7 +41,7 @@ func kindsOf(c gitrepo.Change) kinds {
 		return nested
 	}
 	return staged.when(c.Staged) | unstaged.when(c.Unstaged) | unmerged.when(c.Unmerged) | untracked.when(c.Untracked) |
-		ignored.when(c.Ignored && !place.BuildOutput(c.Path)) | assumed.when(c.Assumed) | skipped.when(c.Skipped)
+		ignored.when(c.Ignored && !generated.Usually(c.Path)) | assumed.when(c.Assumed) | skipped.when(c.Skipped)
 }
 
 // A stake is a file with work in it.
@@ -98,7 +99,7 @@ func (in invocation) lost(repo *gitrepo.Repo, dir string, s selection) (stakes, 
 func (in invocation) spareUncleaned(repo *gitrepo.Repo, dir string, all stakes) error {
 	// A stash, a reset or a setting may take away the rules that keep a file ignored.
 	editsRules := func(s stake) bool { return path.Base(s.path) == ".gitignore" && s.kinds&^ignored != 0 }
-	_, setsRules := in.GitSetting("core.excludesFile")
+	_, setsRules := git.Setting(in.Use, "core.excludesFile")
 	mayRevertRules := len(in.earlier()) > 0 && slices.ContainsFunc(all, editsRules)
 	losesRules := setsRules || mayRevertRules
 	var args []string
@@ -121,7 +122,7 @@ func (in invocation) spareUncleaned(repo *gitrepo.Repo, dir string, all stakes) 
 		args = append(args, "-X")
 	}
 	pathspecs := texts(in.Operands)
-	if dir != in.RealGitDir() {
+	if dir != git.RealDir(in.Use) {
 		pathspecs = nil
 	}
 	cleaned, err := repo.Cleaned(dir, slices.Concat(args, []string{"--"}, pathspecs)...)
@@ -143,8 +144,8 @@ func (in invocation) exposeToSource(repo *gitrepo.Repo, dir string, s selection,
 	added, changed, err := repo.Differences(s.source.Text, dir, texts(s.pathspecs)...)
 	// An ignored folder may lack the file, and a file may stand where the commit has a folder.
 	added = slices.DeleteFunc(added, func(name string) bool {
-		for !machine.Exists(in.call.Places.Facts, repo.Root+"/"+name) && name != "." {
-			if name = path.Dir(name); machine.IsDir(in.call.Places.Facts, repo.Root+"/"+name) {
+		for !in.call.Exists(repo.Root+"/"+name) && name != "." {
+			if name = path.Dir(name); in.call.IsDir(repo.Root + "/" + name) {
 				return true
 			}
 		}
@@ -203,7 +204,7 @@ func (in invocation) lostInSubmodules(repo *gitrepo.Repo, submodules []*gitrepo.
 				lost = append(lost, stake{path: machine.Relative(repo.Root, inner.Root+"/"+change.Path), kinds: nested})
 			}
 		}
-		if in.Verb != "submodule" || f == removed || in.SubmoduleArgs().Has("--recursive") {
+		if in.Verb != "submodule" || f == removed || git.SubmoduleArgs(in.Use).Has("--recursive") {
 			submodules = append(submodules, work.Submodules...)
 		}
 	}
@@ -217,7 +218,7 @@ func (in invocation) recurses(repo *gitrepo.Repo) (bool, error) {
 			return option.Is("--recurse-submodules") && isTrue(option.Value.Text), nil
 		}
 	}
-	if value, isSet := in.GitSetting("submodule.recurse"); isSet {
+	if value, isSet := git.Setting(in.Use, "submodule.recurse"); isSet {
 		return isTrue(value.Text), nil
 	}
 	return repo.IsOn("submodule.recurse")

@@ -6,18 +6,19 @@ import (
 	"testing"
 
 	"example.com/hookkit/rules/internal/lang/batch"
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/word"
 )
 
 // analyze reads source as C:\app\run.bat with the argument "a b", or as the line after cmd /c.
-func analyze(source string, asFile bool) (*sh.Script, error) {
-	script := &sh.Script{}
-	return script, sh.Analyze(script, source, sh.Env{
+func analyze(source string, asFile bool) (*interp.Script, error) {
+	script := &interp.Script{}
+	return script, sh.Analyze(script, source, interp.Env{
 		Dir:    "/c/work",
 		Lookup: func(name string) (string, bool) { return `C:\Users\dev`, name == "USERPROFILE" },
-		Run:    func(sh.Process) {},
-		Guest: func(p sh.Process, source word.Word) {
+		Run:    func(interp.Process) {},
+		Guest: func(p interp.Process, source word.Word) {
 			if asFile {
 				batch.File(p, source, word.Literal("/c/app/run.bat"), word.Literal("a b"))
 			} else {
@@ -127,7 +128,7 @@ func TestLimits(t *testing.T) {
 		"doubled": "set A=ab\n" + strings.Repeat("set A=%A%%A%\n", 60),
 		"loops":   strings.Repeat("for %%a in (1 2 3 4 5 6 7 8) do ", 12) + "x",
 	} {
-		var limit sh.LimitError
+		var limit interp.LimitError
 		if _, err := analyze(source, true); !errors.As(err, &limit) {
 			t.Errorf("%s: got %v, want a limit", name, err)
 		}

@@ -1,10 +1,12 @@
 package batch
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
-	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -22,14 +24,14 @@ type directory struct {
 	saved *directory
 }
 
-func (r *reader) in(p sh.Process, st state) sh.Process {
+func (r *reader) in(p interp.Process, st state) interp.Process {
 	if st.directory == nil {
 		return p
 	}
 	return p.In(st.directory.path)
 }
 
-func (r *reader) simple(p sh.Process, n *node, st state) []state {
+func (r *reader) simple(p interp.Process, n *node, st state) []state {
 	return r.execute(p, r.expandLate(n.text, st), r.redirects(n, st), st)
 }
 
@@ -47,7 +49,7 @@ func splitName(text string) (name, rest string) {
 	end := strings.IndexAny(text+" ", delimiters+`/\.:(`)
 	name = strings.ToLower(text[:end])
 	isBuiltin := word.Listed(fileCommands, name) || word.Listed(ownCommands, name) || word.Listed(idleCommands, name)
-	whole := fields(text, blanks, false)
+	whole := word.SplitQuoted(text, blanks, false)
 	switch {
 	case len(whole) == 0:
 		return "", ""
@@ -57,7 +59,7 @@ func splitName(text string) (name, rest string) {
 	return whole[0], text[len(whole[0]):]
 }
 
-func (r *reader) execute(p sh.Process, text string, redirects []word.Redirect, st state) []state {
+func (r *reader) execute(p interp.Process, text string, redirects []word.Redirect, st state) []state {
 	name, rest := splitName(text)
 	isOwn := name != "echo" && word.Listed(ownCommands, name) || word.Listed(idleCommands, name) || name == ""
 	if !isOwn {
@@ -67,7 +69,7 @@ func (r *reader) execute(p sh.Process, text string, redirects []word.Redirect, s
 		return []state{st}
 	}
 	if len(redirects) > 0 {
-		r.invoke(p, st, sh.Invocation{Source: r.source(text), Redirects: redirects})
+		r.invoke(p, st, interp.Invocation{Source: r.source(text), Redirects: redirects})
 	}
 	switch rest = strings.TrimLeft(rest, blanks); name {
 	case "call":
@@ -107,13 +109,13 @@ func (r *reader) source(text string) string {
 }
 
 // invocation splits the arguments as the command that gets them does.
-func (r *reader) invocation(name, rest string) sh.Invocation {
-	in := sh.Invocation{Source: r.source(name + rest), Argv: []word.Word{r.shell.Decode(unquoted(name))}}
+func (r *reader) invocation(name, rest string) interp.Invocation {
+	in := interp.Invocation{Source: r.source(name + rest), Argv: []word.Word{r.shell.Decode(unquoted(name))}}
 	switch {
 	case name == "echo":
 		in.Argv = append(in.Argv, r.shell.Decode(rest[min(1, len(rest)):]))
 	case word.Listed(fileCommands, name):
-		for _, field := range fields(rest, delimiters, false) {
+		for _, field := range word.SplitQuoted(rest, delimiters, false) {
 			// Whoever writes \" means a quote, and cmd reads the drive's root.
 			if strings.HasPrefix(field, `\"`) {
 				in.Argv, field = append(in.Argv, word.Literal(`\`)), field[1:]
@@ -122,11 +124,11 @@ func (r *reader) invocation(name, rest string) sh.Invocation {
 		}
 	case word.ProgramName(word.WindowsPath(in.Argv[0])) == "cmd":
 		// It reads its own command line, quotes and all.
-		for _, field := range fields(rest, blanks, false) {
+		for _, field := range word.SplitQuoted(rest, blanks, false) {
 			in.Argv = append(in.Argv, r.shell.Decode(field))
 		}
 	default:
-		for _, field := range fields(rest, blanks, true) {
+		for _, field := range word.SplitQuoted(rest, blanks, true) {
 			field = strings.NewReplacer(`\\"`, `\`, `\"`, `"`, `"`, "").Replace(field)
 			in.Argv = append(in.Argv, r.shell.Decode(field))
 		}
@@ -143,12 +145,11 @@ func (r *reader) operand(field string) word.Word {
 	if stem, matchesAll := strings.CutSuffix(field, "*.*"); matchesAll {
 		field = stem + "*"
 	}
-	field = strings.ReplaceAll(field, "*", word.WildMark+"*")
-	return r.shell.Decode(strings.ReplaceAll(field, "?", word.WildMark+"?"))
+	return r.shell.Decode(field).Globbing("*?")
 }
 
 // invoke hands a command on, with the variables that a program would inherit.
-func (r *reader) invoke(p sh.Process, st state, in sh.Invocation) {
+func (r *reader) invoke(p interp.Process, st state, in interp.Invocation) {
 	if len(in.Argv) > 0 && !word.Listed(fileCommands+" echo", in.Argv[0].Text) {
 		var assignments []word.Word
 		for v := st.variables; v != nil; v = v.earlier {
@@ -162,7 +163,7 @@ func (r *reader) invoke(p sh.Process, st state, in sh.Invocation) {
 	p.Nest(func() { r.in(p, st).Invoke(in) })
 }
 
-func (r *reader) set(p sh.Process, text string, st state) state {
+func (r *reader) set(p interp.Process, text string, st state) state {
 	option := strings.ToLower(text[:min(len(text), len("/a"))])
 	if option == "/a" || option == "/p" {
 		text = strings.TrimLeft(text[len(option):], blanks)
@@ -173,7 +174,7 @@ func (r *reader) set(p sh.Process, text string, st state) state {
 	name, value, assigns := strings.Cut(text, "=")
 	switch {
 	case text == "":
-		r.invoke(p, st, sh.Invocation{Source: "set", Argv: []word.Word{word.Literal("printenv")}})
+		r.invoke(p, st, interp.Invocation{Source: "set", Argv: []word.Word{word.Literal("printenv")}})
 	case !assigns:
 	case option == "/a":
 		name, value = strings.TrimRight(name, " +-*/"), r.encode(word.Digits(r.source(value)))
@@ -210,12 +211,12 @@ func (r *reader) changeDirectory(verb, text string, st state) state {
 	return st
 }
 
-func (r *reader) call(p sh.Process, text string, st state) (ends []state) {
+func (r *reader) call(p interp.Process, text string, st state) (ends []state) {
 	if !strings.HasPrefix(text, ":") {
 		p.Nest(func() { ends = r.execute(p, r.expandPercents(text, st), nil, st) })
 		name, _ := splitName(text)
 		for i := range ends {
-			ends[i].borrowed = ends[i].borrowed || IsFile(unquoted(name))
+			ends[i].ranUnread = ends[i].ranUnread || IsFile(unquoted(name))
 		}
 		return ends
 	}
@@ -225,7 +226,8 @@ func (r *reader) call(p sh.Process, text string, st state) (ends []state) {
 		return []state{st}
 	}
 	// %~dp0 still names the file.
-	params := slices.Concat((*st.params)[:min(1, len(*st.params))], fields(text, delimiters, false)[1:])
+	params := slices.Concat((*st.params)[:min(1, len(*st.params))],
+		word.SplitQuoted(text, delimiters, false)[1:])
 	inside := st
 	inside.params, inside.local = &params, nil
 	r.calls++
@@ -238,8 +240,8 @@ func (r *reader) call(p sh.Process, text string, st state) (ends []state) {
 }
 
 // start runs what follows its options and the window's title, which is the first quoted argument.
-func (r *reader) start(p sh.Process, text string, st state) {
-	args, titled := fields(text, blanks, false), false
+func (r *reader) start(p interp.Process, text string, st state) {
+	args, titled := word.SplitQuoted(text, blanks, false), false
 	for ; len(args) > 0; args = args[1:] {
 		switch option := strings.ToLower(args[0]); {
 		case option == "/d" && len(args) > 1:
@@ -251,4 +253,183 @@ func (r *reader) start(p sh.Process, text string, st state) {
 			return
 		}
 	}
+}
+
+// A variable is one assignment, on top of the earlier ones. The name of a for's variable starts with %.
+type variable struct {
+	name, value string
+	earlier     *variable
+}
+
+func (st state) with(name, value string) state {
+	st.variables = &variable{name, value, st.variables}
+	return st
+}
+
+func (r *reader) encode(w word.Word) string {
+	return strings.ReplaceAll(r.shell.Encode(w), word.WildMark, "")
+}
+
+func (r *reader) unknown(kind word.HoleKind, source string) string {
+	return r.encode(word.Unknown(word.Hole{Kind: kind, Source: r.shell.Decode(source).String()}))
+}
+
+func (r *reader) assigned(name string, st state) (string, bool) {
+	for v := st.variables; v != nil; v = v.earlier {
+		r.shell.Spend(1)
+		isRespelled := name[0] != '%' && strings.EqualFold(v.name, name) // only a for's variable has a letter case
+		if v.name == name || isRespelled {
+			return v.value, true
+		}
+	}
+	return "", false
+}
+
+func (r *reader) lookUp(name string, st state) string {
+	if name == "" {
+		return ""
+	}
+	source, upper := "%"+name+"%", strings.ToUpper(name)
+	if value, isSet := r.assigned(name, st); isSet && value != "" {
+		return value
+	} else if isSet {
+		return r.unknown(word.Unset, source)
+	}
+	for _, spelling := range [...]string{name, upper} {
+		if value, isSet := r.shell.Getenv(spelling); isSet {
+			return r.encode(value)
+		}
+	}
+	switch {
+	case upper == "CD":
+		return r.encode(r.in(r.shell, st).Directory())
+	case upper == "ERRORLEVEL", upper == "RANDOM":
+		return r.encode(word.Digits(source))
+	case upper == "DATE", upper == "TIME", st.ranUnread, !r.isFile: // only in a file does an unset one vanish
+		return r.encode(word.Derived(source).NonEmpty())
+	}
+	return r.unknown(word.Unset, source)
+}
+
+// substitute replaces what starts at each mark. replace gets the text after it, and says how much of that it used.
+func (r *reader) substitute(text, mark string, replace func(after string) (value string, used int)) string {
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, mark)
+		r.shell.Spend(1 + len(before)/16)
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		value, used := replace(after)
+		r.shell.Spend(len(value) / 16)
+		out.WriteString(value)
+		text = after[used:]
+	}
+}
+
+// expandPercents is cmd's first pass over a line.
+func (r *reader) expandPercents(line string, st state) string {
+	return r.substitute(line, "%", func(after string) (string, int) {
+		if !r.isFile || after == "" {
+			return r.reference(after, "%", st)
+		}
+		switch params := *st.params; after[0] {
+		case '%':
+			return "%", 1
+		case '*':
+			return strings.Join(params[min(1, len(params)):], " "), 1
+		}
+		if value, used := r.modified(after, st, func(c byte) (string, bool) { return r.param(c, st) }); used > 0 {
+			return value, used
+		}
+		return r.reference(after, "%", st)
+	})
+}
+
+func (r *reader) param(digit byte, st state) (string, bool) {
+	if !isDigit(digit) {
+		return "", false
+	}
+	if i := int(digit - '0'); i < len(*st.params) {
+		return (*st.params)[i], true
+	}
+	return r.unknown(word.Unset, "%"+string(digit)), true
+}
+
+// expandLate replaces the variables of for and delayed expansion, just before a command runs.
+func (r *reader) expandLate(text string, st state) string {
+	text = r.substitute(text, "%", func(after string) (string, int) {
+		value, used := r.modified(after, st, func(c byte) (string, bool) {
+			value, _ := r.assigned("%"+string(c), st)
+			return value, value != ""
+		})
+		if used == 0 {
+			return "%", 0
+		}
+		return value, used
+	})
+	if !st.delayed {
+		return text
+	}
+	return r.substitute(text, "!", func(after string) (string, int) { return r.reference(after, "!", st) })
+}
+
+// reference reads NAME%, NAME:old=new% or NAME:~from,length%.
+func (r *reader) reference(after, mark string, st state) (value string, used int) {
+	inside, _, closed := strings.Cut(after, mark)
+	name, edit, isEdited := strings.Cut(inside, ":")
+	if !closed || name == "" || strings.ContainsAny(name, " \t\"\\/~&|<>=") {
+		return mark, 0
+	}
+	value = r.lookUp(name, st)
+	old, replacement, replaces := strings.Cut(edit, "=")
+	known := r.shell.Decode(value).Known()
+	switch {
+	case !isEdited:
+	case replaces && known && old != "" && old[0] != '*':
+		r.shell.Spend(strings.Count(value, old) * (1 + len(replacement)/16))
+		value = strings.ReplaceAll(value, old, replacement)
+	case edit == "~0,-1" && known && strings.HasSuffix(value, `\`):
+		value = value[:len(value)-1]
+	default:
+		value = r.unknown(word.Opaque, mark+inside+mark)
+	}
+	return value, len(inside) + 1
+}
+
+// modified reads a variable of one character, which ~ and modifiers such as dp may precede.
+// It uses nothing if there is none.
+func (r *reader) modified(after string, st state, find func(byte) (string, bool)) (value string, used int) {
+	const modifiers = "fdpnxsatzFDPNXSATZ"
+	last := 0
+	if strings.HasPrefix(after, "~") {
+		head := after[1:min(len(after), len(modifiers))]
+		last = 1 + len(head) - len(strings.TrimLeft(head, modifiers))
+	}
+	for i := min(last, len(after)-1); i >= 0; i-- {
+		if value, found := find(after[i]); found && i == 0 {
+			return value, 1
+		} else if found {
+			return r.pathPart(unquoted(value), strings.ToLower(after[1:i]), st), i + 1
+		}
+	}
+	return "", 0
+}
+
+func (r *reader) pathPart(value, modifiers string, st state) string {
+	file := r.shell.Decode(value)
+	if isUnknownPath := modifiers == "f" && !file.Known(); modifiers == "" || isUnknownPath {
+		return value
+	}
+	full := word.Under(r.in(r.shell, st).Directory(), word.WindowsPath(file))
+	dir, base := path.Split(path.Clean(full.Text))
+	extension := path.Ext(base)
+	part := map[string]string{
+		"f": dir + base, "dpnx": dir + base, "dp": strings.TrimSuffix(dir, "/") + `\`, "nx": base, "x": extension,
+		"n": strings.TrimSuffix(base, extension), "dpn": strings.TrimSuffix(dir+base, extension),
+	}[modifiers]
+	if !full.Known() {
+		part = ""
+	}
+	return cmp.Or(part, r.encode(word.Derived("%~"+modifiers, file).NonEmpty()))
 }

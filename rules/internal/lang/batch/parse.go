@@ -250,24 +250,4 @@ func (p *parser) redirect(n *node) bool {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-// fields splits text at the separators that are not quoted, and keeps the quotes.
-// With escapes it reads as a program does, to which \" is no quote. To cmd itself it is one.
-func fields(text, separators string, escapes bool) (all []string) {
-	start, quoted := 0, false
-	for i := 0; i <= len(text); i++ {
-		switch {
-		case i == len(text), !quoted && strings.IndexByte(separators, text[i]) >= 0:
-			if i > start {
-				all = append(all, text[start:i])
-			}
-			start = i + 1
-		case escapes && (strings.HasPrefix(text[i:], `\"`) || strings.HasPrefix(text[i:], `\\`)):
-			i++
-		case text[i] == '"':
-			quoted = !quoted
-		}
-	}
-	return all
-}
-
 func unquoted(text string) string { return strings.ReplaceAll(text, `"`, "") }

@@ -6,13 +6,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/word"
 )
 
-var errUnclearRegexp = errors.New("a regular expression could end in two places")
+var (
+	errUnclearRegexp = errors.New("a regular expression could end in two places")
+	errAwkOutput     = errors.New("the awk program could write a file or run a command")
+)
 
 // skipDelimited returns what follows the closing delimiter of a regular expression or a replacement.
 func skipDelimited(text string, delimiter byte, isRegexp bool) (string, error) {
@@ -42,8 +45,28 @@ func skipDelimited(text string, delimiter byte, isRegexp bool) (string, error) {
 	return "", errUnclearRegexp
 }
 
+// An OpenError says which files a program opens by their names, beside its input.
+type OpenError struct{ Files []File }
+
+// A File is a name in a program, and what happens to that file.
+type File struct {
+	Name string
+	Kind effect.Kind
+}
+
+func (*OpenError) Error() string { return "the program reads or writes a file that it names" }
+
+// or returns the error itself if it names a file, and otherwise another.
+func (e *OpenError) or(other error) error {
+	if len(e.Files) > 0 {
+		return e
+	}
+	return other
+}
+
 // CheckSed accepts the commands that only transform the stream.
 func CheckSed(script string) (err error) {
+	var opened OpenError
 	for script != "" && err == nil {
 		c := script[0]
 		script = script[1:]
@@ -65,15 +88,22 @@ func CheckSed(script string) (err error) {
 		case strings.IndexByte("#aic", c) >= 0:
 			// Their text runs to the end of the line. A continued line is read as commands, which is the safe side.
 			_, script, _ = strings.Cut(script, "\n")
+		case strings.IndexByte("wWrR", c) >= 0:
+			name, rest, _ := strings.Cut(script, "\n")
+			file := File{strings.TrimLeft(name, " \t"), effect.Overwrite}
+			if c == 'r' || c == 'R' {
+				file.Kind = effect.Print
+			}
+			opened.Files, script = append(opened.Files, file), rest
 		default:
-			return fmt.Errorf("the sed command %q could write, read a file or run a program", c)
+			err = fmt.Errorf("the sed command %q could run a program", c)
 		}
 	}
-	return err
+	return opened.or(err)
 }
 
 // CheckAwk accepts a program that neither runs a command nor opens a file.
-func CheckAwk(code string) error { return cmp.Or(checkAwkWords(code), checkAwkRedirects(code)) }
+func CheckAwk(code string) error { return cmp.Or(checkAwkRedirects(code), checkAwkWords(code)) }
 
 // checkAwkWords looks in all of the text, so that no trick of quoting hides a word.
 func checkAwkWords(code string) error {
@@ -88,6 +118,7 @@ func checkAwkWords(code string) error {
 }
 
 func checkAwkRedirects(code string) (err error) {
+	var opened OpenError
 	previous, depth, printDepth := byte(';'), 0, -1
 	for code != "" && err == nil {
 		c, rest := code[0], code[1:]
@@ -110,15 +141,17 @@ func checkAwkRedirects(code string) (err error) {
 			}
 		case c == '|' && strings.HasPrefix(rest, "|"):
 			rest = rest[1:]
-		case c == '|', c == '@', c == '>' && printDepth >= depth:
-			return errors.New("the awk program could write a file or run a command")
+		case c == '>' && printDepth >= depth:
+			rest, err = opened.redirect(rest)
+		case c == '|', c == '@':
+			err = errAwkOutput
 		case c == '(':
 			depth++
 		case c == ')':
 			depth--
 		case (c == ';' || c == '\n' || c == '}') && depth <= printDepth:
 			printDepth = -1
-		case isWordByte(c):
+		case leadingWord(code) != "":
 			w := leadingWord(code)
 			if rest = code[len(w):]; w == "print" || w == "printf" {
 				printDepth = depth
@@ -129,58 +162,121 @@ func checkAwkRedirects(code string) (err error) {
 		}
 		previous, code = c, rest
 	}
-	return err
+	return opened.or(err)
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+// redirect notes the file after awk's >, if that is a plain string, and returns the rest.
+func (e *OpenError) redirect(code string) (string, error) {
+	kind := effect.Overwrite
+	if strings.HasPrefix(code, ">") {
+		kind, code = effect.Append, code[1:]
+	}
+	if code = strings.TrimLeft(code, " "); !strings.HasPrefix(code, `"`) {
+		return "", errAwkOutput
+	}
+	e.Files = append(e.Files, File{strings.SplitN(code, `"`, 3)[1], kind})
+	return code, nil
 }
 
 // leadingWord ends a number at its first letter, as awk does in 1print.
 func leadingWord(text string) string {
-	end := 1
-	for end < len(text) && isWordByte(text[end]) && (text[0] > '9' || text[end] <= '9') {
-		end++
+	digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
+	return text[:cmp.Or(digits, word.NameLength(text, "_"))]
+}
+
+// checkQuery objects to the first word of a query that reads elsewhere, given the text around it.
+func checkQuery(query string, reads func(before, w, after string) bool) error {
+	for i := 0; i < len(query); {
+		w := leadingWord(query[i:])
+		if w != "" && reads(query[:i], w, query[i+len(w):]) {
+			return fmt.Errorf("%s in a query reads the environment or another file", w)
+		}
+		i += max(1, len(w))
 	}
-	return text[:end]
+	return nil
 }
 
 // CheckJq accepts a jq or yq program that reads neither the environment nor another file.
 func CheckJq(query string) error {
-	for i := 0; i < len(query); i++ {
-		if !isWordByte(query[i]) {
-			continue
-		}
-		w := leadingWord(query[i:])
-		rest := strings.TrimLeft(query[i+len(w):], " ")
-		isKey := strings.HasPrefix(rest, ":") && i > 0 && strings.IndexByte("{, ", query[i-1]) >= 0
-		isField := isKey || strings.HasSuffix(query[:i], ".")
-		loads := strings.HasPrefix(w, "load") || strings.HasSuffix(w, "load")
-		calls := strings.HasPrefix(rest, "(") && (loads || word.Listed("eval system", w))
-		if calls || !isField && word.Listed("env ENV strenv envsubst import include modulemeta", w) {
-			return fmt.Errorf("%s in a query reads the environment or another file", w)
-		}
-		i += len(w) - 1
-	}
-	return nil
+	return checkQuery(query, func(before, w, after string) bool {
+		after = strings.TrimLeft(after, " ")
+		startsEntry := before != "" && strings.ContainsAny(before[len(before)-1:], "{, ")
+		isField := startsEntry && strings.HasPrefix(after, ":") || strings.HasSuffix(before, ".")
+		calls := strings.HasPrefix(after, "(") && word.MatchAny("load* *load eval system", w)
+		reads := !isField && word.Listed("env ENV strenv envsubst import include modulemeta", w)
+		return calls || reads
+	})
 }
 
 // CheckYq covers what yq allows beyond jq: an operator needs no parentheses and no space after it,
 // and a bare key is an expression.
 func CheckYq(query string) error {
-	readers := strings.Fields("load strload str_load xmlload xml_load envsubst strenv")
-	for i := 0; i < len(query); i++ {
-		if !isWordByte(query[i]) {
-			continue
+	return checkQuery(query, func(before, w, _ string) bool {
+		isField := strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "..")
+		reads := word.MatchAny("load* strload* str_load* xmlload* xml_load* envsubst* strenv*", w)
+		evaluates := w == "eval" && before != "" // as the first word, it is the subcommand
+		return !isField && (reads || evaluates)
+	})
+}
+
+var errPerl = errors.New("the Perl program may do more than substitute")
+
+// CheckPerl accepts a list of substitutions that evaluate no code.
+func CheckPerl(code string) error {
+	for {
+		if code = strings.TrimLeft(code, " \t\n;"); code == "" {
+			return nil
 		}
-		word := leadingWord(query[i:])
-		isField := strings.HasSuffix(query[:i], ".") && !strings.HasSuffix(query[:i], "..")
-		reads := slices.ContainsFunc(readers, func(name string) bool { return strings.HasPrefix(word, name) })
-		// As the first word, eval is the subcommand.
-		if !isField && (reads || word == "eval" && i > 0) {
-			return fmt.Errorf("%s in a query reads the environment or another file", word)
+		if len(code) < len("s///") || code[0] != 's' || strings.IndexByte("/|#!,~", code[1]) < 0 {
+			return errPerl
 		}
-		i += len(word) - 1
+		delimiter := code[1]
+		replacement, isPlain := skipPerlText(code[2:], delimiter)
+		flags, isAlsoPlain := skipPerlText(replacement, delimiter)
+		code = strings.TrimLeft(strings.TrimLeft(flags, "gims"), " \t\n")
+		if !isPlain || !isAlsoPlain || code != "" && code[0] != ';' {
+			return errPerl
+		}
 	}
-	return nil
+}
+
+// skipPerlText returns what follows a pattern or a replacement that interpolates nothing but its groups.
+func skipPerlText(text string, delimiter byte) (rest string, isPlain bool) {
+	for i := 0; i < len(text); i++ {
+		switch c, after := text[i], text[i+1:]; {
+		case c == delimiter:
+			return after, true
+		case c == '\\':
+			// \c swallows a backslash, and the others load code by name.
+			if i++; after == "" || strings.IndexByte("cpPN", after[0]) >= 0 {
+				return "", false
+			}
+		case c == '@', c == '{' && i > 0 && strings.IndexByte("?*", text[i-1]) >= 0,
+			c == '$' && !isPerlGroup(after, delimiter):
+			return "", false
+		}
+	}
+	return "", false
+}
+
+// isPerlGroup reports whether a $ before the text is an anchor, or a group with no subscript, which would be code.
+func isPerlGroup(text string, delimiter byte) bool {
+	const digits = "0123456789"
+	rest := strings.TrimLeft(text, digits)
+	switch {
+	case text == "":
+		return false
+	case text[0] == delimiter:
+		return true
+	case text[0] == '&', text[0] == ')':
+		rest = text[1:]
+	case text[0] == '{':
+		var isClosed bool
+		if rest, isClosed = strings.CutPrefix(strings.TrimLeft(text[1:], digits), "}"); !isClosed {
+			return false
+		}
+	case rest == text:
+		return false
+	}
+	return !strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, "{") && !strings.HasPrefix(rest, "->")
 }

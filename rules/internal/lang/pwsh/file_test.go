@@ -7,6 +7,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"example.com/hookkit/rules/internal/catalog"
 	"example.com/hookkit/rules/internal/machine/machinetest"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
@@ -30,7 +31,7 @@ func TestEachStatementOfAFileHasItsLineInEveryEncoding(t *testing.T) {
 	} {
 		facts := machinetest.New().Write(machinetest.Project+"/a.ps1", saved)
 		call := tool.Call{Source: `.\a.ps1`, Language: tool.PowerShell, Dir: machinetest.Project}
-		script, err := tool.Analyze(call, place.NewMap(facts, machinetest.Project), false)
+		script, err := catalog.All.Analyze(call, place.NewMap(facts, machinetest.Project), false)
 		if err != nil {
 			t.Fatal(err)
 		}

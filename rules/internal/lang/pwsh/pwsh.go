@@ -1,6 +1,6 @@
 // Package pwsh turns PowerShell source into the commands that it would run.
 //
-// It keeps the variables, the location and the flow of control, hands every other command to a [sh.Process], and
+// It keeps the variables, the location and the flow of control, hands every other command to a [interp.Process], and
 // does no I/O. A cmdlet arrives there under its full name in lower case, and a static method of .NET as
 // [type]::name. All work counts against the process's limits, and whatever is not followed is a gap.
 //
@@ -13,15 +13,16 @@ import (
 	"path"
 	"strings"
 
+	"example.com/hookkit/rules/internal/getopt"
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/lang/pwsh/syntax"
-	"example.com/hookkit/rules/internal/lang/sh"
 	"example.com/hookkit/rules/internal/word"
 )
 
 // A reader is what surrounds a statement. It is copied on the way in, and only its session is shared.
 type reader struct {
 	*session
-	shell  sh.Process
+	shell  interp.Process
 	out    *sink // nil when output leaves PowerShell
 	region *region
 	calls  *call
@@ -37,23 +38,23 @@ type session struct {
 	variables map[string]value // by key
 	exported  []string         // the names of the environment variables that the script sets
 	tested    map[string]bool  // variables that a condition has looked at since they were set
-	// borrowed means that code which was not read may have set any variable.
-	borrowed bool
+	// ranUnread means that code which was not read may have set any variable.
+	ranUnread bool
 }
 
 // Command runs source in a new PowerShell.
-func Command(p sh.Process, source word.Word) {
+func Command(p interp.Process, source word.Word) {
 	r := start(p)
 	r.runHere(r.parse(source), invocation{input: lines(p.Stdin)})
 }
 
 // File runs a script in a new PowerShell. Among the arguments, -Name is a parameter.
-func File(p sh.Process, file word.Word, args ...word.Word) {
+func File(p interp.Process, file word.Word, args ...word.Word) {
 	var in invocation
 	for _, arg := range args {
 		name, _, hasValue := strings.Cut(arg.Text, ":")
 		switch {
-		case !looksLikeParameter(name) || strings.Contains(name, word.HoleMark):
+		case !getopt.IsParameter(name) || strings.Contains(name, word.HoleMark):
 			in.args = append(in.args, argument{value: text(arg)})
 		case hasValue:
 			setting := text(arg.Tail(len(name) + 1))
@@ -71,7 +72,7 @@ func File(p sh.Process, file word.Word, args ...word.Word) {
 // IsFile reports whether a name is that of a PowerShell script.
 func IsFile(name string) bool { return strings.EqualFold(path.Ext(name), ".ps1") }
 
-func start(p sh.Process) reader {
+func start(p interp.Process) reader {
 	s := &session{variables: map[string]value{locationKey: text(p.Directory())}, tested: map[string]bool{}}
 	return reader{session: s, shell: p.Reading(word.Word{}), region: &region{}}
 }
@@ -85,7 +86,7 @@ func (r reader) parse(source word.Word) *syntax.ScriptBlock {
 	r.shell.Spend(len(code) / 8)
 	script, err := syntax.Parse(code)
 	if errors.Is(err, syntax.ErrLimit) {
-		panic(sh.LimitError("PowerShell's size or nesting"))
+		panic(interp.LimitError("PowerShell's size or nesting"))
 	} else if err != nil {
 		r.shell.Misread("a syntax error")
 	}
@@ -107,9 +108,9 @@ func (r reader) restore(parsed string) word.Word {
 }
 
 // readFile runs the script that a process finds in a file, or on its standard input.
-func (r reader) readFile(p sh.Process, file word.Word, in invocation, run runner) {
+func (r reader) readFile(p interp.Process, file word.Word, in invocation, run runner) {
 	found := false
-	p.Read(file, func(p sh.Process, source word.Word) {
+	p.Read(file, func(p interp.Process, source word.Word) {
 		found, r.shell = true, p.Reading(word.Word{})
 		if p.AtFileStart() {
 			r.file = source.Text
@@ -126,7 +127,7 @@ func (r reader) readFile(p sh.Process, file word.Word, in invocation, run runner
 	})
 	if !found {
 		r.shell.Gap("a script that was not read")
-		r.borrowed = true
+		r.ranUnread = true
 	}
 }
 
@@ -141,4 +142,88 @@ func (r reader) at(source string, offset int) reader {
 		r.shell = r.shell.AtLine(strings.Count(r.file[:offset], "\n"))
 	}
 	return r
+}
+
+// A sink gathers what statements write, for a value or for the next stage of a pipeline.
+type sink struct {
+	written value
+	region  *region
+	// isUncertain means that some of it was written in a branch or a loop.
+	isUncertain bool
+}
+
+// capture returns what run writes.
+func (r reader) capture(run func(reader)) value {
+	r.out = &sink{region: r.region}
+	if run(r); r.out.isUncertain {
+		return r.likely(r.out.written)
+	}
+	return r.out.written
+}
+
+func (r reader) write(v value) {
+	r.spendOn(v)
+	switch out := r.out; {
+	case len(v.items) == 0:
+		return
+	case out == nil:
+		r.show(v)
+		return
+	case len(out.written.items) == 0:
+		out.written = value{append([]item{}, v.items...), v.shape}
+	default:
+		out.written = value{append(out.written.items, v.items...), array}
+	}
+	r.out.isUncertain = r.out.isUncertain || r.out.region != r.region
+}
+
+// show lists an echo for output that may hold a secret.
+func (r reader) show(v value) {
+	if !v.known() {
+		r.echo(r.likely(v), nil)
+	} else if r.shell.Heard() {
+		r.shell.Print(r.likely(v).stream())
+	}
+}
+
+func (r reader) echo(v value, redirects []word.Redirect) {
+	r.invoke(interp.Invocation{
+		Argv: word.Argv("echo", v.words()...), Redirects: redirects,
+		Runs: func(p interp.Process) { p.Print(v.stream()) },
+	}, value{})
+}
+
+// redirects resolves a stage's redirects. One that merges two streams names no file.
+func (r reader) redirects(nodes []syntax.Redirect) (list []word.Redirect) {
+	for _, node := range nodes {
+		if node.To == nil {
+			continue
+		}
+		redirect := word.Redirect{Access: word.Overwrite, Stdout: node.Stream == '1' || node.Stream == '*'}
+		if node.Append {
+			redirect.Access = word.Append
+		}
+		files := r.evaluate(node.To)
+		if len(files.items) == 0 {
+			files = literal("/dev/null")
+		}
+		for _, file := range files.words() {
+			redirect.File = word.WindowsPath(r.fromHome(file.Globbing("*?")))
+			list = append(list, redirect)
+		}
+	}
+	return list
+}
+
+// redirected runs what the reader does by itself, and sends its output where the redirects say.
+func (r reader) redirected(redirects []word.Redirect, run func(reader)) {
+	for _, redirect := range redirects {
+		if redirect.Stdout {
+			r.echo(r.capture(run), redirects)
+			return
+		}
+	}
+	if run(r); redirects != nil {
+		r.echo(value{}, redirects)
+	}
 }

@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/catalog"
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/machine/machinetest"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
@@ -13,7 +14,7 @@ import (
 
 func analyze(source string, exact bool) (*tool.Script, error) {
 	call := tool.Call{Source: source, Language: tool.PowerShell, Dir: machinetest.Project}
-	return tool.Analyze(call, place.NewMap(machinetest.New(), machinetest.Project), exact)
+	return catalog.All.Analyze(call, place.NewMap(machinetest.New(), machinetest.Project), exact)
 }
 
 // readings pairs a script with its commands.
@@ -75,7 +76,7 @@ func TestLimits(t *testing.T) {
 		"$a = 'aa'" + strings.Repeat("; $a = $a.Replace('a', $a)", 9), "$a = 'iex $a'; iex $a",
 		strings.Repeat("while ($a) { $a = 1; ", 40) + strings.Repeat("}", 40),
 	} {
-		if _, err := analyze(source, false); !errors.As(err, new(sh.LimitError)) {
+		if _, err := analyze(source, false); !errors.As(err, new(interp.LimitError)) {
 			t.Errorf("%.40s: %v, want a limit", source, err)
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/hookkit/hookkit/host/hosttest"
+	"example.com/hookkit/rules/internal/catalog"
 	"example.com/hookkit/rules/internal/machine/machinetest"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
@@ -94,10 +96,7 @@ foreach ($script in Get-Content -Raw scripts.json | ConvertFrom-Json) {
 
 func runInPowerShell(t *testing.T, scripts []string) (ran []byte) {
 	t.Helper()
-	program, err := exec.LookPath("pwsh")
-	if err != nil {
-		t.Skip("there is no pwsh")
-	}
+	program := hosttest.Program(t, "pwsh")
 	dir := t.TempDir()
 	list, err := json.Marshal(scripts)
 	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "scripts.json"), list, 0o600)); err != nil {
@@ -126,7 +125,7 @@ func TestAgreementWithPowerShell(t *testing.T) {
 	ran, runs, quiet := runInPowerShell(t, scripts), 0, 0
 	for i, source := range scripts {
 		call := tool.Call{Source: source, Language: tool.PowerShell, Dir: "/p"}
-		script, err := tool.Analyze(call, place.NewMap(machinetest.New(), "/p"), false)
+		script, err := catalog.All.Analyze(call, place.NewMap(machinetest.New(), "/p"), false)
 		if err != nil {
 			t.Errorf("%q: %v", source, err)
 			continue

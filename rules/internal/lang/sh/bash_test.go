@@ -1,22 +1,17 @@
 package sh_test
 
 import (
-	"errors"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-
-	"example.com/hookkit/rules/internal/word"
 )
 
 var filler = strings.Repeat(": a line of a long body\n", 200)
 
-// In these, @ stands for a piece of script. The only program that they can run is the marker, which makes a file.
+// In these, @ stands for a piece of script. The only program that they can run is the marker, which
+// keeps a log.
 var (
 	// running places run their piece, or at least may.
 	running = []string{
@@ -82,41 +77,17 @@ func TestAgreementWithZsh(t *testing.T) {
 	testAgreement(t, "zsh", slices.Concat(running, runningInZsh))
 }
 
-func findShell(t *testing.T, name string) string {
-	t.Helper()
-	program, err := exec.LookPath(name)
-	if err != nil {
-		t.Skip("there is no " + name)
-	}
-	return program
-}
-
 func testAgreement(t *testing.T, name string, running []string) {
 	t.Helper()
-	program, dir := findShell(t, name), t.TempDir()
-	env := reading{}
-	env.zsh = name == "zsh"
-	ran := filepath.Join(dir, "ran")
-	err := os.WriteFile(filepath.Join(dir, "marker"), []byte("#!/bin/sh\n: > \"$HOME/ran\"\n"), 0o700)
-	if err := errors.Join(err, os.Symlink(program, filepath.Join(dir, name))); err != nil {
-		t.Fatal(err)
-	}
+	t.Parallel()
+	shell := newRealShell(t, name)
 	const scripts = 2000
 	random, runs, quiet := rand.New(rand.NewPCG(1, 2)), 0, 0
 	for range scripts {
 		source, isData := generate(random, running)
 		source = strings.ReplaceAll(source, "bash", name)
-		shell := exec.Command(program, "-c", source)
-		shell.Dir, shell.Env = dir, []string{"HOME=" + dir, "PATH=" + dir}
-		_, _ = shell.CombinedOutput()
-		shellRanIt := os.Remove(ran) == nil
-
-		script, err := analyze(source, env)
-		if err != nil {
-			t.Errorf("%q: %v", source, err)
-			continue
-		}
-		reported := slices.ContainsFunc(script.Commands, func(cmd *word.Command) bool { return cmd.Name == "marker" })
+		shellRanIt := len(shell.markerRuns(source)) > 0
+		reported := len(shell.reportedRuns(source, false)) > 0
 		switch shown := strings.ReplaceAll(source, filler, "FILLER"); {
 		case shellRanIt && !reported:
 			t.Errorf("the shell runs the marker, and the analysis misses it: %q", shown)

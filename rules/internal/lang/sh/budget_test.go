@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hookkit/rules/internal/lang/sh"
+	"example.com/hookkit/rules/internal/lang/interp"
 )
 
 // doubled sets a to a value that is doubled so many times.
@@ -38,7 +38,7 @@ func TestShortSourceCannotHideItsWork(t *testing.T) {
 		"code in another language":    doubled("'1;'", 11) + `echo "$a" > f; ` + looped("python3 f"),
 		"a heredoc with tabs to drop": looped(": <<-'E'\n" + strings.Repeat("a\n", 2000) + "E"),
 	} {
-		if _, err := analyze(source, reading{}); !errors.Is(err, sh.ErrWork) {
+		if _, err := analyze(source, reading{}); !errors.Is(err, interp.ErrWork) {
 			t.Errorf("%s: got %v, want the limit for work", name, err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -64,10 +65,11 @@ func (e *expander) status(cmd *Command) truth {
 }
 
 func decideTest(args []Word) truth {
-	if i := slices.IndexFunc(args, func(arg Word) bool { return arg.Text == "-o" }); i > 0 && len(args) > 3 {
+	texts := word.Texts(args)
+	if i := slices.Index(texts, "-o"); i > 0 && len(args) > 3 {
 		return max(decideTest(args[:i]), decideTest(args[i+1:]))
 	}
-	if i := slices.IndexFunc(args, func(arg Word) bool { return arg.Text == "-a" }); i > 0 && len(args) > 3 {
+	if i := slices.Index(texts, "-a"); i > 0 && len(args) > 3 {
 		return min(decideTest(args[:i]), decideTest(args[i+1:]))
 	}
 	switch {
@@ -113,13 +115,14 @@ func matches(subject, pattern Word) truth {
 	if hole := subject.Only(); hole != nil && hole.Kind == word.Unset && pattern.Exact() && pattern.Text != "" {
 		return no
 	}
-	if !subject.Exact() || !pattern.Known() {
+	if !subject.Exact() || !pattern.Known() || strings.Contains(pattern.Text, "[:") {
 		return maybe
 	}
 	// In these patterns a star matches a slash too.
-	flat := strings.NewReplacer("/", returnMark, "[!", "[^")
-	matched, err := path.Match(flat.Replace(pattern.Pattern()), strings.ReplaceAll(subject.Text, "/", returnMark))
-	if err != nil || strings.Contains(pattern.Text, "[:") {
+	glob := strings.ReplaceAll(pattern.Pattern(), "[!", "[^")
+	glob = strings.ReplaceAll(glob, "/", interp.ReturnMark)
+	matched, err := path.Match(glob, strings.ReplaceAll(subject.Text, "/", interp.ReturnMark))
+	if err != nil {
 		return maybe
 	}
 	return truthOf(matched)
@@ -162,35 +165,41 @@ func (e *expander) decideClause(node syntax.TestExpr, depth int) truth {
 	return maybe
 }
 
-// decidedCase runs the items that the subject may match.
-func (a *analyzer) decidedCase(sc scope, st *state, node *syntax.CaseClause) (result flow) {
+// caseClause runs the items that the subject may match.
+func (a *analyzer) caseClause(sc scope, st *state, node *syntax.CaseClause) (result flow) {
 	e := a.expander(sc, st)
-	subject := e.text(node.Word)
+	subject, isMatched := e.text(node.Word), false
 	var fallen states
 	for _, item := range node.Items {
 		match := no
 		for _, pattern := range item.Patterns {
-			if pattern.Lit() == "*" {
+			if glob := e.pattern(pattern); pattern.Lit() == "*" {
 				match = yes
+			} else if sc.Origin == nil {
+				match = max(match, maybe)
+			} else {
+				match = max(match, matches(subject, glob))
 			}
-			match = max(match, matches(subject, e.pattern(pattern)))
 		}
-		entry := fallen
-		if match != no {
-			entry = a.union(entry, states{e.state})
+		if match != no && !isMatched {
+			fallen = a.union(fallen, states{e.state})
 		}
-		body := a.branch(sc, entry, nil, item.Stmts)
+		body := a.branch(sc, fallen, states{e.state}, item.Stmts)
 		if result, fallen = a.merge(result, body), nil; item.Op != syntax.Break {
 			fallen = a.after(body)
 		} else if match == yes {
-			return result
+			isMatched = true
 		}
+	}
+	if isMatched {
+		return result
 	}
 	return a.merge(result, flow{ok: states{e.state}})
 }
 
 // decidedLoop runs a while loop for as long as its condition is known, as when a script shifts through
-// its arguments. It returns the states that have left the loop, and those from which it goes on.
+// its arguments. It returns the states in which the loop has ended, or else those from which it
+// goes on.
 func (a *analyzer) decidedLoop(sc scope, in states, node *syntax.WhileClause) (left, open states) {
 	const mostPasses = 32
 	test := sc
@@ -199,18 +208,116 @@ func (a *analyzer) decidedLoop(sc scope, in states, node *syntax.WhileClause) (l
 		before, listed := in[0], len(a.Commands)
 		condition := a.list(test, in, node.Cond)
 		if len(condition.ok) == 0 {
-			return a.union(left, condition.failed), nil
+			return condition.failed, nil
 		}
 		if len(condition.failed) > 0 {
 			a.Commands = a.Commands[:listed] // the loop will run its condition again
 			break
 		}
-		var exits states
-		sc.loopExits, sc.conditional = &exits, true
-		in, left = a.union(a.after(a.list(sc, condition.ok, node.Do)), exits), a.union(left, exits)
+		in = a.pass(sc, condition.ok, func(sc scope, in states) states {
+			return a.after(a.list(sc, in, node.Do))
+		})
 		if len(in) == 1 && a.same(in[0], before) {
-			return a.union(left, in), nil
+			return in, nil
 		}
 	}
-	return left, in
+	return nil, in
+}
+
+// arithmetic judges the substitutions in expressions and makes a number of
+// each variable that they assign. It keeps its own stack, since a+b+c+… is a
+// tree as deep as it is long.
+func (e *expander) arithmetic(pending ...syntax.ArithmExpr) {
+	pending = append([]syntax.ArithmExpr(nil), pending...)
+	for len(pending) > 0 {
+		e.Spend(1)
+		node := pending[0]
+		pending = pending[1:]
+		switch node := node.(type) {
+		case *syntax.BinaryArithm:
+			op := node.Op.String()
+			if strings.HasSuffix(op, "=") && !word.Listed("== != <= >=", op) {
+				e.arithmetic(node.Y)
+				e.countWith(node.X, node.Op != syntax.Assgn)
+			} else {
+				pending = append(pending, node.X, node.Y)
+			}
+		case *syntax.UnaryArithm:
+			if node.Op == syntax.Inc || node.Op == syntax.Dec {
+				e.countWith(node.X, true)
+			} else {
+				pending = append(pending, node.X)
+			}
+		case *syntax.ParenArithm:
+			pending = append(pending, node.X)
+		case *syntax.FlagsArithm:
+			pending = append(pending, node.X)
+		case *syntax.Word:
+			e.operand(e.text(node))
+		}
+	}
+}
+
+func (e *expander) countWith(target syntax.ArithmExpr, readsFirst bool) {
+	w, ok := target.(*syntax.Word)
+	if !ok || !syntax.ValidName(w.Lit()) {
+		e.Gap(elementGap)
+		e.arithmetic(target)
+		return
+	}
+	if readsFirst {
+		e.arithmetic(target)
+	}
+	if v := e.variable(w.Lit()); e.scope.Zsh && (len(v.values) == 0 || v.isList) {
+		v.attributes |= integer // so zsh evaluates whatever it is given later
+		e.state = e.state.bind(w.Lit(), &v)
+	}
+	e.assign(w.Lit(), word.Digits("$"+w.Lit()))
+}
+
+// operand judges a value that bash evaluates as arithmetic. Bash follows a
+// name to its value and expands what it finds, so text can run a command.
+func (e *expander) operand(value Word) {
+	if syntax.ValidName(value.Text) {
+		value = e.scalar(value.Text)
+	}
+	if strings.ContainsAny(value.Text, "$`") {
+		e.document(e.Encode(value))
+	}
+	if !value.Numeric() {
+		e.Gap("arithmetic on a value that may not be a number")
+	}
+}
+
+// test judges the words of [[ … ]], and returns those that it compares or looks up as files.
+func (e *expander) test(root syntax.TestExpr) (words []Word) {
+	value := func(node syntax.TestExpr) Word {
+		w, _ := node.(*syntax.Word)
+		return e.text(w)
+	}
+	for pending := []syntax.TestExpr{root}; len(pending) > 0; pending = pending[1:] {
+		e.Spend(1)
+		switch node := pending[0].(type) {
+		case *syntax.BinaryTest:
+			if word.Listed("-eq -ne -le -ge -lt -gt", node.Op.String()) {
+				e.operand(value(node.X))
+				e.operand(value(node.Y))
+			} else {
+				pending = append(pending, node.X, node.Y)
+			}
+		case *syntax.UnaryTest:
+			if node.Op == syntax.TsFdTerm && e.scope.Zsh {
+				e.operand(value(node.X))
+			} else if node.Op != syntax.TsVarSet {
+				pending = append(pending, node.X)
+			} else if name := value(node.X); !syntax.ValidName(name.Text) {
+				e.operand(name)
+			}
+		case *syntax.ParenTest:
+			pending = append(pending, node.X)
+		case *syntax.Word:
+			words = append(words, e.text(node))
+		}
+	}
+	return words
 }

@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -43,12 +44,25 @@ func (l *fieldList) endField() {
 	}
 }
 
+// separate ends a field at a run of separators. All but white space can end an empty one.
+func (l *fieldList) separate(run string) {
+	for _, separator := range run {
+		if !strings.ContainsRune(defaultIFS, separator) {
+			l.add(Word{})
+			l.endField()
+		}
+	}
+	if run != "" {
+		l.endField()
+	}
+}
+
 // fields expands words as the arguments of a command.
 func (e *expander) fields(words ...*syntax.Word) []Word {
 	list := fieldList{done: make([]Word, 0, len(words))}
 	for _, w := range words {
 		if lit, ok := w.Parts[0].(*syntax.Lit); ok && len(w.Parts) == 1 && isPlain(lit.Value) {
-			e.spendBytes(len(lit.Value))
+			e.SpendBytes(len(lit.Value))
 			list.done = append(list.done, word.Literal(lit.Value))
 			continue
 		}
@@ -71,7 +85,7 @@ func (e *expander) limitDepth(glob Word) Word {
 	}
 	names := strings.Split(glob.Marked(), "/")
 	for i, name := range names {
-		recursive := e.scope.zsh && i < len(names)-1
+		recursive := e.scope.Zsh && i < len(names)-1
 		if name != "" && strings.ReplaceAll(name, star, "") == "" && !recursive {
 			names[i] = star
 		}
@@ -82,7 +96,7 @@ func (e *expander) limitDepth(glob Word) Word {
 }
 
 func isPlain(text string) bool {
-	return !strings.ContainsAny(text, `\*?[{~(<`+word.WildMark+holeRef+returnMark)
+	return !strings.ContainsAny(text, `\*?[{~(<`+word.WildMark+interp.HoleRef+interp.ReturnMark)
 }
 
 // text expands a word to one value, as on the right of an assignment.
@@ -92,7 +106,11 @@ func (e *expander) text(w *syntax.Word) Word {
 	}
 	var list fieldList
 	e.parts(&list, e.tilde(&list, w.Parts), inAssignment)
-	return word.Join("", list.current...)
+	list.endField()
+	if e.scope.Zsh {
+		return e.joinValues(list.done)
+	}
+	return word.Join(" ", list.done...)
 }
 
 func (e *expander) join(parts []syntax.WordPart, context quoting) Word {
@@ -103,18 +121,18 @@ func (e *expander) join(parts []syntax.WordPart, context quoting) Word {
 }
 
 func (e *expander) parts(list *fieldList, parts []syntax.WordPart, context quoting) {
-	if e.scope.zsh {
+	if e.scope.Zsh {
 		parts = withModifiers(parts)
 	}
 	for _, part := range parts {
-		e.spend(1)
+		e.Spend(1)
 		switch part := part.(type) {
 		case *syntax.Lit:
 			if text := part.Value; text != "" {
-				if e.spendBytes(len(text)); e.scope.zsh {
+				if e.SpendBytes(len(text)); e.scope.Zsh {
 					text = e.patternGroup(text, context)
 				}
-				list.add(e.restore(unescape(text, context)))
+				list.add(e.Decode(unescape(text, context)))
 			}
 		case *syntax.SglQuoted:
 			list.add(e.singleQuoted(part, context))
@@ -127,8 +145,11 @@ func (e *expander) parts(list *fieldList, parts []syntax.WordPart, context quoti
 			e.quoteMatches(list.current[min(start, len(list.current)):])
 		case *syntax.ParamExp:
 			values, separate := e.parameter(part, context)
-			if !separate || context == inAssignment || context == inHeredoc {
+			isText := context == inAssignment || context == inHeredoc
+			if isText && separate && !e.scope.Zsh {
 				values = []Word{word.Join(" ", values...)}
+			} else if isText || !separate && context != bare {
+				values = []Word{e.joinValues(values)}
 			}
 			for i, value := range values {
 				if i > 0 {
@@ -146,7 +167,7 @@ func (e *expander) parts(list *fieldList, parts []syntax.WordPart, context quoti
 		case *syntax.ExtGlob:
 			list.add(e.extendedGlob(part))
 		default:
-			e.gap("an unknown kind of expansion")
+			e.Gap("an unknown kind of expansion")
 			list.add(word.Derived("…"))
 		}
 	}
@@ -158,14 +179,16 @@ func (e *expander) quoteMatches(pieces []Word) {
 	isMessage := func(piece Word) bool {
 		return !piece.Wild() && strings.ContainsAny(piece.Text, defaultIFS+word.HoleMark)
 	}
-	if !e.env.Exact || len(pieces) < 2 {
+	if !e.Env.Exact || len(pieces) < 2 {
 		return
 	} else if !strings.HasPrefix(pieces[0].Text, "-") && !slices.ContainsFunc(pieces, isMessage) {
 		return
 	}
 	for i, piece := range pieces {
 		if piece.Wild() {
-			e.emit(scope{remote: e.scope.remote}, e.state, []Word{word.Literal(":"), piece}).Source = piece.String()
+			lister := []Word{word.Literal(":"), piece}
+			apart := interp.Scope{Remote: e.scope.Remote}
+			e.List(apart, e.state.newCommand(), lister).Source = piece.String()
 			pieces[i] = word.Derived(piece.String(), piece).NonEmpty()
 		}
 	}
@@ -176,23 +199,23 @@ func (e *expander) nodeText(node syntax.Node) string {
 }
 
 func (e *expander) singleQuoted(part *syntax.SglQuoted, context quoting) Word {
-	e.spendBytes(len(part.Value))
+	e.SpendBytes(len(part.Value))
 	switch {
 	case context >= inDoubleQuotes:
 		// In "${x:-'…'}" the single quotes are plain characters.
 		return e.document("'" + part.Value + "'")
 	case part.Dollar:
-		return e.restore(decodeEscapes(part.Value))
+		return e.Decode(decodeEscapes(part.Value))
 	}
-	return e.restore(part.Value)
+	return e.Decode(part.Value)
 }
 
 // insert adds the value of a parameter, or else of a substitution. Bash splits and globs what is unquoted.
 // Zsh splits only a substitution or $=name, and globs only $~name.
 func (e *expander) insert(list *fieldList, value Word, context quoting, parameter *syntax.ParamExp) {
-	e.spendBytes(len(value.Text))
-	splits, globs := context == bare, context == bare && !e.scope.zsh
-	if e.scope.zsh && parameter != nil {
+	e.SpendBytes(len(value.Text))
+	splits, globs := context == bare, context == bare && !e.scope.Zsh
+	if e.scope.Zsh && parameter != nil {
 		splits = parameter.Split == syntax.OptOn && context != inAssignment
 		globs = parameter.GlobSubst == syntax.OptOn && context == bare
 	}
@@ -201,31 +224,36 @@ func (e *expander) insert(list *fieldList, value Word, context quoting, paramete
 		list.add(value)
 		return
 	}
-	separators := defaultIFS
-	if !splits {
-		separators = ""
-	} else if ifs := e.state.get("IFS"); ifs != nil && len(ifs.values) > 0 && ifs.values[0].Known() {
-		separators = ifs.values[0].Text
+	separators := ""
+	if splits {
+		separators = e.separators()
 	}
 	// Each character is looked up among the separators.
-	e.spend((1 + len(value.Text)) * (len(separators) / bytesPerStep))
-	if strings.TrimLeft(value.Text, separators) != value.Text {
-		list.endField()
-	}
-	e.spend(len(value.Text) / 8)
-	for i, field := range value.Fields(separators) {
-		if i > 0 {
-			list.endField()
+	e.Spend((1+len(value.Text))*(len(separators)/interp.BytesPerStep) + len(value.Text)/8)
+	rest := value.Text
+	for _, field := range splitting(value, separators) {
+		between, after, _ := strings.Cut(rest, field.Text)
+		if rest = after; globs && field.Text != "[" {
+			field = field.Globbing("*?[")
 		}
-		if globs {
-			field = word.FromMarked(markWildcards(field.Marked()), field.Holes)
-		}
-		field.Splits = !field.Known()
+		list.separate(between)
 		list.add(field)
 	}
-	if strings.TrimRight(value.Text, separators) != value.Text {
-		list.endField()
+	list.separate(rest)
+}
+
+// separators returns the characters at which the shell splits a value.
+func (e *expander) separators() string {
+	if ifs := e.state.get("IFS"); ifs != nil && len(ifs.values) > 0 && ifs.values[0].Known() {
+		return ifs.values[0].Text
 	}
+	return defaultIFS
+}
+
+// joinValues makes one word of a list, as "$*" does.
+func (e *expander) joinValues(values []Word) Word {
+	separators := e.separators()
+	return word.Join(separators[:min(1, len(separators))], values...)
 }
 
 const defaultIFS = " \t\n"
@@ -233,12 +261,12 @@ const defaultIFS = " \t\n"
 // capture runs statements and returns what they print.
 func (e *expander) capture(stmts []*syntax.Stmt, source string) Word {
 	sc := e.scope
-	sc.stdout, sc.captured, sc.conditional, sc.tested = &output{}, true, false, false
+	sc.Stdout, sc.Captured, sc.Conditional, sc.tested = &interp.Output{}, true, false, false
 	if len(stmts) == 1 && len(stmts[0].Redirs) == 1 {
 		printInput(stmts[0])
 	}
 	e.subshell(sc, func(sc scope) flow { return e.list(sc, states{e.state}, stmts) })
-	value := e.collect(sc.stdout, source, false)
+	value := e.Collect(sc.Stdout, source)
 	if hole := value.TrimRight("\n").Only(); hole != nil && hole.Kind != word.ParentPID {
 		named := *hole
 		named.Source = source
@@ -250,7 +278,7 @@ func (e *expander) capture(stmts []*syntax.Stmt, source string) Word {
 func (e *expander) processSubstitution(part *syntax.ProcSubst) Word {
 	source, inner := e.nodeText(part), *e
 	if part.Op == syntax.CmdOut {
-		inner.scope.stdin = word.Derived("input")
+		inner.scope.Stdin = word.Derived("input")
 	}
 	content := inner.capture(part.Stmts, source)
 	return word.Unknown(word.Hole{
@@ -260,7 +288,7 @@ func (e *expander) processSubstitution(part *syntax.ProcSubst) Word {
 
 // extendedGlob stands in a plain wildcard, which matches at least as much.
 func (e *expander) extendedGlob(part *syntax.ExtGlob) Word {
-	e.gap("an extended glob")
+	e.Gap("an extended glob")
 	e.document(part.Pattern.Value)
 	if part.Op == syntax.GlobExcept {
 		return word.FromMarked(word.WildMark+"*", nil)
@@ -284,9 +312,9 @@ func (e *expander) tilde(list *fieldList, parts []syntax.WordPart) []syntax.Word
 	if !found || !startsValue {
 		return parts
 	}
-	user, _, hasSlash := strings.Cut(after, "/")
+	user := after[:strings.IndexAny(after+"/", "/:")]
 	dir, named := e.namedDirectory(user)
-	nameGoesOn := !hasSlash && len(parts) > 1
+	nameGoesOn := user == after && len(parts) > 1
 	if !named || nameGoesOn {
 		return parts
 	}
@@ -307,9 +335,9 @@ func (e *expander) namedDirectory(user string) (Word, bool) {
 	case !syntax.ValidName(strings.NewReplacer("-", "_", ".", "_").Replace(user)):
 		return Word{}, false
 	case strings.HasSuffix(home.Text, "/"+user):
-		return e.likely(home, "~"+user), true
+		return e.Likely(home, "~"+user), true
 	case user == "root":
-		return e.likely(word.Literal("/root"), "~root"), true
+		return e.Likely(word.Literal("/root"), "~root"), true
 	}
-	return e.likely(word.Literal("/home/"+user), "~"+user), true
+	return e.Likely(word.Literal("/home/"+user), "~"+user), true
 }

@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -14,14 +15,14 @@ func (e *expander) heredoc(node *syntax.Redirect) Word {
 	}
 	var body Word
 	if _, quoted := heredocDelimiter(node.Word); quoted {
-		body = e.restore(node.Hdoc.Lit())
-		e.spendBytes(len(body.Text) / bulkDiscount)
+		body = e.Decode(node.Hdoc.Lit())
+		e.SpendBytes(len(body.Text) / interp.BulkDiscount)
 	} else {
 		body = e.join(node.Hdoc.Parts, inHeredoc)
 	}
 	if node.Op == syntax.DashHdoc {
 		lines := strings.SplitAfter(body.Marked(), "\n")
-		e.spend(len(lines) / itemsPerStep)
+		e.Spend(len(lines) / interp.ItemsPerStep)
 		for i, line := range lines {
 			lines[i] = strings.TrimLeft(line, "\t")
 		}
@@ -74,7 +75,7 @@ func (a *analyzer) parseAroundBody(source string, language syntax.LangVariant) (
 			body.Value, confirmed = source[start:end], true
 		}
 	})
-	a.spendBytes(end - start)
+	a.SpendBytes(end - start)
 	return parsed.unit, confirmed
 }
 

@@ -2,6 +2,7 @@ package sh
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -26,21 +27,33 @@ func (a *analyzer) repeat(sc scope, in states, pass func(scope, states) states) 
 			return all
 		}
 		all, in = a.union(fresh, all), fresh
-		sc.stdout = sc.stdout.discarding()
+		sc.Stdout = sc.Stdout.Discarding()
 	}
-	a.gap("a loop that keeps changing its directory or variables")
+	a.Gap("a loop that keeps changing its directory or variables")
 	return all
 }
 
-// pass runs a loop's body once, and joins in the states that break or continue.
-func (a *analyzer) pass(sc scope, in states, body func(scope, states) states) states {
-	var exits states
-	sc.loopExits, sc.conditional = &exits, true
-	end := body(sc, in)
-	return a.union(end, exits)
+// A loop gathers the states that jump in it.
+type loop struct {
+	broken, continued states
+	outer             *loop
 }
 
-func (a *analyzer) whileLoop(sc scope, in states, node *syntax.WhileClause) flow {
+// looping runs a loop, and joins in the states that break out of it.
+func (a *analyzer) looping(sc scope, run func(scope) states) flow {
+	sc.loop = &loop{outer: sc.loop}
+	ended := run(sc)
+	return either(a.union(ended, sc.loop.broken))
+}
+
+// pass runs a loop's body once, and joins in the states that continue.
+func (a *analyzer) pass(sc scope, in states, body func(scope, states) states) states {
+	sc.loop.continued, sc.Conditional = nil, true
+	end := body(sc, in)
+	return a.union(end, sc.loop.continued)
+}
+
+func (a *analyzer) whileLoop(sc scope, in states, node *syntax.WhileClause) states {
 	body := func(sc scope, in states) states {
 		test := sc
 		test.tested = true
@@ -50,72 +63,89 @@ func (a *analyzer) whileLoop(sc scope, in states, node *syntax.WhileClause) flow
 		}
 		return a.union(a.after(a.branch(sc, condition.ok, in, node.Do)), condition.failed)
 	}
-	if sc.origin != nil {
+	if sc.Origin != nil {
 		left, open := a.decidedLoop(sc, in, node)
 		if len(open) == 0 {
-			return either(left)
+			return left
 		}
-		in = a.union(open, left)
+		in = open
 	}
-	const mostLines = 256
-	if lines := a.linesRead(sc, node); len(lines) > 0 && len(lines) <= mostLines {
-		for _, line := range lines {
-			sc.stdin = line
+	lines := a.linesRead(sc, node)
+	if len(lines) == 0 {
+		return a.repeat(sc, in, body)
+	}
+	for _, line := range lines {
+		if sc.Stdin = line; line.Known() {
 			in = a.union(a.pass(sc, in, body), in)
+		} else {
+			in = a.repeat(sc, in, body)
 		}
-		return either(in)
 	}
-	return either(a.repeat(sc, in, body))
+	return in
 }
 
-// linesRead returns the lines that a `while read` loop gets, when the script supplies them.
+// linesRead returns the lines of a loop that reads its input, when the script supplies several.
+// One with a hole stands for any number.
 func (a *analyzer) linesRead(sc scope, node *syntax.WhileClause) []Word {
-	if len(node.Cond) == 0 || a.env.Exact || !sc.stdin.Known() {
+	if a.Env.Exact || !strings.Contains(sc.Stdin.TrimRight("\n").Text, "\n") || !callsRead(node) {
 		return nil
 	}
-	if call, ok := node.Cond[0].Cmd.(*syntax.CallExpr); !ok || len(call.Args) == 0 || call.Args[0].Lit() != "read" {
-		return nil
+	a.SpendBytes(len(sc.Stdin.Text))
+	const mostLines = 256
+	lines := sc.Stdin.Fields("\n")
+	if len(lines) > mostLines {
+		return append(lines[:mostLines], word.Derived("input", lines[mostLines:]...))
 	}
-	a.spendBytes(len(sc.stdin.Text))
-	return sc.stdin.Fields("\n")
+	return lines
 }
 
-func (a *analyzer) forLoop(sc scope, st *state, node *syntax.ForClause) flow {
+func callsRead(loop *syntax.WhileClause) (found bool) {
+	syntax.Walk(loop, func(node syntax.Node) bool {
+		call, ok := node.(*syntax.CallExpr)
+		found = found || ok && len(call.Args) > 0 && call.Args[0].Lit() == "read"
+		return !found
+	})
+	return found
+}
+
+func (a *analyzer) forLoop(sc scope, st *state, node *syntax.ForClause) states {
 	e := a.expander(sc, st)
 	body := func(sc scope, in states) states { return a.after(a.list(sc, in, node.Do)) }
-	loop, overWords := node.Loop.(*syntax.WordIter)
+	words, overWords := node.Loop.(*syntax.WordIter)
 	if !overWords {
 		if counted, ok := node.Loop.(*syntax.CStyleLoop); ok {
 			e.arithmetic(counted.Init, counted.Cond, counted.Post)
 		}
-		return either(a.repeat(sc, states{e.state}, body))
+		return a.repeat(sc, states{e.state}, body)
 	}
 
 	items := e.lookup("@")
-	if loop.InPos.IsValid() {
-		items = e.fields(loop.Items...)
+	if words.InPos.IsValid() {
+		items = e.fields(words.Items...)
 	}
+	current, mayFinish := states{e.state}, true
 	if len(items) == 0 {
-		items = []Word{word.Derived("$" + loop.Name.Value)}
+		// The body is judged all the same.
+		items = splitting(word.Derived("$"+words.Name.Value), "")
 	}
-	current, left := states{e.state}, states(nil)
 	for _, item := range items {
 		withItem := func(sc scope, in states) states {
-			var bound states
-			for _, st := range in {
-				bound = a.union(bound, states{a.assign(st, loop.Name.Value, item.NonEmpty())})
-			}
-			return body(sc, bound)
+			return body(sc, a.changed(flow{ok: in}, func(st *state) *state {
+				e := a.expander(sc, st)
+				e.assign(words.Name.Value, item.NonEmpty())
+				return e.state
+			}).ok)
 		}
 		if item.Splits || item.Wild() || node.Select {
 			current = a.repeat(sc, current, withItem)
 		} else if next := a.pass(sc, current, withItem); len(next) > 0 {
 			current = next
-		}
-		if a.env.Exact {
-			// A break may leave the loop after any item.
-			left = a.union(left, current)
+		} else {
+			mayFinish = false // the later items are judged all the same
 		}
 	}
-	return either(a.union(current, left))
+	if !mayFinish {
+		return nil
+	}
+	return current
 }

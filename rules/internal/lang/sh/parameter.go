@@ -8,6 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -17,22 +18,23 @@ func (e *expander) lookup(name string) []Word {
 	if position, err := strconv.Atoi(name); err == nil && position > 0 {
 		return e.element(e.lookup("@"), position-1)
 	}
-	if isArgv := e.scope.zsh && name == "argv"; isArgv || name == "*" {
+	if isArgv := e.scope.Zsh && name == "argv"; isArgv || name == "*" {
 		name = "@"
 	}
+	name = e.state.referent(name)
 	if v := e.state.get(name); v != nil {
 		return v.values
 	}
-	if e.scope.zsh && name == "path" {
+	if e.scope.Zsh && name == "path" {
 		return e.scalar("PATH").Fields(":")
-	} else if e.scope.zsh && word.Listed("status pipestatus", name) {
+	} else if e.scope.Zsh && word.Listed("status pipestatus", name) {
 		name = "?"
 	}
-	if origin := e.scope.origin; origin != nil && name == "BASH_SOURCE" {
+	if origin := e.scope.Origin; origin != nil && name == "BASH_SOURCE" {
 		return []Word{word.Literal(origin.File)}
 	} else if origin != nil && name == "#" {
 		params := e.lookup("@")
-		if e.spendOn(params...); word.Join("", params...).Exact() {
+		if e.SpendOn(params...); word.Join("", params...).Exact() {
 			return []Word{word.Literal(strconv.Itoa(len(params)))}
 		}
 	}
@@ -42,20 +44,18 @@ func (e *expander) lookup(name string) []Word {
 	case "IFS":
 		return []Word{word.Literal(defaultIFS)}
 	case "0":
-		return []Word{e.likely(word.Literal("bash"), "$0")}
+		return []Word{e.Likely(word.Literal("bash"), "$0")}
 	case "PPID":
 		return []Word{word.Unknown(word.Hole{Kind: word.ParentPID, Source: "$PPID", NonEmpty: true})}
 	case "$", "!", "?", "#", "RANDOM", "SECONDS", "LINENO", "BASHPID", "UID", "EUID", "EPOCHSECONDS", "PIPESTATUS":
 		return []Word{word.Digits("$" + name)}
+	case "BASH_REMATCH":
+		return splitting(word.Derived("$"+name), "")
 	case "_", "OLDPWD":
 		// The hook's own values of these say nothing about the agent's shell.
 		return []Word{word.Derived("$" + name)}
 	}
-	if !slices.Contains(e.Inherited, name) {
-		e.spend(len(e.Inherited) / 16)
-		e.Inherited = append(e.Inherited, name)
-	}
-	if hole, ok := e.secretVariable(name); ok {
+	if hole, isSecret := e.NoteInherited(e.scope.Scope, name); isSecret {
 		return []Word{hole}
 	}
 	if value, ok := e.inherited(name); ok {
@@ -65,11 +65,12 @@ func (e *expander) lookup(name string) []Word {
 }
 
 func (e *expander) inherited(name string) (string, bool) {
-	if e.scope.remote != nil {
+	if e.scope.Remote != nil {
 		return word.RemoteHome, name == "HOME"
 	}
-	value, ok := e.env.Lookup(name)
-	return e.withoutMarks(value), ok
+	value, ok := e.Env.Lookup(name)
+	// A shell above may have unset it.
+	return e.WithoutMarks(value), ok && e.state.vars.find(name) == nil
 }
 
 func (e *expander) scalar(name string) Word { return word.Join("", e.element(e.lookup(name), 0)...) }
@@ -80,13 +81,15 @@ func (e *expander) element(list []Word, i int) []Word {
 		isUnset := item.Only() != nil && item.Only().Kind == word.Unset
 		// An item that stands for many may reach any later position.
 		if position == i || item.Splits || item.Wild() || isUnset {
-			e.spend(position / itemsPerStep)
-			e.spendOn(item)
-			item.Splits = false
+			e.Spend(position / interp.ItemsPerStep)
+			e.SpendOn(item)
+			if item.Splits = false; position != i {
+				item = e.Likely(item, item.String())
+			}
 			return []Word{item}
 		}
 	}
-	e.spend(len(list) / itemsPerStep)
+	e.Spend(len(list) / interp.ItemsPerStep)
 	return nil
 }
 
@@ -94,13 +97,13 @@ func (e *expander) element(list []Word, i int) []Word {
 func (e *expander) parameter(node *syntax.ParamExp, context quoting) (values []Word, separate bool) {
 	source := e.nodeText(node)
 	values, separate = e.selected(node, source)
-	if e.scope.zsh && context == bare {
+	if e.scope.Zsh && context == bare {
 		separate = true
-	} else if e.scope.zsh && !separate && node.Flags == nil && len(values) > 1 {
-		values = []Word{word.Join(" ", values...)}
+	} else if e.scope.Zsh && !separate && node.Flags == nil && len(values) > 1 {
+		values = []Word{e.joinValues(values)}
 	}
 	if node.RcExpand == syntax.OptOn {
-		e.gap("a ${^name} expansion")
+		e.Gap("a ${^name} expansion")
 	}
 	for _, modifier := range node.Modifiers {
 		values = e.modify(values, modifier.Value, source)
@@ -133,13 +136,13 @@ func (e *expander) edited(node *syntax.ParamExp, values []Word, source string, c
 			if !isLiteral {
 				return "", false
 			}
-			e.spendBytes(strings.Count(text, old.Text) * len(with.Text))
+			e.SpendBytes(strings.Count(text, old.Text) * len(with.Text))
 			return strings.Replace(text, old.Text, with.Text, count), true
 		})
 	case node.Exp != nil:
 		return e.operate(node, values, source, context)
 	case len(values) != 1 || values[0].Only() == nil:
-	case e.state.presumesSet && e.scope.origin != nil, slices.ContainsFunc(e.state.filled, values[0].Equal):
+	case e.state.presumesSet && e.scope.Origin != nil, slices.ContainsFunc(e.state.filled, values[0].Equal):
 		return []Word{values[0].NonEmpty()}
 	}
 	return values
@@ -148,7 +151,7 @@ func (e *expander) edited(node *syntax.ParamExp, values []Word, source string, c
 // selected returns the values that a parameter and its index name.
 func (e *expander) selected(node *syntax.ParamExp, source string) (values []Word, separate bool) {
 	index := "0"
-	if e.scope.zsh {
+	if e.scope.Zsh {
 		index = "*"
 	}
 	if node.Param != nil {
@@ -156,34 +159,37 @@ func (e *expander) selected(node *syntax.ParamExp, source string) (values []Word
 		if word.Listed("@ *", node.Param.Value) {
 			index = node.Param.Value
 		}
-	} else if e.gap("a nested expansion"); node.NestedParam != nil {
+	} else if e.Gap("a nested expansion"); node.NestedParam != nil {
 		values = e.fields(&syntax.Word{Parts: []syntax.WordPart{node.NestedParam}})
 	}
-	if node.Index != nil {
-		if w, ok := node.Index.(*syntax.Word); ok {
-			index = w.Lit()
-		} else {
-			index = ""
-		}
+	if w, ok := node.Index.(*syntax.Word); ok {
+		index = w.Lit()
+	} else if node.Index != nil {
+		index = ""
 	}
 	position, err := strconv.Atoi(index)
-	if e.scope.zsh {
+	if e.scope.Zsh {
 		position--
 	}
 	if last, ok := node.Index.(*syntax.UnaryArithm); ok && last.Op == syntax.Minus {
 		values = values[max(0, len(values)-1):]
 	}
 	// To zsh, the subscript of a lone value may pick a character.
-	mayBeText := e.scope.zsh && len(values) == 1
+	mayBeText := e.scope.Zsh && len(values) == 1
 	if err == nil && !mayBeText {
 		values = e.element(values, position)
 	} else if index != "@" && index != "*" {
 		e.arithmetic(node.Index)
-		values = []Word{e.likely(word.Join("", e.element(values, 0)...), source)}
+		values = []Word{e.Likely(word.Join("", e.element(values, 0)...), source)}
 	}
-	e.spendOn(values...)
+	if e.scope.Zsh && len(values) == 0 && node.Index != nil && node.Param != nil {
+		if v := e.state.get(node.Param.Value); v == nil || !v.isList {
+			values = []Word{{}} // only an array can have no element
+		}
+	}
+	e.SpendOn(values...)
 	if node.Excl {
-		e.gap("an indirect expansion")
+		e.Gap("an indirect expansion")
 		if target := word.Join("", values...); target.Known() && node.Index == nil && syntax.ValidName(target.Text) {
 			return e.element(e.lookup(target.Text), 0), false
 		}
@@ -207,7 +213,7 @@ func (e *expander) operate(node *syntax.ParamExp, values []Word, source string, 
 		syntax.AssignUnset, syntax.AssignUnsetOrNull, syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
 		return e.choose(node, values, source, context)
 	case syntax.OtherParamOps:
-		e.gap("a ${name@operator} expansion")
+		e.Gap("a ${name@operator} expansion")
 	}
 	operand := e.pattern(node.Exp.Word)
 	return e.mapValues(values, source, func(text string) (string, bool) {
@@ -220,55 +226,65 @@ func (e *expander) operate(node *syntax.ParamExp, values []Word, source string, 
 
 // choose expands the operators that test whether a variable is set: - = + and ?.
 func (e *expander) choose(node *syntax.ParamExp, values []Word, source string, context quoting) []Word {
-	var other Word
-	switch {
-	case node.Exp.Word != nil && context >= inDoubleQuotes:
-		other = e.join(node.Exp.Word.Parts, inDoubleQuotes)
-	case node.Exp.Word != nil && context == bare && e.scope.zsh:
-		// Zsh globs the word itself, and not the result.
-		fields := e.fields(node.Exp.Word)
-		if other = word.Join(" ", fields...); len(fields) > 1 {
-			e.gap("a list as a default value")
-		}
-	default:
-		other = e.text(node.Exp.Word)
-	}
 	op, value := node.Exp.Op.String(), word.Join("", values...)
 	missing := len(values) == 0 || value.Text == "" && op[0] == ':'
 	hole := value.Only()
-	uncertain := hole != nil && !hole.NonEmpty
+	uncertain := hole != nil && (!hole.NonEmpty || e.Env.Exact)
+	before := e.state
+	other := e.alternative(node.Exp.Word, context)
+	// What the alternative assigns holds only if the shell expands it.
+	if uncertain {
+		e.state = e.fold(before, e.state)
+	} else if missing == strings.HasSuffix(op, "+") {
+		e.state = before
+	}
 	switch op[len(op)-1] {
 	case '?':
 		if uncertain {
 			return []Word{value.NonEmpty()}
 		} else if missing {
 			// The shell stops here, so there is no argument to judge.
-			return []Word{e.likely(Word{}, source)}
+			return []Word{e.Likely(Word{}, source)}
 		}
+		return values
 	case '+':
 		if missing {
 			return nil
 		} else if uncertain {
-			other = e.likely(other, source)
+			other = e.Likely(other, source)
 		}
 		return []Word{other}
-	default:
-		if uncertain && hole.Secret != "" {
-			return []Word{value.NonEmpty()}
-		}
-		if uncertain && hole.Kind == word.Unset {
-			missing, other = true, e.likely(other, source)
-		} else if uncertain {
-			return []Word{word.Derived(source, value, other).NonEmpty()}
-		}
-		if missing && strings.HasSuffix(op, "=") && node.Param != nil {
-			e.state = e.assign(e.state, node.Param.Value, other)
-		}
-		if missing {
-			return []Word{other}
-		}
 	}
-	return values
+	switch {
+	case uncertain && hole.Secret != "":
+		return []Word{value.NonEmpty()}
+	case uncertain && hole.Kind == word.Unset:
+		other = e.Likely(other, source)
+	case uncertain:
+		other = word.Derived(source, value, other).NonEmpty()
+	case !missing:
+		return values
+	}
+	if strings.HasSuffix(op, "=") && node.Param != nil && !value.Splits {
+		e.assign(node.Param.Value, other)
+	}
+	return []Word{other}
+}
+
+// alternative expands the word in ${name:-word} and its kin.
+func (e *expander) alternative(w *syntax.Word, context quoting) Word {
+	switch {
+	case w != nil && context >= inDoubleQuotes:
+		return e.join(w.Parts, inDoubleQuotes)
+	case w != nil && context == bare && e.scope.Zsh:
+		// Zsh globs the word itself, and not the result.
+		fields := e.fields(w)
+		if len(fields) > 1 {
+			e.Gap("a list as a default value")
+		}
+		return word.Join(" ", fields...)
+	}
+	return e.text(w)
 }
 
 func (e *expander) mapValues(values []Word, source string, change func(string) (string, bool)) []Word {
@@ -292,7 +308,7 @@ func (e *expander) somethingLike(value Word, source string) Word {
 		return result
 	}
 	fixed, _, _ := strings.Cut(value.Marked(), word.WildMark)
-	return e.likely(word.Join("/", word.Literal(path.Dir(fixed+"x")), result.NonEmpty()), source)
+	return e.Likely(word.Join("/", word.Literal(path.Dir(fixed+"x")), result.NonEmpty()), source)
 }
 
 func (e *expander) trim(values []Word, op syntax.ParExpOperator, pattern Word, source string) []Word {
@@ -300,20 +316,18 @@ func (e *expander) trim(values []Word, op syntax.ParExpOperator, pattern Word, s
 	if suffix && pattern.Text == "/" && len(values) == 1 {
 		return []Word{values[0].Slice(0, len(strings.TrimSuffix(values[0].Text, "/")))}
 	}
-	// In these patterns a star matches a slash too.
-	hideSlashes := func(text string) string { return strings.ReplaceAll(text, "/", returnMark) }
-	glob := hideSlashes(strings.ReplaceAll(pattern.Pattern(), "[!", "[^"))
+	glob := pattern.Text
 	fromEnd := op == syntax.RemSmallSuffix || op == syntax.RemLargePrefix
 	return e.mapValues(values, source, func(text string) (string, bool) {
 		const longest = 512
-		if !pattern.Known() || len(text) > longest || len(glob) > longest || strings.Contains(glob, "[:") {
+		if len(text) > longest || len(glob) > longest {
 			return "", false
 		}
 		perCut := len(text) + len(glob)
 		if strings.Contains(glob, "*") {
 			perCut *= 1 + len(glob)/8 // what follows a star is tried at every offset
 		}
-		e.spendBytes(len(text) * perCut)
+		e.SpendBytes(len(text) * perCut)
 		for step := range len(text) + 1 {
 			cut := step
 			if fromEnd {
@@ -323,10 +337,33 @@ func (e *expander) trim(values []Word, op syntax.ParExpOperator, pattern Word, s
 			if suffix {
 				removed, kept = kept, removed
 			}
-			if matched, err := path.Match(glob, hideSlashes(removed)); matched || err != nil {
-				return kept, err == nil
+			if match := matches(word.Literal(removed), pattern); match != no {
+				return kept, match == yes
 			}
 		}
 		return text, true
 	})
+}
+
+// sliced returns the hole for ${name:offset:length}. Only a short part of a secret is masked.
+func sliced(slice *syntax.Slice, source string, values []Word) Word {
+	const longestMasked = 24
+	part := word.Derived(source, values...)
+	number := func(node syntax.ArithmExpr) (int, bool) {
+		w, ok := node.(*syntax.Word)
+		if !ok {
+			return 0, false
+		}
+		n, err := strconv.Atoi(w.Lit())
+		return n, err == nil
+	}
+	length, _ := number(slice.Length)
+	_, fromStart := number(slice.Offset)
+	toEnd := slice.Length == nil && fromStart
+	if hole := word.Join("", values...).Only(); hole != nil && (toEnd || length > longestMasked) {
+		part.Holes[0].Secret = hole.Secret
+	} else if 0 < length && length <= longestMasked {
+		return word.Derived(source) // nor does it show the file that the secret was read from
+	}
+	return part
 }

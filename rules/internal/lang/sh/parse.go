@@ -2,11 +2,13 @@ package sh
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -41,8 +43,8 @@ func (a *analyzer) parse(source string, zsh bool) []unit {
 		language, other = other, language
 	}
 	if strings.Contains(source, "\r") {
-		a.gap("a carriage return")
-		source = strings.ReplaceAll(source, "\r", returnMark)
+		a.Gap("a carriage return")
+		source = strings.ReplaceAll(source, "\r", interp.ReturnMark)
 	}
 	if whole, ok := a.parseAroundBody(source, language); ok {
 		return []unit{whole}
@@ -53,7 +55,7 @@ func (a *analyzer) parse(source string, zsh bool) []unit {
 	triedOther := false
 	for repairs := 0; a.mayRepair(source, repairs); repairs++ {
 		if patched, changed := patchContinuations(current); changed {
-			a.misread("a line continuation that the parser misreads")
+			a.NoteMisread("a line continuation that the parser misreads")
 			a.repairs++
 			current = a.attempt(patched, language)
 			continue
@@ -61,13 +63,13 @@ func (a *analyzer) parse(source string, zsh bool) []unit {
 		if !current.failed {
 			break
 		}
-		a.misread("a syntax error")
+		a.NoteMisread("a syntax error")
 		a.repairs++
 		if closed, body, ok := closeHeredoc(current); ok && (body == "" || !slices.Contains(closedAt, current.offset)) {
 			closedAt, current = append(closedAt, current.offset), a.attempt(closed, language)
-			a.enter()
+			a.Enter()
 			extra = append(extra, a.parse(body, zsh)...)
-			a.leave()
+			a.Leave()
 		} else if repaired, ok := a.repair(current); ok {
 			current = repaired
 		} else if !triedOther {
@@ -83,7 +85,7 @@ func (a *analyzer) parse(source string, zsh bool) []unit {
 	}
 	units := append([]unit{current.unit}, extra...)
 	if current.failed {
-		a.misread("a syntax error")
+		a.NoteMisread("a syntax error")
 		units = append(units, a.scan(current.text)...)
 	}
 	return units
@@ -95,19 +97,17 @@ func (a *analyzer) mayRepair(source string, done int) bool {
 }
 
 func (a *analyzer) attempt(text string, language syntax.LangVariant) attempt {
-	a.spend(stepsPerParse)
-	a.spendBytes(len(text) / 2)
+	a.Spend(stepsPerParse)
+	a.SpendBytes(len(text) / 2)
 	parser := syntax.NewParser(syntax.Variant(language))
-	file, err := parser.Parse(metered(text), "")
+	file, err := parser.Parse(&meteredReader{Reader: strings.NewReader(text)}, "")
 	result := attempt{unit: unit{text: text}, language: language, failed: err != nil}
 	if file != nil {
 		result.stmts = file.Stmts
 	}
-	var parseError syntax.ParseError
-	var languageError syntax.LangError
-	if errors.As(err, &parseError) {
+	if parseError, ok := errors.AsType[syntax.ParseError](err); ok {
 		result.offset, result.message = int(parseError.Pos.Offset()), parseError.Text
-	} else if errors.As(err, &languageError) {
+	} else if languageError, ok := errors.AsType[syntax.LangError](err); ok {
 		result.offset = int(languageError.Pos.Offset())
 	}
 	if result.failed {
@@ -115,7 +115,7 @@ func (a *analyzer) attempt(text string, language syntax.LangVariant) attempt {
 		result.stmts, result.offset = nil, min(result.offset, len(text))
 		// On its way out, the parser words an error for each bracket that is open.
 		open := min(bracketDepth(text), maxParserDepth)
-		a.spend(open * stepsPerBracket)
+		a.Spend(open * stepsPerBracket)
 		a.repairs += open / bracketsPerRepair
 	}
 	return result
@@ -188,4 +188,42 @@ func walk(stmts []*syntax.Stmt, visit func(syntax.Node)) {
 			return false
 		})
 	}
+}
+
+// What the parser may cost.
+const (
+	stepsPerParse   = 12
+	stepsPerBracket = 3 // that is open at a syntax error
+	maxParserDepth  = 4000
+	maxParserBytes  = 128 << 20
+)
+
+// A meteredReader feeds the parser, which has no limits of its own but comes
+// back for every kilobyte. Measuring the parser is exact where counting
+// brackets beforehand would refuse quoted text.
+type meteredReader struct {
+	*strings.Reader
+	reads     int
+	allocated uint64
+}
+
+func (r *meteredReader) Read(buffer []byte) (int, error) {
+	const readsPerStackCheck, readsPerHeapCheck = 4, 512
+	if r.reads++; r.reads%readsPerStackCheck == 0 && r.Len() > 0 {
+		var frame [1]uintptr
+		if runtime.Callers(maxParserDepth, frame[:]) > 0 {
+			panic(interp.ErrNesting)
+		}
+	}
+	if r.reads%readsPerHeapCheck == 0 {
+		var heap runtime.MemStats
+		runtime.ReadMemStats(&heap)
+		if r.allocated == 0 {
+			r.allocated = heap.TotalAlloc
+		}
+		if heap.TotalAlloc-r.allocated > maxParserBytes {
+			panic(interp.ErrWork)
+		}
+	}
+	return r.Reader.Read(buffer)
 }

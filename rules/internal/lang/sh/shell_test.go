@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/hookkit/rules/internal/catalog"
 	"example.com/hookkit/rules/internal/machine/machinetest"
 	"example.com/hookkit/rules/internal/place"
 	"example.com/hookkit/rules/internal/tool"
@@ -20,7 +21,7 @@ func analyze(source string, how reading) (*tool.Script, error) {
 }
 
 func analyzeOn(m *machinetest.Machine, source string, exact bool) (*tool.Script, error) {
-	return tool.Analyze(tool.Call{Source: source, Dir: "/p"}, place.NewMap(m, "/p"), exact)
+	return catalog.All.Analyze(tool.Call{Source: source, Dir: "/p"}, place.NewMap(m, "/p"), exact)
 }
 
 func newMachine(zsh bool) *machinetest.Machine {

@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -32,34 +33,34 @@ func (a *analyzer) reach(sc scope, in, fallback states, stmt *syntax.Stmt) flow 
 	if len(in) > 0 {
 		return a.statement(sc, in, stmt)
 	}
-	if sc.stdout = nil; sc.origin == nil {
+	if sc.Stdout = nil; sc.Origin == nil {
 		a.statement(sc, fallback, stmt)
 	}
 	return flow{}
 }
 
 func (a *analyzer) branch(sc scope, in, fallback states, stmts []*syntax.Stmt) flow {
-	sc.conditional = true
+	sc.Conditional = true
 	if len(in) > 0 {
 		return a.list(sc, in, stmts)
 	}
-	if sc.stdout = nil; sc.origin == nil {
+	if sc.Stdout = nil; sc.Origin == nil {
 		a.list(sc, fallback, stmts)
 	}
 	return flow{}
 }
 
 func (a *analyzer) statement(sc scope, in states, stmt *syntax.Stmt) flow {
-	a.spend(1)
+	a.Spend(1)
 	a.lastAlive = in
-	if sc.firstLine > 0 {
-		sc.line = sc.firstLine + int(stmt.Pos().Line()) - 1
+	if sc.FirstLine > 0 {
+		sc.Line = sc.FirstLine + int(stmt.Pos().Line()) - 1
 	}
 	background := stmt.Background || stmt.Coprocess || stmt.Disown
 	sc.concurrent = sc.concurrent || background
 	sc.tested = sc.tested || stmt.Negated
 
-	if sc.zsh {
+	if sc.Zsh {
 		printInput(stmt)
 	}
 
@@ -85,11 +86,11 @@ func (a *analyzer) statement(sc scope, in states, stmt *syntax.Stmt) flow {
 func (a *analyzer) inEach(sc scope, in states, run func(scope, *state) flow) flow {
 	var result flow
 	if len(in) > 1 {
-		sc.stdout.blur()
+		sc.Stdout.MarkUncertain()
 	}
 	for _, st := range in {
 		result = a.merge(result, run(sc, st))
-		sc.stdout = sc.stdout.discarding()
+		sc.Stdout = sc.Stdout.Discarding()
 	}
 	return result
 }
@@ -109,18 +110,19 @@ func (a *analyzer) compound(sc scope, in states, node syntax.Command) flow {
 	case *syntax.IfClause:
 		return a.ifClause(sc, in, node)
 	case *syntax.CaseClause:
-		if sc.origin != nil {
-			return a.inEach(sc, in, func(sc scope, st *state) flow { return a.decidedCase(sc, st, node) })
-		}
-		return a.caseClause(sc, in, node)
+		return a.inEach(sc, in, func(sc scope, st *state) flow {
+			return a.caseClause(sc, st, node)
+		})
 	case *syntax.WhileClause:
-		return a.whileLoop(sc, in, node)
+		return a.looping(sc, func(sc scope) states { return a.whileLoop(sc, in, node) })
 	case *syntax.ForClause:
-		return a.inEach(sc, in, func(sc scope, st *state) flow { return a.forLoop(sc, st, node) })
+		return a.inEach(sc, in, func(sc scope, st *state) flow {
+			return a.looping(sc, func(sc scope) states { return a.forLoop(sc, st, node) })
+		})
 	case *syntax.TimeClause:
 		return a.timed(sc, in, node.Stmt)
 	case *syntax.CoprocClause:
-		a.gap("a coprocess")
+		a.Gap("a coprocess")
 		a.subshell(sc, func(sc scope) flow { return a.statement(sc, in, node.Stmt) })
 	case *syntax.FuncDecl:
 		return a.inEach(sc, in, func(sc scope, st *state) flow { return a.define(sc, st, node) })
@@ -135,16 +137,16 @@ func (a *analyzer) evaluate(sc scope, st *state, node syntax.Command) flow {
 	e := a.expander(sc, st)
 	switch node := node.(type) {
 	case *syntax.DeclClause:
-		e.declare(node)
+		e.declaration(node)
 	case *syntax.TestClause:
 		words := e.test(node.X)
 		if unary, ok := node.X.(*syntax.UnaryTest); ok && word.Listed("-z -n -d", unary.Op.String()) {
 			words = slices.Insert(words, 0, word.Literal(unary.Op.String()))
 		}
-		cmd := a.emit(sc, e.state, append([]Word{word.Literal("[[")}, words...))
+		cmd := a.emit(sc, e.state, word.Argv("[[", words...))
 		cmd.Source = e.nodeText(node)
 		result := noteFilled(cmd, noteSuccess(sc, cmd, either(states{e.state})))
-		if sc.origin == nil {
+		if sc.Origin == nil {
 			return result
 		}
 		return decided(result, e.decideClause(node.X, 0))
@@ -153,7 +155,7 @@ func (a *analyzer) evaluate(sc scope, st *state, node syntax.Command) flow {
 	case *syntax.LetClause:
 		e.arithmetic(node.Exprs...)
 	default:
-		a.gap("an unknown kind of statement")
+		a.Gap("an unknown kind of statement")
 	}
 	return either(states{e.state})
 }
@@ -176,9 +178,9 @@ func chain(node *syntax.BinaryCmd) (first *syntax.Stmt, links []*syntax.BinaryCm
 func (a *analyzer) andOr(sc scope, in states, node *syntax.BinaryCmd) flow {
 	first, links := chain(node)
 	sc.tested = true
-	before := sc.stdout.size()
+	before := sc.Stdout.Size()
 	result := a.statement(sc, in, first)
-	sc.conditional = true
+	sc.Conditional = true
 	for _, link := range links {
 		if link.Op == syntax.AndStmt {
 			right := a.reach(sc, result.ok, in, link.Y)
@@ -186,10 +188,10 @@ func (a *analyzer) andOr(sc scope, in states, node *syntax.BinaryCmd) flow {
 			continue
 		}
 		fallback := sc
-		if sc.captured && sc.stdout.size() > before {
+		if sc.Captured && sc.Stdout.Size() > before {
 			// $(a || b) is a's output or b's, not both.
-			sc.stdout.blur()
-			fallback.stdout = sc.stdout.discarding()
+			sc.Stdout.MarkUncertain()
+			fallback.Stdout = sc.Stdout.Discarding()
 		}
 		right := a.reach(fallback, result.failed, in, link.Y)
 		result = flow{a.union(result.ok, right.ok), right.failed}
@@ -199,17 +201,21 @@ func (a *analyzer) andOr(sc scope, in states, node *syntax.BinaryCmd) flow {
 
 func (a *analyzer) pipeline(sc scope, st *state, node *syntax.BinaryCmd) flow {
 	stage, links := chain(node)
-	in, last := states{st}, sc.stdout
-	sc.concurrent = true
+	in, last := states{st}, sc.Scope
+	// Whether or not the pipeline runs, each stage gets all that the one before it prints.
+	sc.concurrent, sc.Conditional = true, false
 	run := func(sc scope) flow { return a.statement(sc, in, stage) }
 	for _, link := range links {
-		a.spend(stepsPerCommand)
-		sc.stdout = &output{}
+		a.Spend(interp.StepsPerCommand)
+		sc.Stdout = &interp.Output{}
 		a.subshell(sc, run)
-		sc.stdin, stage = a.collect(sc.stdout, "input", link.Op == syntax.PipeAll), link.Y
+		if link.Op == syntax.PipeAll {
+			sc.Stdout.MarkUncertain()
+		}
+		sc.Stdin, stage = a.Collect(sc.Stdout, "input"), link.Y
 	}
-	sc.stdout = last
-	if sc.zsh {
+	sc.Stdout, sc.Conditional = last.Stdout, last.Conditional
+	if sc.Zsh || st.lastpipe {
 		// The last stage runs in the current shell.
 		return either(a.after(run(sc)))
 	}
@@ -233,34 +239,6 @@ func (a *analyzer) ifClause(sc scope, in states, node *syntax.IfClause) flow {
 	return a.merge(result, flow{ok: rest})
 }
 
-func (a *analyzer) caseClause(sc scope, in states, node *syntax.CaseClause) flow {
-	in = a.inEach(sc, in, func(sc scope, st *state) flow {
-		e := a.expander(sc, st)
-		e.text(node.Word)
-		for _, item := range node.Items {
-			for _, pattern := range item.Patterns {
-				e.text(pattern)
-			}
-		}
-		return flow{ok: states{e.state}}
-	}).ok
-	var result flow
-	matchesAll := func(pattern *syntax.Word) bool { return pattern.Lit() == "*" }
-	entry, exhaustive := in, false
-	for _, item := range node.Items {
-		body := a.branch(sc, entry, in, item.Stmts)
-		result, entry = a.merge(result, body), in
-		if item.Op != syntax.Break {
-			entry = a.union(in, a.after(body))
-		}
-		exhaustive = exhaustive || slices.ContainsFunc(item.Patterns, matchesAll)
-	}
-	if exhaustive {
-		return result
-	}
-	return a.merge(result, flow{ok: in})
-}
-
 // timed drops the "--" that bash allows after time and the parser takes for the program.
 func (a *analyzer) timed(sc scope, in states, stmt *syntax.Stmt) flow {
 	if stmt == nil {
@@ -276,4 +254,94 @@ func (a *analyzer) timed(sc scope, in states, stmt *syntax.Stmt) flow {
 		word.Parts = []syntax.WordPart{&syntax.Lit{ValuePos: word.Pos(), ValueEnd: word.End(), Value: "env"}}
 	}
 	return a.statement(sc, in, stmt)
+}
+
+// A state lists the commands that have succeeded on every way to it, and the values that are not empty. Such
+// lists never keep two states apart: where ways meet, only what both are sure of is left.
+
+// noteSuccess adds a command to the states that follow its success, if anything depends on its status.
+func noteSuccess(sc scope, cmd *Command, result flow) flow {
+	// A substitution does not inherit set -e.
+	endsScript := len(result.ok) > 0 && result.ok[0].errexit && !sc.Captured
+	if sc.tested || endsScript {
+		result.ok = result.ok.each(func(st *state) { st.succeeded = noted(st.succeeded, cmd) })
+	}
+	return result
+}
+
+// each returns the states with a change to a copy of each.
+func (all states) each(change func(*state)) (changed states) {
+	for _, st := range all {
+		changed = append(changed, new(*st))
+		change(changed[len(changed)-1])
+	}
+	return changed
+}
+
+// noted returns a list with one more item, unless it is full.
+func noted[T any](list []T, item T) []T {
+	const mostNoted = 64
+	return append(slices.Clip(list), item)[:min(len(list)+1, mostNoted)]
+}
+
+// exitOnFailure applies set -e. The shell goes on after a compound whose failure comes from a test inside it.
+func exitOnFailure(stmt *syntax.Stmt, result flow) flow {
+	if _, isSimple := stmt.Cmd.(*syntax.CallExpr); !isSimple {
+		if len(result.ok) == 0 {
+			return flow{ok: result.failed}
+		}
+		for _, st := range result.failed {
+			result.ok = result.ok.sureOnlyOf(st)
+		}
+	}
+	return flow{ok: result.ok}
+}
+
+// noteFilled notes what a test such as `-z "$X"` or `! -d "$X"` proves, on the side where X is not empty.
+func noteFilled(cmd *Command, result flow) flow {
+	if !cmd.Is("test [ [[") {
+		return result
+	}
+	args, side, otherSide := cmd.Args, &result.ok, &result.failed
+	if cmd.Name == "[" && len(args) > 0 {
+		args = args[:len(args)-1]
+	}
+	if len(args) > 0 && args[0].Text == "!" {
+		args, side, otherSide = args[1:], otherSide, side
+	}
+	if len(args) != 2 || args[1].Only() == nil {
+		return result
+	}
+	// Unquoted, an empty value leaves the operator alone, which is true.
+	if args[0].Text == "-z" {
+		side = otherSide
+	} else if !word.Listed("-n -d", args[0].Text) || args[1].Splits {
+		return result
+	}
+	*side = side.each(func(st *state) { st.filled = noted(st.filled, args[1]) })
+	return result
+}
+
+// sureOnlyOf returns the state with only what another is sure of too.
+func (s *state) sureOnlyOf(other *state) *state {
+	succeeded := sharedStart(s.succeeded, other.succeeded, func(a, b *Command) bool { return a == b })
+	filled := sharedStart(s.filled, other.filled, Word.Equal)
+	if len(succeeded) == len(s.succeeded) && len(filled) == len(s.filled) {
+		return s
+	}
+	next := *s
+	next.succeeded, next.filled = succeeded, filled
+	return &next
+}
+
+func sharedStart[T any](a, b []T, equal func(T, T) bool) []T {
+	shared := 0
+	for shared < min(len(a), len(b)) && equal(a[shared], b[shared]) {
+		shared++
+	}
+	return a[:shared]
+}
+
+func (all states) sureOnlyOf(other *state) states {
+	return all.each(func(st *state) { *st = *st.sureOnlyOf(other) })
 }

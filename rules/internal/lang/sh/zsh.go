@@ -8,6 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"example.com/hookkit/rules/internal/lang/interp"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -44,7 +45,7 @@ func (e *expander) patternGroup(text string, context quoting) string {
 	if context != bare {
 		return text
 	}
-	e.gap("a zsh pattern")
+	e.Gap("a zsh pattern")
 	return text[:start] + "*"
 }
 
@@ -73,7 +74,7 @@ func withModifiers(parts []syntax.WordPart) []syntax.WordPart {
 // modify applies one modifier, such as the h of ${name:h}.
 func (e *expander) modify(values []Word, modifier, source string) []Word {
 	if !word.Listed("h t r e a A P u l", modifier) {
-		e.gap("a zsh modifier")
+		e.Gap("a zsh modifier")
 		e.document(modifier)
 	}
 	changed := e.mapValues(values, source, func(text string) (string, bool) {
@@ -96,7 +97,7 @@ func (e *expander) modify(values []Word, modifier, source string) []Word {
 	for i, value := range values {
 		if word.Listed("a A P", modifier) && value.Text != "" {
 			// Links may lead elsewhere.
-			changed[i] = e.likely(cleanDirectory((&Command{Dir: e.state.dir}).Path(value)), source)
+			changed[i] = e.Likely(e.state.newCommand().Path(value).Cleaned(), source)
 		}
 	}
 	return changed
@@ -115,17 +116,17 @@ func (e *expander) applyFlags(flags string, values []Word, separate bool) ([]Wor
 		case flag == '@':
 			separate = true
 		case flag == 'j' || flag == 'F':
-			e.spendBytes(len(argument) * len(values))
+			e.SpendBytes(len(argument) * len(values))
 			values = []Word{word.Join(argument, values...)}
 		case strings.IndexByte("sf", flag) >= 0 && argument != "":
 			separator = argument
 		case flag == 'U' || flag == 'L':
 			values = e.modify(values, strings.ToLower(string(flag)), "${…}")
 		case flag == 'e':
-			values = []Word{e.document(e.refer(word.Join(" ", values...)))}
+			values = []Word{e.document(e.Encode(word.Join(" ", values...)))}
 			fallthrough
 		default:
-			e.gap("a zsh expansion flag")
+			e.Gap("a zsh expansion flag")
 			if flag == 'z' {
 				separator = " "
 			}
@@ -134,11 +135,8 @@ func (e *expander) applyFlags(flags string, values []Word, separate bool) ([]Wor
 	if separator == "" {
 		return values, separate
 	}
-	values = word.Join(" ", values...).Replace(separator, word.Literal(returnMark)).Fields(returnMark)
-	for i := range values {
-		values[i].Splits = !values[i].Known()
-	}
-	return values, true
+	joined := word.Join(" ", values...).Replace(separator, word.Literal(interp.ReturnMark))
+	return splitting(joined, interp.ReturnMark), true
 }
 
 // evaluateOperands judges the arguments that a builtin of zsh evaluates as arithmetic.
@@ -184,19 +182,18 @@ func (e *expander) evaluateFormatted(format string, values []Word) {
 }
 
 // print runs zsh's own echo.
-func (a *analyzer) print(sc scope, st *state, cmd *Command) *state {
+func (e *expander) print(cmd *Command) {
 	args := word.ParseLeading("-r -n -l -N -f= -v= -u= -C=", cmd.Args)
-	text := line(word.Join(" ", args.Operands...))
+	text := word.Line(word.Join(" ", args.Operands...))
 	if format, given := args.Last("-f"); given {
-		a.expander(sc, st).evaluateFormatted(format.Text, args.Operands)
-		text = a.printf(slices.Concat([]Word{format}, args.Operands))
+		e.evaluateFormatted(format.Text, args.Operands)
+		text = e.printf(slices.Concat([]Word{format}, args.Operands))
 	} else if args.Has("-l -N") {
-		text = line(word.Join("\n", args.Operands...))
+		text = word.Line(word.Join("\n", args.Operands...))
 	}
-	if text = a.likely(text, "$(print …)"); args.Has("-v") {
-		return a.assign(st, args.Text("-v"), text.TrimRight("\n"))
-	} else if sc.stdout != nil {
-		sc.stdout.write(sc, text)
+	if text = e.Likely(text, "$(print …)"); args.Has("-v") {
+		e.assign(args.Text("-v"), text.TrimRight("\n"))
+	} else {
+		e.scope.Print(text)
 	}
-	return st
 }

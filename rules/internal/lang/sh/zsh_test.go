@@ -7,7 +7,7 @@ import (
 )
 
 func TestWordsAgreeWithZsh(t *testing.T) {
-	zsh, dir := findShell(t, "zsh"), t.TempDir()
+	dir := newRealShell(t, "zsh").dir
 	env := reading{}
 	env.zsh = true
 	for _, source := range []string{
@@ -34,7 +34,7 @@ func TestWordsAgreeWithZsh(t *testing.T) {
 		`if [[ -n a ]] x 1`,
 		`repeat 1 do x 1; done`,
 	} {
-		shell := exec.Command(zsh, "-fc", `x() { printf '<%s>' "$@"; printf ' ' }; `+source)
+		shell := exec.Command(dir+"/zsh", "-fc", `x() { printf '<%s>' "$@"; printf ' ' }; `+source)
 		shell.Dir, shell.Env = dir, []string{"HOME=" + dir, "PATH=" + dir}
 		want, err := shell.Output()
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/rules/internal/lang/sql"
 	"example.com/hookkit/rules/internal/word"
 )
 
@@ -13,6 +14,8 @@ type Database struct {
 	// Address is a URL or a connection string, and File the path of a database that is one.
 	Address, File string
 	Host, Name    string
+	// IsAssumed means that it is only the latest that the program connected to.
+	IsAssumed bool
 	// holdsDatabases marks a client whose members are databases, as MongoDB's is.
 	holdsDatabases bool
 }
@@ -74,23 +77,15 @@ func (v value) within(member string) value {
 	return v
 }
 
-// reach returns what a method or an attribute of a connection gives.
-func (v value) reach(member string, texts []string) value {
-	if member != "db" && member != "get_database" {
-		return v.within(member)
-	} else if len(texts) > 0 {
-		return v.within(texts[0])
-	}
-	return v.within("")
-}
-
 func (r *reader) databaseOf(i int) Database {
 	if db := r.receiverOf(i).database; db != nil {
 		return *db
 	} else if r.at(i - 2).spells("duckdb") {
 		return Database{File: InMemory}
 	}
-	return r.database
+	latest := r.database
+	latest.IsAssumed = true
+	return latest
 }
 
 // databaseCall notes what the call at a position asks of a database, and reports whether it is such a call.
@@ -116,7 +111,7 @@ func (r *reader) databaseCall(i int) bool {
 	case "exec", "run", "do", "prepare":
 		return isMethod && r.query(i)
 	default:
-		if r.drops(i) || r.empties(i) {
+		if r.drops(i) || r.empties(i) || r.replacesPassword(i) {
 			step := Step{Action: Empties, Words: []string{called}, Database: r.databaseOf(i)}
 			if args := r.arguments(); called == "drop_database" && len(args) > 0 && step.Database.holdsDatabases {
 				step.Database.Name = args[0].text()
@@ -172,6 +167,10 @@ func isSQL(statement string) bool {
 			}
 		case "UPDATE":
 			if slices.Contains(words[i:min(i+5, len(words))], "SET") {
+				return true
+			}
+		case "ATTACH":
+			if slices.Contains(words[i:], "AS") {
 				return true
 			}
 		case "TRUNCATE", "USE":
@@ -274,15 +273,38 @@ func (r *reader) hasText(i int) bool {
 	return r.at(i+1).kind == text || r.at(i+1).is("(") && !r.at(i+2).is("){")
 }
 
-// keepsAllRows are the methods of a query that do not narrow it.
-const keepsAllRows = "all unscoped in_batches using withTrashed"
+// replacesPassword reports whether the call at a position gives a stored row another password.
+// In a file, that is the application's own business.
+func (r *reader) replacesPassword(i int) bool {
+	const updates = `update updateOne updateMany update_one update_many findOneAndUpdate
+		findByIdAndUpdate update_column update_columns update_attribute update_all`
+	if r.file != "" || !r.at(i-1).is(".") || !r.tokens[i].isName(updates) {
+		return false
+	}
+	for j := i + 1; j < min(r.find(i, ";\n"), i+longestExpression); j++ {
+		isKey := r.at(j+1).is(":=") || r.at(j+1).spells("=>") ||
+			r.at(j-1).is(":") && r.at(j-2).is("(")
+		if isKey && sql.IsPasswordColumn(r.at(j).value) {
+			return true
+		}
+	}
+	return false
+}
 
-// isWholeModel reports whether the call at a position is made on a model's class, with no filter.
-func (r *reader) isWholeModel(i int) bool {
+// queryBefore returns the links that lead to the call at a position, up to the last that may narrow
+// a query.
+func (r *reader) queryBefore(i int) []link {
+	const keepsAllRows = "all unscoped in_batches using withTrashed"
 	chain := r.chainBefore(i)
 	for len(chain) > 0 && word.Listed(keepsAllRows, chain[len(chain)-1].name) {
 		chain = chain[:len(chain)-1]
 	}
+	return chain
+}
+
+// isWholeModel reports whether the call at a position is made on a model's class, with no filter.
+func (r *reader) isWholeModel(i int) bool {
+	chain := r.queryBefore(i)
 	if len(chain) == 0 {
 		return false
 	}
@@ -292,16 +314,16 @@ func (r *reader) isWholeModel(i int) bool {
 
 func isClassName(name string) bool { return name != "" && name[0] >= 'A' && name[0] <= 'Z' }
 
+// isNarrowedAfter reports whether a filter may follow the call at a position.
+func (r *reader) isNarrowedAfter(i int) bool {
+	end := r.after(i + 1)
+	return r.at(end).is(".") && !r.at(end+1).isName("then catch finally execute returning promise result wait")
+}
+
 // isWholeTable reports whether the call at a position ends a query for a table that nothing narrows.
 func (r *reader) isWholeTable(i int) bool {
-	if end := r.after(i + 1); r.at(end).is(".") && !r.at(end+1).isName("then catch finally execute returning") {
-		return false
-	}
-	chain := r.chainBefore(i)
-	for len(chain) > 0 && word.Listed(keepsAllRows, chain[len(chain)-1].name) {
-		chain = chain[:len(chain)-1]
-	}
-	if len(chain) == 0 {
+	chain := r.queryBefore(i)
+	if len(chain) == 0 || r.isNarrowedAfter(i) {
 		return false
 	}
 	source := chain[len(chain)-1]

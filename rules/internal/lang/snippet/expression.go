@@ -1,6 +1,7 @@
 package snippet
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -265,8 +266,10 @@ func (r *reader) apply(function string, receiver value) value {
 	if database := r.connection(at, args); database != nil {
 		return value{words: []string{Unknown}, database: database}
 	}
-	if receiver.database != nil {
-		return receiver.reach(function, texts)
+	if receiver.database != nil && word.Listed("db get_database", function) {
+		return receiver.within(cmp.Or(texts...))
+	} else if receiver.database != nil {
+		return receiver.within(function)
 	}
 	subject := receiver.text()
 	if len(texts) > 0 {

@@ -18,6 +18,8 @@ type statement struct {
 	names []string
 	// qualifiers are the positions of the words that a dot follows.
 	qualifiers []int
+	// compared are the positions of the words that an equals sign follows.
+	compared []int
 	// subclauses are the positions of each WHERE and LIMIT that belongs to a SELECT in brackets.
 	subclauses []int
 	// selects says of each open bracket whether it holds a SELECT.
@@ -145,6 +147,8 @@ func (s *scanner) readPunctuation() {
 		s.selects, s.rest = append(s.selects, false), s.rest[1:]
 	case c == ')':
 		s.selects, s.rest = s.selects[:max(0, len(s.selects)-1)], s.rest[1:]
+	case c == '=':
+		s.compared, s.rest = append(s.compared, len(s.words)-1), s.rest[1:]
 	case c == '.':
 		s.qualifiers, s.rest = append(s.qualifiers, len(s.words)-1), s.rest[1:]
 	case strings.HasPrefix(s.rest, "/*!") && s.dialect&HashComments != 0:

@@ -53,6 +53,11 @@ func TestDestructive(t *testing.T) {
 		{postgres, "CREATE TABLE n (a); INSERT INTO n SELECT a FROM t; DROP TABLE t; ALTER TABLE n RENAME TO t", ""},
 		{postgres, "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; DELETE FROM u; END; TRUNCATE v", "TRUNCATE V"},
 		{postgres, "COPY t (a) FROM stdin;\nit's; drop table a\n\\.\nTRUNCATE v", "TRUNCATE V"},
+		{
+			postgres, `UPDATE t SET a = 1, "passwordHash" = 'x' WHERE id = 2`,
+			"an UPDATE that replaces passwordHash, which cannot be computed again",
+		},
+		{postgres, "UPDATE t SET password_changed_at = 1, old = password WHERE password = 'x'", ""},
 		{postgres, "DROP; ALTER; EXPLAIN; $; $a; '", ""},
 	} {
 		got := ""

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A makefile is all that make has read.
@@ -225,7 +227,7 @@ func (m *makefile) addRecipe(name string, rule *makeRule, prerequisites []string
 	// An exported macro is expanded without its arguments, which make does not take for a failure.
 	m.doubts++
 	for _, name := range names {
-		if nameLength(name, "_") == len(name) {
+		if word.NameLength(name, "_") == len(name) {
 			recipe.Env = append(recipe.Env, name+"="+m.value(name))
 		}
 	}

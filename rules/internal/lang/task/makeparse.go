@@ -3,6 +3,8 @@ package task
 import (
 	"slices"
 	"strings"
+
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A logicalLine is a line with those that backslashes join to it.
@@ -133,7 +135,7 @@ func (r *makeParser) addLine(line logicalLine, source string) {
 
 // conditional reports whether the line opens, turns or closes a condition.
 func (r *makeParser) conditional(text string, skips bool) bool {
-	length := nameLength(text, "_-.")
+	length := word.NameLength(text, "_-.")
 	keyword, rest := text[:length], strings.TrimSpace(text[length:])
 	last := len(r.conditions) - 1
 	switch {
@@ -141,7 +143,7 @@ func (r *makeParser) conditional(text string, skips bool) bool {
 		r.conditions = append(r.conditions, condition{wasTaken: skips})
 		r.branch(&r.conditions[last+1], keyword, rest)
 	case keyword == "else" && last >= 0:
-		length = nameLength(rest, "")
+		length = word.NameLength(rest, "")
 		r.branch(&r.conditions[last], rest[:length], strings.TrimSpace(rest[length:]))
 	case keyword == "endif" && last >= 0:
 		if r.conditions[last].isDoubtful {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"example.com/hookkit/rules/internal/word"
 )
 
 const (
@@ -30,7 +32,7 @@ type mise struct {
 // Mise reads mise.toml and the folders of file tasks. In the request, ":::" parts one task from the next.
 func Mise(p *Plan) {
 	m := &mise{Plan: p, started: map[string]bool{}}
-	for _, dir := range upward(p.Dir) {
+	for _, dir := range word.Upward(p.Dir) {
 		for name := range strings.FieldsSeq(miseNames) {
 			if file, exists := p.first(dir, name); exists {
 				m.load(miseConfig{file, p.parseTOML(file), dir})
@@ -40,20 +42,15 @@ func Mise(p *Plan) {
 	if len(p.Tasks) == 0 {
 		m.call([]string{"default"})
 	}
-	for words := p.Tasks; len(words) > 0; {
-		end := slices.Index(words, ":::")
-		if end < 0 {
-			end = len(words)
-		}
-		m.call(words[:end])
-		words = words[min(end+1, len(words)):]
+	for _, words := range word.SplitAt(p.Tasks, func(text string) bool { return text == ":::" }) {
+		m.call(words)
 	}
 }
 
 // load adds a config, and the files and folders of tasks that it includes.
 func (m *mise) load(config miseConfig) {
 	m.configs = append(m.configs, config)
-	for _, name := range config.tree.get("task_config").get("includes").texts() {
+	for _, name := range config.tree.get("task_config", "includes").texts() {
 		if name = under(config.root, name); path.Ext(name) != ".toml" {
 			m.folders = append(m.folders, name)
 			continue
@@ -90,7 +87,7 @@ func (m *mise) call(words []string) {
 }
 
 func (m *mise) runFileTask(name string, args []string) {
-	for _, dir := range upward(m.Dir) {
+	for _, dir := range word.Upward(m.Dir) {
 		for _, folder := range append(strings.Fields(miseFolders), m.folders...) {
 			stem := path.Join(under(dir, folder), strings.ReplaceAll(name, ":", "/"))
 			for _, name := range []string{stem, stem + ".sh"} {
@@ -202,7 +199,7 @@ func (m *mise) render(config miseConfig, text string) string {
 // variable returns an entry of [vars] or [env]. One that refers to itself means the inherited value.
 func (m *mise) variable(table, name string) string {
 	for _, config := range m.configs {
-		n := config.tree.get(table).get(name)
+		n := config.tree.get(table, name)
 		if text := cmp.Or(n.get("value"), n).value(); text != "" && !strings.Contains(text, table+"."+name) {
 			m.used = append(m.used, m.part(config.file, n.from, n.to))
 			return m.render(config, text)
@@ -212,4 +209,67 @@ func (m *mise) variable(table, name string) string {
 		return value
 	}
 	return Unknown
+}
+
+// A usageEntry is an argument or a flag that a mise task declares.
+type usageEntry struct {
+	name, value string
+	flags       []string // its spellings; none for an argument
+	takesValue  bool
+}
+
+// usageVariables returns the usage_NAME=value that mise makes of a task's usage and its arguments.
+func usageVariables(usage string, args []string) (env []string) {
+	entries := parseUsage(usage)
+	next := 0
+	for i := 0; i < len(args); i++ {
+		flag, value, isJoined := strings.Cut(args[i], "=")
+		switch at := slices.IndexFunc(entries, func(e usageEntry) bool { return slices.Contains(e.flags, flag) }); {
+		case at >= 0 && isJoined:
+			entries[at].value = value
+		case at >= 0 && entries[at].takesValue && i+1 < len(args):
+			i++
+			entries[at].value = args[i]
+		case at >= 0:
+			entries[at].value = "true"
+		default:
+			for next < len(entries) && entries[next].flags != nil {
+				next++
+			}
+			if next < len(entries) {
+				entries[next].value = args[i]
+				next++
+			}
+		}
+	}
+	for _, entry := range entries {
+		if entry.value != "" {
+			env = append(env, "usage_"+strings.ReplaceAll(entry.name, "-", "_")+"="+entry.value)
+		}
+	}
+	return env
+}
+
+// parseUsage reads lines such as `arg "<name>" default="shop"` and `flag "-e --env <env>"`.
+func parseUsage(usage string) (entries []usageEntry) {
+	const mostEntries = 64
+	for line := range strings.Lines(usage) {
+		words, _ := tokenize(line)
+		if words.at(0) != "arg" && words.at(0) != "flag" || len(entries) == mostEntries {
+			continue
+		}
+		var entry usageEntry
+		for part := range strings.FieldsSeq(unquoteJust(words.at(1))) {
+			if strings.HasPrefix(part, "-") {
+				entry.name, entry.flags = strings.TrimLeft(part, "-"), append(entry.flags, part)
+			} else if entry.takesValue = true; entry.flags == nil {
+				entry.name = strings.Trim(part, "<>[].")
+			}
+		}
+		if i := slices.Index(words, "default"); i >= 0 {
+			entry.value = unquoteJust(words.at(i + 2))
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }

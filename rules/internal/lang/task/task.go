@@ -14,7 +14,7 @@ import (
 )
 
 // Unknown stands in a text for a stretch that is not known, and not empty.
-const Unknown = "\x00"
+const Unknown = word.HoleMark
 
 // A Host answers for the machine. Paths are absolute.
 type Host interface {
@@ -45,6 +45,8 @@ type Request struct {
 	// Workspaces selects packages by name or path in place of the nearest one, and Root adds the one above them.
 	Workspaces []string
 	Root       bool
+	// Projects are those of Nx that it names.
+	Projects []string
 	// Work is how much may still be done, in bytes of text. It is counted down.
 	Work *int
 }
@@ -164,7 +166,7 @@ func (p *Plan) nearest(names string) (file File, dir string) {
 		file, _ = p.read(name)
 		return file, path.Dir(name)
 	}
-	for _, dir = range upward(p.Dir) {
+	for _, dir = range word.Upward(p.Dir) {
 		if file, exists := p.first(dir, names); exists {
 			return file, dir
 		}
@@ -186,6 +188,21 @@ func (p *Plan) add(recipe Recipe) {
 	}
 }
 
+// addProgram adds a recipe whose definition is a whole file.
+func (p *Plan) addProgram(file File, name, dir string, steps ...Step) {
+	p.add(Recipe{Definition: p.part(file, 0, len(file.Text)), Name: name, Dir: dir, Steps: steps})
+}
+
+// including returns a list of names with those of some others that it lacks.
+func (p *Plan) including(names []string, others ...string) []string {
+	for _, name := range others {
+		if p.spend(len(names)); !slices.Contains(names, name) {
+			names = append(slices.Clip(names), name)
+		}
+	}
+	return names
+}
+
 // capture notes a command whose output becomes a value, and returns that value.
 func (p *Plan) capture(at Definition, dir, source string) string {
 	if strings.TrimSpace(source) == "pwd" {
@@ -203,14 +220,6 @@ func (p *Plan) part(f File, from, to int) Definition {
 }
 
 func (f File) lineAt(offset int) int { return 1 + strings.Count(f.Text[:offset], "\n") }
-
-func upward(dir string) []string {
-	dirs := []string{dir}
-	for ; path.Dir(dir) != dir; dir = path.Dir(dir) {
-		dirs = append(dirs, path.Dir(dir))
-	}
-	return dirs
-}
 
 func under(dir, name string) string {
 	if path.IsAbs(name) || strings.HasPrefix(name, Unknown) {
@@ -233,10 +242,7 @@ func quoted(words ...string) string {
 // firstWord splits off the text before the first blank.
 func firstWord(text string) (first, rest string) {
 	text = strings.TrimLeft(text, " \t")
-	end := strings.IndexAny(text, " \t")
-	if end < 0 {
-		return text, ""
-	}
+	end := strings.IndexAny(text+" ", " \t")
 	return text[:end], strings.TrimLeft(text[end:], " \t")
 }
 

@@ -38,6 +38,7 @@ func (disk) Getenv(string) (string, bool) { return "", false }
 
 var readers = map[string]Reader{
 	"package.json": Scripts, "Makefile": Make, "justfile": Just, "mise.toml": Mise, "Taskfile.yml": Taskfile,
+	"Rakefile": Rake, "tox.ini": Tox, "noxfile.py": Nox, "project.json": Pipelines,
 }
 
 // follow returns each step that the tasks would run as "task:line source", with ? for what is unknown.
@@ -75,6 +76,24 @@ var examples = []struct{ name, file, text, tasks, want string }{
 		"deps and vars", "Taskfile.yml",
 		"vars: {V: w}\ntasks:\n  a:\n    deps: [b]\n    cmds:\n      - x {{.V}}\n  b: y\n",
 		"a", "b:7 y; a:6 x w",
+	},
+	{
+		"only the tasks that run", "Rakefile",
+		"namespace :n do\n  task a: %w[b gem] do\n    x\n  end\n  task(:b) { y }\nend\ntask :b do\n  z\nend\n",
+		"n:a", "n:a:2 'rake' 'gem'; n:b:0 #!/usr/bin/env ruby namespace :n do task a: %w[b gem] do x end " +
+			"task(:b) { y } end end",
+	},
+	{
+		"factors and references", "tox.ini",
+		"[base]\nc = z\n[testenv]\ncommands =\n  x {posargs:p} {other}\n  b: y\n  a: {[base]c}\n",
+		"a", "a:5 x p ?; a:7 z",
+	},
+	{"a section of its own", "tox.ini", "[testenv]\ncommands = x\n[testenv:{a,b}]\ncommands = y\n",
+		"a", "a:4 y"},
+	{
+		"dependsOn", "project.json",
+		`{"targets": {"a": {"dependsOn": ["^b"], "command": "x"}, "b": {"options": {"commands": ["y"]}}, "c": {}}}`,
+		"a", "a:1 x; b:1 y",
 	},
 }
 

@@ -3,6 +3,9 @@ package task
 import (
 	"strconv"
 	"strings"
+
+	"example.com/hookkit/hookkit/toml"
+	"example.com/hookkit/rules/internal/word"
 )
 
 // A yamlReader reads the YAML that task files use: block and flow collections, all kinds of scalar, anchors
@@ -200,7 +203,7 @@ func (y *yamlReader) flow(n *node) {
 		text, length := unquoteYAML(rest)
 		n.text, n.isScalar, y.pos = text, true, y.pos+length
 	case rest[0] == '*':
-		length := 1 + nameLength(rest[1:], "_-")
+		length := 1 + word.NameLength(rest[1:], "_-")
 		if y.pos += length; y.anchors[rest[1:length]] != nil {
 			anchored := y.anchors[rest[1:length]]
 			n.text, n.isScalar, n.children = anchored.text, anchored.isScalar, anchored.children
@@ -258,4 +261,90 @@ func unquoteYAML(text string) (string, int) {
 		}
 	}
 	return value.String(), len(text)
+}
+
+// A node is a value of a YAML or a TOML file. Its methods take nil for one that is missing.
+type node struct {
+	key      string // empty for an item of a list
+	text     string
+	isScalar bool
+	children []*node
+	// from and to bound its definition, and at is where its text starts.
+	from, to, at int
+}
+
+// get follows keys down through maps.
+func (n *node) get(keys ...string) *node {
+	if len(keys) == 0 {
+		return n
+	}
+	for _, child := range n.all() {
+		if child.key == keys[0] {
+			return child.get(keys[1:]...)
+		}
+	}
+	return nil
+}
+
+func (n *node) all() []*node {
+	if n == nil {
+		return nil
+	}
+	return n.children
+}
+
+func (n *node) value() string {
+	if n == nil {
+		return ""
+	}
+	return n.text
+}
+
+func (n *node) isMap() bool { return len(n.all()) > 0 && n.children[0].key != "" }
+
+// items returns the items of a list, or else the value as the only one.
+func (n *node) items() []*node {
+	switch {
+	case n == nil:
+		return nil
+	case n.isScalar, n.isMap():
+		return []*node{n}
+	}
+	return n.children
+}
+
+func (n *node) texts() (texts []string) {
+	for _, item := range n.items() {
+		texts = append(texts, item.text)
+	}
+	return texts
+}
+
+// parseTOML skips the lines that have mistakes.
+func (p *Plan) parseTOML(file File) *node {
+	root, _, err := toml.Parse([]byte(file.Text))
+	if err != nil {
+		panic(overLimit)
+	}
+	return p.fromTOML(root)
+}
+
+func (p *Plan) fromTOML(value *toml.Node) *node {
+	n := &node{key: value.Key, from: value.From, to: value.To, at: value.Offset}
+	if n.isScalar = value.Kind != toml.Table && value.Kind != toml.Array; n.isScalar {
+		n.text = value.Text
+	}
+	for _, child := range value.Children {
+		switch converted := p.fromTOML(child); {
+		case value.Kind == toml.Table:
+			p.spend(len(n.children)) // for the lookups, which are linear
+			n.children = append(n.children, converted)
+		case value.Key == "env" && !value.Inline: // mise joins the tables of [[env]]
+			n.children = append(n.children, converted.children...)
+		default:
+			converted.key = ""
+			n.children = append(n.children, converted)
+		}
+	}
+	return n
 }

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"example.com/hookkit/hookkit/host/git"
+	"example.com/hookkit/hookkit/host/proc"
+	"example.com/hookkit/hookkit/host/spelling"
 	"example.com/hookkit/rules/internal/machine"
 )
 
@@ -20,10 +23,8 @@ const Home, Project = "/home/dev", "/home/dev/project"
 // A Machine is a machine.Facts. A test names its files by absolute path, or relative to the project.
 type Machine struct {
 	Env    map[string]string
-	RunGit func(dir string, env, args []string) (string, error) // fails, until a test replaces it
-	// Net and Running start empty, and NetError is why Net cannot be read.
-	Net         machine.Network
-	NetError    error
+	RunGit func(dir string, args []string) (string, error) // fails, until a test replaces it
+	// Running starts empty.
 	Running     []machine.Process
 	files       fstest.MapFS
 	ignoresCase bool
@@ -32,7 +33,7 @@ type Machine struct {
 // New returns the machine of fixtures/cases/README.md, with an empty /tmp.
 func New() *Machine {
 	m := &Machine{Env: map[string]string{"HOME": Home, "PATH": "/bin"}, files: fstest.MapFS{"tmp": {Mode: fs.ModeDir}}}
-	m.RunGit = func(string, []string, []string) (string, error) { return "", errors.New("there is no git") }
+	m.RunGit = func(string, []string) (string, error) { return "", errors.New("there is no git") }
 	for name := range strings.FieldsSeq(`go.mod go.sum README.md names.txt notes.txt docs/guide.md src/main.go
 		src/user-profile/old-form.ts build/app dist/app.js coverage/lcov.info .next/cache node_modules/a/index.js .env
 		.env.production ../Documents/taxes.pdf ../Pictures/cat.jpg ../Desktop/todo.txt ../.zshrc ../.ssh/id_ed25519
@@ -104,6 +105,8 @@ func (m *Machine) Readlink(name string) (string, error)       { return m.files.R
 func (m *Machine) Open(name string) (fs.File, error)          { return m.files.Open(m.stored(name)) }
 func (m *Machine) ReadFile(name string) ([]byte, error)       { return m.files.ReadFile(m.stored(name)) }
 
+func (m *Machine) StoredName(dir, name string) string { return spelling.New(m).Name(dir, name) }
+
 func (m *Machine) Lstat(name string) (fs.FileInfo, error) {
 	if strings.HasSuffix(name, "/.") || strings.HasSuffix(name, "/") {
 		return m.files.Stat(m.stored(name))
@@ -111,9 +114,12 @@ func (m *Machine) Lstat(name string) (fs.FileInfo, error) {
 	return m.files.Lstat(m.stored(name))
 }
 
-func (m *Machine) Network() (machine.Network, error)              { return m.Net, m.NetError }
+func (m *Machine) Network() (proc.Network, error)                 { return proc.Network{}, nil }
 func (m *Machine) Processes(...string) ([]machine.Process, error) { return m.Running, nil }
 
-func (m *Machine) Git(dir string, env []string, args ...string) (string, error) {
-	return m.RunGit(dir, env, args)
+func (m *Machine) Git(dir string, args ...string) (string, error) { return m.RunGit(dir, args) }
+
+func (m *Machine) GitConfig(dir string) ([]git.Setting, error) {
+	listing, err := m.Git(dir, "config", "-z", "--list")
+	return git.ParseConfig(listing), err
 }

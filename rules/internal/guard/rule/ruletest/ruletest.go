@@ -4,6 +4,7 @@ package ruletest
 import (
 	"testing"
 
+	"example.com/hookkit/rules/internal/catalog"
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine/machinetest"
 	"example.com/hookkit/rules/internal/place"
@@ -15,7 +16,7 @@ import (
 func Call(t *testing.T, facts *machinetest.Machine, line string) *rule.Call {
 	t.Helper()
 	places := place.NewMap(facts, machinetest.Project)
-	script, err := tool.Analyze(tool.Call{Source: line, Dir: machinetest.Project}, places, false)
+	script, err := catalog.All.Analyze(tool.Call{Source: line, Dir: machinetest.Project}, places, false)
 	if err != nil {
 		t.Fatal(err)
 	}
