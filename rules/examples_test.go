@@ -41,8 +41,31 @@ func TestExamples(t *testing.T) {
 	}
 	for program, hasExample := range tested {
 		onlyLabels := tool.Tool{Names: program.Names, Traits: program.Traits}
-		if !hasExample && !reflect.DeepEqual(*program, onlyLabels) {
+		if !hasExample && program.Outside == nil && !reflect.DeepEqual(*program, onlyLabels) {
 			t.Errorf("%s has no example", program.Names)
+		}
+	}
+}
+
+func TestEveryOutsideLineIsReported(t *testing.T) {
+	p := testPolicy()
+	for program, form := range descriptions {
+		if form.Outside == nil || program.Grammar.Rewrite != nil {
+			continue // a rewritten line is not what a user types
+		}
+		acts := form.Outside
+		for kind, lines := range map[string][]string{
+			"publish": acts.Publishes, "deploy": acts.Deploys, "change": acts.Changes, "propose": acts.Proposes,
+		} {
+			for _, line := range lines {
+				for name := range strings.FieldsSeq(program.Names) {
+					command := name + " " + sample(line)
+					got := p.Waive(bash(command)).Outside
+					if len(got) != 1 || got[0].Kind != kind {
+						t.Errorf("%s: got %v, want one %s", command, got, kind)
+					}
+				}
+			}
 		}
 	}
 }

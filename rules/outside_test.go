@@ -13,7 +13,7 @@ func TestWhatACallDoesOutside(t *testing.T) {
 			"npm publish", "pnpm -r publish --access public", "cargo publish", "twine upload dist/*",
 			"python -m twine upload dist/*", "uv publish", "gem push shop-1.gem", "docker push shop:1",
 			"docker buildx build --push -t shop .", "gh release create v1", "./gradlew :api:publish",
-			"mvn clean deploy", "npm test && sh -c 'npm publish'", "dotnet nuget push a.nupkg",
+			"docker-compose push", "mvn clean deploy", "npm test && sh -c 'npm publish'", "dotnet nuget push a.nupkg",
 		},
 		"deploy": {
 			"kubectl apply -f k8s/", "kubectl -n web rollout restart deploy/api", "terraform apply",
@@ -21,9 +21,11 @@ func TestWhatACallDoesOutside(t *testing.T) {
 			"gcloud run deploy api", "cdk deploy", "pulumi up", "ansible-playbook site.yml", "railway up",
 		},
 		"change": {
+			"gh issue create -t Flaky", "gh pr comment 12 -b Done", "gh pr review 12 --approve",
 			"gh pr merge 12", "aws ec2 stop-instances --instance-ids i-1", "aws s3 cp a.txt s3://b/",
 			"heroku config:set A=1", "az vm restart -n a", "kubectl scale deploy/api --replicas 0",
 		},
+		"propose  own": {"gh pr create --fill", "glab mr create --fill", "gh pr ready 12"},
 		"change box": {
 			"ssh box sudo systemctl restart api", "ssh box 'echo x > /etc/motd'", "scp a.txt box:/srv",
 			"rsync -a dist/ box:www", "ssh box ./release.sh", "ssh box 'cd app && git pull'",
@@ -40,10 +42,10 @@ func TestWhatACallDoesOutside(t *testing.T) {
 			"git push --dry-run origin main", "git stash push", "git fetch", "docker build .", "docker pull a",
 			"docker run alpine touch /a", "docker compose exec db touch /a", "kubectl get deploy",
 			"kubectl apply --dry-run=client -f a", "kubectl rollout status deploy/api", "terraform plan",
-			"helm template .", "helm repo add a b", "./gradlew publishToMavenLocal", "dotnet publish",
+			"docker-compose run app prisma db push", "helm template .", "helm repo add a b", "./gradlew publishToMavenLocal", "dotnet publish",
 			"fly status", "vercel ls", "vercel --version", "vercel env pull", "gcloud config set project a",
 			"aws s3 ls", "aws s3 cp s3://b/a .", "aws deploy list-applications", "aws eks update-kubeconfig",
-			"aws --endpoint-url http://localhost:4566 s3 mb s3://a", "gh pr view 12", "gh pr create --fill",
+			"aws --endpoint-url http://localhost:4566 s3 mb s3://a", "gh pr view 12", "gh issue list",
 			"ssh box uptime", "ssh box 'tail /var/log/a 2>/dev/null' > a.log", "ssh box systemctl status api",
 			"psql -h box -c 'SELECT 1'", "psql -h localhost -c 'INSERT INTO t VALUES (1)'", "redis-cli -h box GET a",
 			"redis-cli SET a 1", "mongosh mongodb://box/shop --eval 'db.t.find()'",

@@ -43,5 +43,4 @@ var All = tool.Catalog{
 func guess(u *tool.Use) {
 	service.ReportRequests(u)
 	cloud.GuessDeletion(u)
-	system.ReportSettings(u)
 }

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -84,15 +85,20 @@ func checkForm(t *testing.T, program, form *tool.Tool) {
 		effects.Requires, effects.PatternOptions, effects.Recursive, effects.InPlace, effects.Quiet,
 		form.Grammar.Dashed, form.Runs.Dir, form.Runs.Source,
 	}, effects.Values...)
+	var lines []string
 	for _, danger := range form.Dangers {
-		for _, line := range danger.Lines {
-			if !dangerLine.MatchString(line) {
-				fail("stray separators in a danger", line)
-			}
-			for part := range strings.FieldsSeq(line) {
-				if part = strings.TrimPrefix(part, "!"); part[0] == '-' {
-					named = append(named, strings.ReplaceAll(part, "|", " "))
-				}
+		lines = append(lines, danger.Lines...)
+	}
+	if acts := form.Outside; acts != nil {
+		lines = slices.Concat(lines, acts.Publishes, acts.Deploys, acts.Changes, acts.Proposes)
+	}
+	for _, line := range lines {
+		if !dangerLine.MatchString(line) {
+			fail("stray separators in a line", line)
+		}
+		for part := range strings.FieldsSeq(line) {
+			if part = strings.TrimPrefix(part, "!"); part[0] == '-' {
+				named = append(named, strings.ReplaceAll(part, "|", " "))
 			}
 		}
 	}
@@ -144,6 +150,7 @@ func TestDescribingAProgramTakesNoProtection(t *testing.T) {
 		for line, want := range map[string]string{
 			"rpk topic delete orders": "cloud.delete-database",
 			"rpk topic list":          "",
+			"rpk --delete --topic a":  "cloud.delete-database",
 			"bin/rpk topic list":      "db.drop-database", // the project's script is still read
 		} {
 			if got := broken(t, &more, facts, line); got != want {

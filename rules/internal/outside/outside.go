@@ -15,15 +15,25 @@ import (
 	"example.com/hookkit/rules/internal/word"
 )
 
-const push, publish, deploy, change = "push", "publish", "deploy", "change"
+const push, propose, publish, deploy, change = "push", "propose", "publish", "deploy", "change"
+
+const (
+	actingVerbs = service.DeletingVerbs + ` deploy publish create add set unset put update modify
+		edit replace apply patch rename upload import restore start stop restart reload reboot scale
+		resize enable disable attach detach install upgrade migrate promote rollback send up down`
+	// localNouns name what a service's client keeps on this machine.
+	localNouns = `config configure configurations auth login logout components extension plugins
+		dev local`
+)
 
 // An Action is something that a call does beyond this machine.
 type Action struct {
-	// Kind is push, publish, deploy or change.
+	// Kind is push, propose, publish, deploy or change.
 	Kind string
 	// Part is the command as it is written, and Target the branch or the host, where one is known.
 	Part, Target string
-	// Own means that it pushes a branch under its own name, and that is none of the team's.
+	// Own means that it only offers its own work: a proposal, or a push of a branch under its own
+	// name, which is none of the team's.
 	Own bool
 }
 
@@ -55,7 +65,7 @@ func actionsOf(call *rule.Call, u *tool.Use) (actions []Action) {
 		}
 		return actions
 	}
-	kind := listedKind(u)
+	kind := describedKind(u)
 	switch {
 	case kind != "":
 	case u.Tool.Is(tool.Hosted):
@@ -64,11 +74,29 @@ func actionsOf(call *rule.Call, u *tool.Use) (actions []Action) {
 		kind = kindOfTool(call.Call.Name)
 	}
 	if kind != "" {
-		return []Action{{Kind: kind}}
+		return []Action{{Kind: kind, Own: kind == propose}}
 	} else if host := changedHost(call, u); host != "" {
 		return []Action{{Kind: change, Target: host}}
 	}
 	return nil
+}
+
+func describedKind(u *tool.Use) string {
+	fits := func(lines []string) bool {
+		return slices.ContainsFunc(lines, func(line string) bool { return u.Fits(line, u.Words()) })
+	}
+	switch acts := u.Tool.Outside; {
+	case acts == nil:
+	case fits(acts.Publishes):
+		return publish
+	case fits(acts.Deploys):
+		return deploy
+	case fits(acts.Changes):
+		return change
+	case fits(acts.Proposes):
+		return propose
+	}
+	return ""
 }
 
 // isRehearsal reports whether a command only shows what it would do, or does it to a stand-in.
@@ -116,8 +144,10 @@ func kindOfTool(name string) string {
 		return deploy
 	case has(publish):
 		return publish
-	case has("merge push") && has("pull pr request files"):
+	case has("merge push") && has("pull pr request files") && !has("create"):
 		return change
+	case has("create") && has("pull pr merge") && !has("review comment"):
+		return propose
 	}
 	return ""
 }

@@ -66,6 +66,7 @@ func TestLooksRehearsalsAndLocalWorkAreNoActions(t *testing.T) {
 func TestOnlyPlainVerbsCountInAToolsName(t *testing.T) {
 	for name, want := range map[string]string{
 		"mcp__vercel__deploy_to_vercel": deploy, "mcp__github__merge_pull_request": change,
+		"mcp__github__create_pull_request": propose, "mcp__gitlab__create_merge_request": propose,
 		"mcp__cms__publishEntry": publish, "mcp__vercel__get_deploy": "", "mcp__deploy__read_file": "",
 	} {
 		if got := kindOfTool(name); got != want {

@@ -39,6 +39,7 @@ type Tool struct {
 	Prints  Prints
 	Dangers []Danger
 	Work    Work
+	Outside *Outside
 	// Subcommands are tried in order, and one without Verbs takes what is left. With no match, the
 	// program's own fields apply.
 	Subcommands []Tool
@@ -190,6 +191,14 @@ type Work struct {
 	Unless string
 	// Scripts lists the names, such as bin/NAME, under which a project keeps its own copy.
 	Scripts string
+}
+
+// Outside holds the lines, as a program's [Danger.Lines], with which it acts on another host. They
+// decide nothing: the report shows them. A [Hosted] program needs only what its verbs do not give away.
+type Outside struct {
+	Publishes, Deploys, Changes []string
+	// Proposes offers the caller's own work for review, which is no cause for concern.
+	Proposes []string
 }
 
 // Examples are command lines that run as tests, with each of the program's names in TOOL's place.

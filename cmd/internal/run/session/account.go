@@ -38,11 +38,11 @@ type Account struct {
 // An Action is what a call does beyond this machine, as the guard foresaw it.
 type Action struct {
 	Time time.Time `json:"time"`
-	// Kind is push, publish, deploy or change, and Target the branch or the host, if it is known.
+	// Kind is push, propose, publish, deploy or change, and Target the branch or host, if it is known.
 	Kind    string `json:"kind"`
 	Command string `json:"command"`
 	Target  string `json:"target"`
-	// Own means that it is a push to the run's own branch.
+	// Own means that it is a proposal, or a push to the run's own branch.
 	Own bool `json:"own"`
 	// Failed means that its call ended with an error, which may have come after it.
 	Failed bool `json:"failed"`
@@ -52,7 +52,9 @@ type Action struct {
 }
 
 func (a Action) String() string {
-	text := map[string]string{"push": "pushed", "publish": "published", "deploy": "deployed"}[a.Kind]
+	text := map[string]string{
+		"push": "pushed", "propose": "proposed its work", "publish": "published", "deploy": "deployed",
+	}[a.Kind]
 	switch {
 	case a.Kind == "change":
 		text = "changed something on " + cmp.Or(a.Target, "another host")

@@ -70,6 +70,7 @@ var Others = tool.Family{Tools: []tool.Tool{
 		},
 	}, {
 		Names: "dart flutter", Work: tool.Work{Unless: "--watch -d --device-id"},
+		Outside: &tool.Outside{Publishes: []string{"pub publish"}},
 		Subcommands: []tool.Tool{{
 			Verbs: []string{"test|analyze|format|fix|build|compile"}, Work: tool.Work{Kind: effect.Check},
 		}},
@@ -295,6 +296,7 @@ var Python = tool.Family{Tools: []tool.Tool{
 	}, {
 		Names: "mkdocs",
 		// It empties the folder that it is given.
+		Outside: &tool.Outside{Deploys: []string{"gh-deploy"}},
 		Subcommands: []tool.Tool{{
 			Verbs: []string{"build"}, Grammar: tool.Grammar{Opaque: "-d|--site-dir="},
 			Work: tool.Work{Kind: effect.Check, Unless: "-d"},
@@ -416,6 +418,10 @@ const (
 	sbtChecks = "clean compile Test/compile test testQuick package scalafmt scalafmtAll scalafmtCheck scalafmtCheckAll"
 )
 
+var publishesGoal = tool.Outside{Publishes: []string{
+	"... publish|*:publish|publishPlugins|publishSigned|*publish*Repository|*ToSonatype",
+}}
+
 // JVM has the builds and linters of Java, Kotlin and Scala.
 var JVM = tool.Family{Tools: []tool.Tool{
 	{
@@ -426,6 +432,7 @@ var JVM = tool.Family{Tools: []tool.Tool{
 			Unless: `-s -settings -gs -global-settings -t -toolchains -D -define -D*ext.class.path*
 				-Djvm=* -D*executable=* -D*argLine*`,
 			Scripts: "mvnw"},
+		Outside:  &tool.Outside{Publishes: []string{"... deploy|deploy:*|release:perform"}},
 		Examples: tool.Examples{WorkAllows: "TOOL -q clean test -pl api -Dtest=ShopTest", WorkAsks: "TOOL test deploy"},
 	}, {
 		Names: "gradle gradlew", Traits: tool.TakesGoals,
@@ -436,10 +443,12 @@ var JVM = tool.Family{Tools: []tool.Tool{
 		Work: tool.Work{Kind: effect.Check,
 			Unless:  "--scan -Dscan* -I -t -Dorg.gradle.java.home* *-javaagent* *-XX:On*",
 			Scripts: "gradlew"},
+		Outside:  &publishesGoal,
 		Examples: tool.Examples{WorkAllows: "TOOL :api:test --tests '*Shop*'", WorkAsks: "TOOL build publish"},
 	}, {
 		Names: "sbt", Traits: tool.TakesGoals, Effects: tool.Effects{Func: checksSbtCommands},
 		Work:     tool.Work{Kind: effect.Check},
+		Outside:  &publishesGoal,
 		Examples: tool.Examples{WorkAllows: "TOOL 'testOnly *Shop'", WorkAsks: "TOOL 'test; publish'"},
 	}, {
 		Names:    "javac kotlinc",

@@ -25,6 +25,8 @@ const (
 		--delete-removed --delete-destination`
 )
 
+var writesBucket = tool.Outside{Changes: []string{"... cp|rsync|mv * gs://*", "rm"}}
+
 // Clouds has the clients of the large clouds and of their object stores.
 var Clouds = tool.Family{Rules: cloudRules, Tools: []tool.Tool{
 	{
@@ -88,6 +90,7 @@ var Clouds = tool.Family{Rules: cloudRules, Tools: []tool.Tool{
 				When: queriesSecret,
 			},
 		},
+		Outside: &tool.Outside{Changes: []string{"s3 cp|sync|mv * s3://*", "s3 mb"}},
 		Subcommands: []tool.Tool{
 			{
 				Verbs: []string{"s3 cp|mv|sync"}, Grammar: tool.Grammar{Opaque: "--exclude= --include= --acl="},
@@ -131,6 +134,7 @@ var Clouds = tool.Family{Rules: cloudRules, Tools: []tool.Tool{
 				"... print-access-token|print-identity-token", "... secrets versions access !--out-file",
 			}},
 		},
+		Outside: &writesBucket,
 		Subcommands: []tool.Tool{{
 			Verbs:   []string{"storage cp|mv|rsync", "compute scp", "alpha|beta storage|compute cp|mv|rsync|scp"},
 			Effects: tool.Effects{Func: files.UploadsOperands},
@@ -167,6 +171,14 @@ var Clouds = tool.Family{Rules: cloudRules, Tools: []tool.Tool{
 					"acr credential show",
 				},
 				When: queriesSecret,
+			}, {
+				Rule: tool.PrintsSecret,
+				Lines: []string{
+					"webapp|functionapp config appsettings|connection-string list !--query",
+					"staticwebapp appsettings|secrets list !--query", "cosmosdb keys list !--query",
+					"... show-connection-string|list-keys !--query",
+					"... list-publishing-credentials|list-publishing-profiles !--query",
+				},
 			},
 		},
 		Subcommands: []tool.Tool{
@@ -191,6 +203,7 @@ var Clouds = tool.Family{Rules: cloudRules, Tools: []tool.Tool{
 			},
 			{Rule: "cloud.sync-delete", Lines: []string{"rsync -d"}, Remedies: []tool.Remedy{{Drop: "-d"}}},
 		},
+		Outside: &writesBucket,
 		Subcommands: []tool.Tool{
 			{
 				Verbs: []string{"cp|mv"}, Grammar: tool.Grammar{Opaque: "-r|-R -n -Z -a= -z= -L="},

@@ -18,7 +18,8 @@ const (
 	// An engine's own options include those of compose, which stand between the two words of its verbs.
 	engineOptions = "--context= -f|--file= -p|--project-name= --profile="
 	engineOpaque  = `-H|--host= -c= --config= -l|--log-level= -D|--debug --tls --tlsverify --tlscacert= --tlscert=
-		--tlskey= --connection= --url= --namespace= --env-file= --project-directory= --ansi= --progress= --parallel=`
+		--tlskey= --connection= --url= --namespace= --env-file= --project-directory= --ansi= --progress= --parallel=
+		--push`
 	// Without one of these, config prints the values from .env.
 	composeConfigOptions = "--services --volumes --networks --profiles --images --no-interpolate -q --quiet"
 )
@@ -31,6 +32,7 @@ var Containers = tool.Family{Rules: containerRules, Tools: []tool.Tool{
 			HelpAfter: []string{"*", "compose|image|volume|network|buildx *"}, Inert: "--dry-run",
 			Options: engineOptions, Opaque: engineOpaque},
 		Effects:     tool.Effects{Func: loadsComposeFiles},
+		Outside:     &tool.Outside{Publishes: []string{"push", "compose|image|manifest push", "--push"}},
 		Subcommands: engineForms,
 		Examples: tool.Examples{Blocks: "TOOL cp .env web:/app",
 			Allows: "TOOL compose -f dev.yml logs -f", Asks: "TOOL -H box ps"},
@@ -39,6 +41,7 @@ var Containers = tool.Family{Rules: containerRules, Tools: []tool.Tool{
 		Grammar: tool.Grammar{Rewrite: asCompose, Help: tool.Usual, Inert: "--dry-run",
 			Options: engineOptions, Opaque: engineOpaque},
 		Effects: tool.Effects{Func: loadsComposeFiles}, Subcommands: engineForms,
+		Outside:  &tool.Outside{Publishes: []string{"compose push", "--push"}},
 		Examples: tool.Examples{Blocks: "TOOL down -v", Allows: "TOOL ps", Asks: "TOOL config"},
 	}, {
 		Names:   "sail",

@@ -26,7 +26,7 @@ func runsHostedShell(u *tool.Use, p interp.Process) {
 	}
 }
 
-const hostingOpaque = "-a|--app= -P|--project= -y|--yes -f|--force"
+const hostingOpaque = "-a|--app= -P|--project= -y|--yes -f|--force --plain --json"
 
 // Hosts has the clients of hosted services. One needs a description only for what
 // its words do not say: see [GuessDeletion].
@@ -38,6 +38,7 @@ var Hosts = tool.Family{Tools: []tool.Tool{
 		Traits:  tool.Outward | tool.Hosted,
 		Grammar: tool.Grammar{Inert: "-h", Opaque: hostingOpaque + " -C|--command="},
 		Runs:    tool.Runs{Func: runsHostedShell}, Dangers: hostingDangers,
+		Outside:  &deploysApp,
 		Examples: tool.Examples{Blocks: "TOOL apps destroy shop", Passes: "TOOL apps list"},
 	}, {
 		Names: "heroku", Traits: tool.Outward | tool.Hosted,
@@ -53,12 +54,21 @@ var Hosts = tool.Family{Tools: []tool.Tool{
 		Names: "railway", Traits: tool.Hosted,
 		Grammar: tool.Grammar{Inert: "-h", Opaque: hostingOpaque + " -s|--service= -e|--environment="},
 		Runs:    tool.Runs{Func: runsHostedShell}, Dangers: hostingDangers,
-		Subcommands: []tool.Tool{{Verbs: []string{"run|local"}, Runs: tool.Runs{As: tool.Argv}}},
-		Examples:    tool.Examples{Blocks: "TOOL run -s web rm -rf ~"},
+		Outside: &deploysApp,
+		Subcommands: []tool.Tool{
+			{Verbs: []string{"run|local"}, Runs: tool.Runs{As: tool.Argv}},
+			{
+				Verbs: []string{"variables|vars"}, Grammar: tool.Grammar{Opaque: "--set="},
+				Dangers: []tool.Danger{{Rule: tool.PrintsSecret, Lines: []string{"!--set ."}}},
+			},
+		},
+		Examples: tool.Examples{Blocks: "TOOL run -s web rm -rf ~"},
 	}, {
 		Names: "vercel vc", Traits: tool.Outward | tool.Hosted,
 		Grammar: tool.Grammar{Inert: "-h",
-			Opaque: "-t|--token= -S|--scope= --environment= --git-branch= -y|--yes -s|--safe"},
+			Opaque: "-t|--token= -S|--scope= --environment= --git-branch= -y|--yes -s|--safe --prod -v|--version"},
+		Dangers: []tool.Danger{{Rule: tool.PrintsSecret, Lines: []string{"env pull /dev/stdout"}}},
+		Outside: &tool.Outside{Deploys: []string{"--prod", "!--version ."}},
 		Subcommands: []tool.Tool{
 			{
 				Verbs:   []string{"env pull"},
@@ -84,20 +94,48 @@ var Hosts = tool.Family{Tools: []tool.Tool{
 		Subcommands: []tool.Tool{{Verbs: []string{"pull"}, Effects: tool.Effects{Func: pullsFromVault}}},
 		Examples:    tool.Examples{Blocks: "TOOL pull production"},
 	}, {
+		Names: "eb", Dangers: []tool.Danger{{Rule: tool.PrintsSecret, Lines: []string{"printenv"}}},
+		Outside: &deploysApp,
+	}, {
+		Names: "stripe", Grammar: tool.Grammar{Opaque: "--list"},
+		Dangers: []tool.Danger{{Rule: tool.PrintsSecret, Lines: []string{"config --list"}}},
+	}, {
 		// These only count as reaching out.
-		Names:  "ftp surge gh-pages ansible-playbook codecov coveralls chromatic apt-get dnf yum apk",
+		Names:  "ftp surge gh-pages codecov coveralls chromatic apt-get dnf yum apk",
 		Traits: tool.Outward,
 	},
 }}
 
-// hostingDangers are the deletes that name no whole resource.
+var deploysApp = tool.Outside{
+	Deploys: []string{"deploy|up", "pages|versions deploy"}, Changes: []string{"destroy"},
+}
+
+// hostingDangers are the deletes that name no whole resource, and the lines that print credentials.
 var hostingDangers = []tool.Danger{
 	{Rule: "db.destructive-query", When: database.QueriesHosted},
 	{Rule: "cloud.delete-storage", Lines: []string{"r2 bucket|object delete", "kv namespace delete"}},
 	{Rule: "cloud.delete-database", Lines: []string{"branch|branches delete ... main|master|prod|production"}},
 	{Rule: "cloud.delete-instance", Lines: []string{"destroy", "delete ."}},
-	{Rule: tool.PrintsSecret, Lines: []string{"auth:token", "auth token"}},
+	{Rule: tool.PrintsSecret, Lines: []string{
+		"auth:token", "auth token", "db|group tokens create", "connection-string",
+		"config:show|config:export|pg:credentials:url|redis:credentials", "env:list --plain|--json",
+		"functions:config:get|functions:secrets:access",
+	}},
+	{Rule: tool.PrintsSecret, When: showsSettings},
 	{Rule: tool.PrintsSecret, Lines: []string{"config:get"}, When: namesSecret},
+}
+
+// showsSettings knows the verbs that mean something else to the other clients.
+func showsSettings(u *tool.Use) bool {
+	switch u.Operand(0) {
+	case "config":
+		return u.Is("heroku dokku")
+	case "env":
+		return u.Is("cf")
+	case "cs":
+		return u.Is("neon neonctl")
+	}
+	return false
 }
 
 // namesProject tells a project's name from a deployment's URL or id.
@@ -142,7 +180,7 @@ func GuessDeletion(u *tool.Use) {
 		isClient = strings.HasSuffix(u.Name, "ctl") || strings.HasSuffix(u.Name, "cli")
 	}
 	deleted := service.DeletionIn(u.Words(), isClient)
-	if deleted.Verb == "" && !u.IsDescribed() {
+	if deleted.Verb == "" && !u.Tool.Is(tool.Hosted) {
 		deleted = service.DeletionByOption(u.Name, u.Parsed)
 	}
 	isMeant := isClient || word.Listed(service.DestroyingVerbs, deleted.Verb)
@@ -168,6 +206,7 @@ var Infrastructure = tool.Family{Rules: infrastructureRules, Tools: []tool.Tool{
 		Grammar: tool.Grammar{Syntax: getopt.SingleDash, Help: tool.Usual + " -v -version",
 			HelpAfter: []string{"*"}, Inert: "-h -dry-run", Options: "-chdir=", Opaque: terraformOpaque},
 		Effects: tool.Effects{Values: tool.Values{effect.Look: "-chdir"}}, Dangers: terraformDangers,
+		Outside: &appliesPlan,
 		Subcommands: []tool.Tool{
 			{
 				Verbs:   []string{"state|workspace list|show", "show"},
@@ -193,18 +232,21 @@ var Infrastructure = tool.Family{Rules: infrastructureRules, Tools: []tool.Tool{
 		Grammar: tool.Grammar{Syntax: getopt.SingleDash, Inert: "-h -dry-run",
 			Opaque: terraformOpaque + " -working-dir= -terragrunt-working-dir= -log-level= -all -non-interactive"},
 		Dangers:  terraformDangers,
+		Outside:  &appliesPlan,
 		Examples: tool.Examples{Blocks: "TOOL run --all -- apply -destroy", Passes: "TOOL run --all -- plan -destroy"},
 	}, {
 		Names: "pulumi",
 		Grammar: tool.Grammar{Help: tool.Usual, Inert: "--preview-only -h",
-			Opaque: "-C|--cwd= -s|--stack= -f|--force -y|--yes --non-interactive"},
+			Opaque: "-C|--cwd= -s|--stack= -f|--force -y|--yes --non-interactive --show-secrets"},
 		Dangers: []tool.Danger{
 			{
 				Rule: "iac.destroy", Lines: []string{"destroy|down|dn"},
 				Remedies: []tool.Remedy{{Drop: "-y -f --skip-preview", Add: "--preview-only"}},
 			},
 			{Rule: "iac.delete-state", Lines: []string{"stack rm --force", "state delete|remove|rm"}},
+			{Rule: tool.PrintsSecret, Lines: []string{"config|stack --show-secrets"}},
 		},
+		Outside:  &deploysApp,
 		Examples: tool.Examples{Blocks: "TOOL -s prod down"},
 	}, {
 		Names: "cdk aws-cdk cdktf sam serverless sls sst azd", Traits: tool.Outward,
@@ -212,6 +254,7 @@ var Infrastructure = tool.Family{Rules: infrastructureRules, Tools: []tool.Tool{
 			Opaque: `--profile= -a|--app= -c|--context= -s|--stage= -r|--region= -f|--force --all
 				-v|--verbose --debug`},
 		Dangers: []tool.Danger{{Rule: "iac.destroy", Lines: []string{"destroy|delete|remove|down"}}},
+		Outside: &deploysApp,
 	}, {
 		Names: "ansible", Traits: tool.Outward,
 		Grammar: tool.Grammar{Help: tool.Usual, Inert: "-C|--check --list-hosts",
@@ -219,8 +262,17 @@ var Infrastructure = tool.Family{Rules: infrastructureRules, Tools: []tool.Tool{
 				-f|--forks= -b|--become -k -K -o -v`},
 		Runs:     tool.Runs{Func: runsAdHoc},
 		Examples: tool.Examples{Blocks: "TOOL all -a 'rm -rf /'", Passes: "TOOL all -m debug -a 'rm -rf /'"},
+	}, {
+		Names: "ansible-playbook", Traits: tool.Outward,
+		Grammar: tool.Grammar{Opaque: "-C|--check --syntax-check --list-tasks --list-hosts"},
+		Outside: &tool.Outside{Deploys: []string{"!--check|--syntax-check|--list-tasks|--list-hosts"}},
 	},
+	{Names: "kamal", Outside: &deploysApp},
 }}
+
+var appliesPlan = tool.Outside{
+	Deploys: []string{"apply", "run-all|run apply"}, Changes: []string{"destroy"},
+}
 
 var terraformDangers = []tool.Danger{
 	{

@@ -31,6 +31,10 @@ var Kubernetes = tool.Family{Rules: kubernetesRules, Tools: []tool.Tool{
 			{Rule: tool.PrintsSecret, Lines: []string{"get"}, When: showsSecretData},
 			{Rule: tool.PrintsSecret, Lines: []string{"config view --raw|--flatten !-o", "create token", "whoami -t"}},
 		},
+		Outside: &tool.Outside{
+			Deploys: []string{"apply|create|replace", "rollout restart|undo", "set image"},
+			Changes: []string{"delete|scale|patch|edit|label|annotate|drain|cordon|set"},
+		},
 		Subcommands: kubectlForms,
 		Examples:    tool.Examples{Blocks: "TOOL exec db -- rm -rf /", Passes: "TOOL delete -k project/overlay"},
 	}, {
@@ -38,7 +42,7 @@ var Kubernetes = tool.Family{Rules: kubernetesRules, Tools: []tool.Tool{
 		Grammar: tool.Grammar{Help: tool.Usual, HelpAfter: []string{"*"}, Inert: "--dry-run -h",
 			Options: "-n|--namespace= --kube-context=",
 			Opaque:  "--kubeconfig= --debug --wait --no-hooks --keep-history"},
-		Dangers: releaseDangers,
+		Dangers: releaseDangers, Outside: &installsRelease,
 		Subcommands: []tool.Tool{
 			{
 				Verbs:   []string{"list|ls|history", "repo list", "search repo"},
@@ -63,10 +67,16 @@ var Kubernetes = tool.Family{Rules: kubernetesRules, Tools: []tool.Tool{
 		Names: "helmfile",
 		Grammar: tool.Grammar{Inert: "--dry-run -h",
 			Opaque: "-n|--namespace= --kube-context= -e|--environment= -f|--file= -l|--selector="},
-		Dangers: releaseDangers, Examples: tool.Examples{Blocks: "TOOL -e prod destroy"},
+		Dangers: releaseDangers, Outside: &installsRelease,
+		Examples: tool.Examples{Blocks: "TOOL -e prod destroy"},
 	},
 	{Names: "kustomize", Grammar: tool.Grammar{Help: tool.Usual}},
 }}
+
+var installsRelease = tool.Outside{
+	Publishes: []string{"push"}, Deploys: []string{"install|upgrade|rollback|apply|sync"},
+	Changes: []string{"uninstall|destroy"},
+}
 
 var releaseDangers = []tool.Danger{{
 	Rule: "k8s.helm-uninstall", Lines: []string{"uninstall|delete|del|un|destroy"},

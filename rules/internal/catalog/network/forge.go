@@ -47,6 +47,16 @@ var (
 	}
 )
 
+var changesForge = tool.Outside{
+	Publishes: []string{"release create|upload", "gist|snippet create"},
+	Changes: []string{
+		"pr|mr merge|close|reopen|comment|note|review|approve", "release delete|edit", "workflow run",
+		"issue create|edit|update|comment|note|close|reopen|delete|transfer",
+		"repo create|delete|edit|rename|archive", "secret|variable set|delete",
+	},
+	Proposes: []string{"pr|mr create|edit|update|ready"},
+}
+
 // Forges has the clients of GitHub and GitLab. A letter is a flag to one of their
 // verbs and takes a value in another, so such verbs are described apart.
 var Forges = tool.Family{Rules: forgeRules, Tools: []tool.Tool{
@@ -66,6 +76,7 @@ var Forges = tool.Family{Rules: forgeRules, Tools: []tool.Tool{
 			},
 			showsToken,
 		},
+		Outside: &changesForge,
 		Subcommands: []tool.Tool{
 			{
 				Verbs: []string{
@@ -128,6 +139,7 @@ var Forges = tool.Family{Rules: forgeRules, Tools: []tool.Tool{
 			{Rule: "forge.delete-release", Lines: []string{"release delete|delete-asset"}},
 			showsToken,
 		},
+		Outside: &changesForge,
 		Subcommands: []tool.Tool{
 			{
 				Verbs: []string{

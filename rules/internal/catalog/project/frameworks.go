@@ -46,7 +46,7 @@ var Frameworks = tool.Family{Tools: []tool.Tool{
 		Examples: tool.Examples{Blocks: "pnpm TOOL push --force"},
 	}, {
 		Names:   "supabase",
-		Grammar: tool.Grammar{Inert: "-h", Opaque: "--workdir= --no-backup --linked --db-url= --debug"},
+		Grammar: tool.Grammar{Inert: "-h", Opaque: "--workdir= --no-backup --linked --local --db-url= --debug"},
 		Dangers: []tool.Danger{
 			{Rule: "db.destructive-query", When: database.QueriesHosted},
 			{
@@ -55,6 +55,7 @@ var Frameworks = tool.Family{Tools: []tool.Tool{
 			},
 			{Rule: "db.reset", Lines: []string{"db reset --linked|--db-url", "projects delete"}},
 		},
+		Outside:  &tool.Outside{Changes: []string{"db push !--local"}},
 		Examples: tool.Examples{Blocks: "TOOL stop --no-backup"},
 	}, {
 		Names: "rails rake", Traits: tool.TakesGoals,
@@ -64,6 +65,7 @@ var Frameworks = tool.Family{Tools: []tool.Tool{
 		Dangers: []tool.Danger{
 			{Rule: "db.destructive-query", When: database.QueriesProject},
 			{Rule: "scaffold.overwrite", When: startsProject},
+			{Rule: tool.PrintsSecret, Lines: []string{"credentials:show|credentials:fetch|secrets:show"}},
 			{
 				Rule: "db.reset",
 				Lines: []string{
@@ -84,6 +86,7 @@ var Frameworks = tool.Family{Tools: []tool.Tool{
 		Runs: tool.Runs{Func: runsDjangoShell},
 		Dangers: []tool.Danger{
 			{Rule: "db.destructive-query", When: database.QueriesProject},
+			{Rule: tool.PrintsSecret, Lines: []string{"diffsettings|print_settings ."}},
 			{
 				Rule:  "db.reset",
 				Lines: []string{"flush|reset_db|reset_schema", "migrate * zero !--plan|--fake"},
@@ -102,6 +105,8 @@ var Frameworks = tool.Family{Tools: []tool.Tool{
 		Dangers: []tool.Danger{{
 			Rule: "db.reset", Lines: []string{"migrate:fresh|migrate:reset|migrate:refresh|db:wipe"},
 			When: database.OutsideTests,
+		}, {
+			Rule: tool.PrintsSecret, Lines: []string{"config:show database|services|mail|app"},
 		}},
 		Work:     tool.Work{Kind: effect.Check, Lines: []string{"test|route:list"}, Scripts: "artisan"},
 		Examples: tool.Examples{Blocks: "php TOOL db:wipe"},
@@ -131,8 +136,10 @@ var Frameworks = tool.Family{Tools: []tool.Tool{
 			Rule: "db.reset", Lines: []string{"... ecto.drop|ecto.reset"}, When: database.OutsideTests,
 		}},
 		Work:     tool.Work{Kind: effect.Check, Lines: []string{"test|compile|format|credo|dialyzer"}},
+		Outside:  &tool.Outside{Publishes: []string{"hex.publish"}},
 		Examples: tool.Examples{Blocks: "TOOL ecto.drop", WorkAllows: "TOOL test", WorkAsks: "TOOL do test + release"},
 	},
+	{Names: "wp", Dangers: []tool.Danger{{Rule: tool.PrintsSecret, Lines: []string{"config list ."}}}},
 }, Rules: []tool.Rule{{
 	ID:     "db.reset",
 	Reason: "A reset deletes every row in whichever database the project's settings point to.",

@@ -26,6 +26,11 @@ const (
 	npmReportOptions = "--json --production --omit=? --audit-level=?"
 )
 
+var usesRegistry = tool.Outside{
+	Publishes: []string{"publish", "npm publish", "workspace * npm publish"},
+	Changes:   []string{"unpublish|deprecate", "dist-tag|owner add|rm"},
+}
+
 // Node has the package managers of Node.
 var Node = tool.Family{Tools: []tool.Tool{
 	{
@@ -35,6 +40,7 @@ var Node = tool.Family{Tools: []tool.Tool{
 				-s|--silent -D -C= --workspaces --include-workspace-root --if-present --ignore-scripts`},
 		Effects: tool.Effects{Values: tool.Values{effect.Look: "--prefix"}},
 		Prints:  tool.Prints{Shape: printsCache}, Work: tool.Work{Unless: "--registry -g"},
+		Outside: &usesRegistry,
 		Subcommands: []tool.Tool{
 			{
 				Verbs: []string{
@@ -79,6 +85,7 @@ var Node = tool.Family{Tools: []tool.Tool{
 				--if-present`},
 		Effects: tool.Effects{Values: tool.Values{effect.Look: "-C"}, Func: checkFilters},
 		Prints:  tool.Prints{Shape: printsCache}, Work: tool.Work{Unless: "--registry -p -c"},
+		Outside: &usesRegistry,
 		Subcommands: []tool.Tool{
 			{
 				Verbs: []string{"ls|list|ll|why|outdated|root|bin", "store path|status", "licenses list"},
@@ -121,6 +128,7 @@ var Node = tool.Family{Tools: []tool.Tool{
 		Grammar: tool.Grammar{Help: tool.Usual + " -v",
 			Opaque: "--cwd= -p|--package= --registry= --otp= -s|--silent -D"},
 		Prints: tool.Prints{Shape: printsCache}, Work: tool.Work{Unless: "--registry -p"},
+		Outside: &usesRegistry,
 		Subcommands: []tool.Tool{
 			{
 				Verbs: []string{"audit"}, Grammar: tool.Grammar{Options: "--json --prod --audit-level=?"},
@@ -167,6 +175,7 @@ var Node = tool.Family{Tools: []tool.Tool{
 		Grammar: tool.Grammar{Help: tool.Usual + " -v",
 			Opaque: "--cwd= -F|--filter= -b|--bun --silent --watch " + code.JavaScriptOptions},
 		Prints: tool.Prints{Shape: printsCache}, Work: tool.Work{Unless: "--watch " + code.AddingCode},
+		Outside: &publishes,
 		Subcommands: []tool.Tool{
 			{
 				Verbs: []string{"pm ls", "outdated"}, Grammar: tool.Grammar{Options: "--all"},

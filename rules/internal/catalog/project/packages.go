@@ -27,7 +27,10 @@ const (
 	dryRun         = "--dry-run -h"
 )
 
-var unpublishes = []tool.Danger{{Rule: "forge.unpublish"}}
+var (
+	unpublishes = []tool.Danger{{Rule: "forge.unpublish"}}
+	publishes   = tool.Outside{Publishes: []string{"publish"}}
+)
 
 // Managers has the package managers of the other languages, and of systems.
 var Managers = tool.Family{Tools: []tool.Tool{
@@ -54,6 +57,7 @@ var Managers = tool.Family{Tools: []tool.Tool{
 		Names: "uv", Traits: tool.Installs,
 		Grammar: tool.Grammar{Help: tool.Usual + " -V", HelpAfter: []string{"*"}, Opaque: uvOptions},
 		Prints:  tool.Prints{Shape: printsCache},
+		Outside: &publishes,
 		Subcommands: []tool.Tool{
 			{
 				Verbs: []string{"pip show"}, Grammar: tool.Grammar{Options: pipShowOptions},
@@ -86,6 +90,7 @@ var Managers = tool.Family{Tools: []tool.Tool{
 		Names: "poetry", Traits: tool.Installs,
 		Grammar: tool.Grammar{Help: tool.Usual, Opaque: "-C|--directory= -P|--project= -q -n -v"},
 		Prints:  tool.Prints{Shape: printsCache},
+		Outside: &publishes,
 		Subcommands: []tool.Tool{
 			{
 				Verbs:   []string{"show|check", "env info|list"},
@@ -104,6 +109,7 @@ var Managers = tool.Family{Tools: []tool.Tool{
 			HelpAfter: []string{"build|test|run|check|add|clippy|fmt|tree|doc|install"},
 			Opaque:    "-C= -Z= --config= --color= -q|--quiet -v|--verbose --release --locked --offline"},
 		Effects: tool.Effects{Func: usesOwnToolchain},
+		Outside: &tool.Outside{Publishes: []string{"publish"}, Changes: []string{"yank"}},
 		Subcommands: []tool.Tool{
 			{
 				Verbs: []string{"tree|metadata|pkgid|locate-project|verify-project|read-manifest|search|info"},
@@ -175,6 +181,7 @@ var Managers = tool.Family{Tools: []tool.Tool{
 			WorkAsks: "TOOL test --exec=sh ./..."},
 	}, {
 		Names: "gem", Traits: tool.Installs, Grammar: tool.Grammar{Help: tool.Usual},
+		Outside: &tool.Outside{Publishes: []string{"push"}, Changes: []string{"yank"}},
 		Subcommands: []tool.Tool{
 			{Verbs: []string{"list|info|outdated"}, Effects: tool.Effects{Operands: tool.Names}},
 			{
@@ -203,7 +210,9 @@ var Managers = tool.Family{Tools: []tool.Tool{
 		Dangers: []tool.Danger{
 			{Rule: "forge.unpublish", Lines: []string{"nuget delete"}},
 			{Rule: "db.reset", Lines: []string{"ef database drop"}, When: database.OutsideTests},
+			{Rule: tool.PrintsSecret, Lines: []string{"user-secrets list"}},
 		},
+		Outside: &tool.Outside{Publishes: []string{"nuget push"}},
 		Subcommands: []tool.Tool{{
 			Verbs: []string{"build|test|format"}, Grammar: tool.Grammar{Opaque: "-o|--output="},
 			Effects: tool.Effects{Values: tool.Values{effect.MakeDir: "-o"}},
@@ -246,6 +255,10 @@ var Managers = tool.Family{Tools: []tool.Tool{
 		Effects:  tool.Effects{Operands: tool.Names, Requires: dpkgQueries},
 		Examples: tool.Examples{Allows: "TOOL -L git", Asks: "TOOL -r git"},
 	},
+	{Names: "changeset flit maturin jsr vsce ovsx", Outside: &publishes},
+	{Names: "twine", Outside: &tool.Outside{Publishes: []string{"upload"}}},
+	{Names: "nuget oras buildah pod", Outside: &tool.Outside{Publishes: []string{"push", "trunk|manifest push"}}},
+	{Names: "goreleaser semantic-release release-it", Outside: &tool.Outside{Publishes: []string{"release", "."}}},
 }, Rules: []tool.Rule{{
 	ID:     "forge.unpublish",
 	Reason: "Unpublishing breaks everyone who depends on the version, and its number cannot be used again.",

@@ -75,7 +75,8 @@ var Tasks = tool.Family{Tools: []tool.Tool{
 		Examples: tool.Examples{WorkAllows: "TOOL test", WorkAsks: "TOOL release"},
 	}, {
 		Names: "deno", Traits: tool.Interprets, Grammar: tool.Grammar{Help: tool.Usual},
-		Work: tool.Work{Unless: "--watch --inspect* *npm:* *jsr:* *data:*"},
+		Work:    tool.Work{Unless: "--watch --inspect* *npm:* *jsr:* *data:*"},
+		Outside: &publishes,
 		Subcommands: []tool.Tool{
 			{Verbs: []string{"test|check|lint|fmt"}, Work: tool.Work{Kind: effect.Check}},
 			{
@@ -290,6 +291,7 @@ var Runners = tool.Family{Tools: []tool.Tool{
 	}, {
 		Names: "pipenv pdm hatch rye pixi", Traits: tool.Installs,
 		Grammar: tool.Grammar{Opaque: "-p|--project= -e|--env|--environment= --python= --manifest-path="},
+		Outside: &publishes,
 		Subcommands: []tool.Tool{{
 			Verbs: []string{"run"},
 			Runs:  tool.Runs{As: tool.Package, Func: runsUnlessListed, Tasks: listedJob},
@@ -307,6 +309,7 @@ var Runners = tool.Family{Tools: []tool.Tool{
 	}, {
 		Names:   "lerna",
 		Grammar: tool.Grammar{Opaque: "--scope= --ignore= --concurrency= --parallel --stream"},
+		Outside: &publishes,
 		Subcommands: []tool.Tool{
 			{Verbs: []string{"exec"}, Runs: tool.Runs{As: tool.Joined}},
 			{Verbs: []string{"run"}, Runs: tool.Runs{Tasks: workspacesJob}, Work: tool.Work{Kind: effect.Launch}},
@@ -341,12 +344,12 @@ var Runners = tool.Family{Tools: []tool.Tool{
 	}, {
 		Names: "doppler op infisical dotenvx devbox",
 		Grammar: tool.Grammar{Opaque: `-p|--project= -c|--config= -e|--env= -f|--env-file= --command=
-			-o|--out-file=? --reveal --only-names --no-file`},
+			-o|--out-file=? --output-file= --reveal --only-names --no-file`},
 		Dangers: []tool.Danger{{
 			Rule: tool.PrintsSecret,
 			Lines: []string{
 				"read op://* !-o|--out-file", "item get --reveal", "secrets !--only-names .", "secrets get",
-				"secrets download --no-file",
+				"secrets download --no-file", "export !--output-file",
 			},
 		}},
 		Subcommands: []tool.Tool{{

@@ -239,7 +239,13 @@ var Credentials = tool.Family{Tools: []tool.Tool{
 		Names:    "secret-tool bw",
 		Dangers:  []tool.Danger{{Rule: tool.PrintsSecret, Lines: []string{"lookup", "get password|item|totp"}}},
 		Examples: tool.Examples{Passes: "TOOL lookup a b | wc -c"},
+	}, {
+		Names: "sops", Grammar: tool.Grammar{Opaque: "-d|--decrypt -i|--in-place --output="},
+		Dangers: []tool.Danger{{
+			Rule: tool.PrintsSecret, Lines: []string{"decrypt * !--output|-i", "-d !--output|-i"},
+		}},
 	},
+	{Names: "ansible-vault", Dangers: []tool.Danger{{Rule: tool.PrintsSecret, Lines: []string{"view"}}}},
 }, Rules: []tool.Rule{{
 	ID:      tool.PrintsSecret,
 	Reason:  "This puts a secret into the transcript, where it stays and is sent to the model.",
@@ -255,59 +261,3 @@ var Credentials = tool.Family{Tools: []tool.Tool{
 		`echo "$NPM_TOKEN" | docker login --password-stdin`,
 	},
 }}}
-
-// ReportSettings notes a command that prints an app's settings or connection strings.
-func ReportSettings(u *tool.Use) {
-	for _, line := range settingsLines(u.Name) {
-		if u.Fits(line, u.Words()) && !u.Has("--query") {
-			u.Report(tool.Danger{Rule: tool.PrintsSecret})
-		}
-	}
-}
-
-// settingsLines returns those commands of a program, as [tool.Danger.Lines].
-func settingsLines(program string) []string {
-	switch program {
-	case "heroku", "dokku":
-		return []string{"config|config:show|config:export|pg:credentials:url|redis:credentials"}
-	case "az":
-		return []string{
-			"webapp|functionapp config appsettings|connection-string list", "staticwebapp appsettings|secrets list",
-			"... show-connection-string|list-publishing-credentials|list-publishing-profiles|list-keys",
-			"cosmosdb keys list", "acr credential show",
-		}
-	case "railway":
-		return []string{"variables|vars !--set ."}
-	case "netlify", "ntl":
-		return []string{"env:list --plain|--json"}
-	case "neon", "neonctl":
-		return []string{"connection-string|cs"}
-	case "cf", "eb", "firebase":
-		return []string{"env|printenv|functions:config:get|functions:secrets:access"}
-	case "rails":
-		return []string{"credentials:show|credentials:fetch|secrets:show"}
-	case "dotnet":
-		return []string{"user-secrets list"}
-	case "pulumi":
-		return []string{"config|stack --show-secrets"}
-	case "sops":
-		return []string{"decrypt * !--output !-i", "-d|--decrypt !--output !-i|--in-place"}
-	case "ansible-vault":
-		return []string{"view"}
-	case "infisical":
-		return []string{"export !--output-file"}
-	case "turso":
-		return []string{"db|group tokens create", "auth token"}
-	case "wp":
-		return []string{"config list ."}
-	case "stripe":
-		return []string{"config --list"}
-	case "manage.py", "django-admin":
-		return []string{"diffsettings|print_settings ."}
-	case "vercel", "vc":
-		return []string{"env pull /dev/stdout"}
-	case "php":
-		return []string{"artisan config:show database|services|mail|app"}
-	}
-	return nil
-}
