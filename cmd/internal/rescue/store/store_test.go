@@ -179,3 +179,17 @@ func BenchmarkPut(b *testing.B) {
 		s.Close()
 	}
 }
+
+// Two workers may both have found a chunk missing before either adds it.
+func TestAChunkAddedTwiceIsStoredOnce(t *testing.T) {
+	s, err := Join(t.TempDir())
+	must(t, err)
+	defer s.Close()
+	chunk := noise(1, 10_000)
+	for range 2 {
+		must(t, s.add(Sum(chunk), raw, chunk, false))
+	}
+	if used := s.Used(); used != int64(len(chunk)) {
+		t.Errorf("%d bytes take %d", len(chunk), used)
+	}
+}

@@ -105,6 +105,9 @@ func (s *Store) holds(id ID, isList bool) bool {
 func (s *Store) add(id ID, form encoding, payload []byte, isVital bool) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if _, isAdded := s.added[id]; isAdded {
+		return nil // another worker came first
+	}
 	w := s.writer
 	if w != nil && !isVital && s.used+int64(len(s.buffer)+len(payload)) > w.limit {
 		return ErrFull
