@@ -31,6 +31,50 @@ func TestUndoKeepsWhatCameLater(t *testing.T) {
 	w.wantPicture(before)
 }
 
+func TestUndoFollowsAFileThatWasRenamedSince(t *testing.T) {
+	t.Parallel()
+	for name, rename := range map[string]func(worker){
+		"by the agent": func(w worker) { w.runs("mkdir shop && git mv cart.py shop/basket.py").Silent() },
+		"by the person": func(w worker) {
+			w.Write("shop/basket.py", w.Read("cart.py"))
+			w.remove("cart.py")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorker(t)
+			w.hides("git archive HEAD | tar x").tells("cart.py")
+			rename(w)
+			w.Write("shop/basket.py", functions("total", "tax", "refund"))
+			w.Write("shop/other.py", functions("one", "two"))
+			w.undo().Want(0, "basket.py, keeping its later changes")
+			w.wantFile("shop/basket.py", functions("total", "discount", "tax", "refund"))
+			w.wantFile("cart.py", "")
+		})
+	}
+}
+
+func TestUndoDoesNotGuessBetweenTwoCopies(t *testing.T) {
+	t.Parallel()
+	w := newWorker(t)
+	id := w.hides("git checkout -q cart.py").tells("cart.py")
+	w.runs("cp cart.py one.py && mv cart.py two.py").Silent()
+	before := w.picture()
+	w.undo(id).Want(1, "cart.py has been deleted since")
+	w.wantPicture(before)
+}
+
+func TestUndoOfARunFollowsAFileThatThePersonRenamed(t *testing.T) {
+	t.Parallel()
+	w := newWorker(t)
+	w.hides("sed -i s/plan3/first/ notes.md").Silent()
+	w.edits("notes.md", "plan6 ", "second ").Silent()
+	w.Write("plan.md", w.Read("notes.md"))
+	w.remove("notes.md")
+	w.undo("--run", "w1").Want(0)
+	w.wantFile("plan.md", prose("plan", 8))
+}
+
 func TestAConflictIsShownAndLeftAlone(t *testing.T) {
 	t.Parallel()
 	w := newWorker(t)

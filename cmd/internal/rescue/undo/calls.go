@@ -14,7 +14,7 @@ import (
 func Call(d change.Damage, force bool) *Plan {
 	p := newPlan(d.History, d.Record, force)
 	if d.IsObserved() {
-		p.takeBack(d.Old, d.Files, reversing)
+		p.reverse(d.Change, d.Files)
 		p.reverseRefs(d.Git(), d.Losses)
 	} else {
 		p.takeBack(d.Old, d.Lost, restoring)
@@ -26,18 +26,41 @@ func Call(d change.Damage, force bool) *Plan {
 // PartOfCall plans to take back what a call did at and below a path. With force, or where the call
 // is not known to have changed it, a file becomes what it was before the call.
 func PartOfCall(c *change.Change, path string, force bool) *Plan {
-	p, how := newPlan(c.History, c.Record, force), reversing
+	p := newPlan(c.History, c.Record, force)
 	files := slices.DeleteFunc(slices.Clone(c.Files), func(file snapshot.Change) bool {
 		return !disk.Holds(path, file.Path) || !c.IsObserved() && file.Before.Kind == snapshot.Absent
 	})
 	before := c.History.Lookup(c.Old, path)
-	if before.IsFile() && (force || len(files) == 0) {
-		files, how = []snapshot.Change{{Path: path, Before: before}}, restoring
-	} else if !c.IsObserved() {
-		how = restoring
+	switch {
+	case before.IsFile() && (force || len(files) == 0):
+		p.takeBack(c.Old, []snapshot.Change{{Path: path, Before: before}}, restoring)
+	case c.IsObserved():
+		p.reverse(c, files)
+	default:
+		p.takeBack(c.Old, files, restoring)
 	}
-	p.takeBack(c.Old, files, how)
 	return p
+}
+
+// reverse plans to take back what a call did to some files, also where one has been renamed since.
+func (p *Plan) reverse(c *change.Change, files []snapshot.Change) {
+	p.takeBack(c.Old, files, reversing)
+	gone := slices.DeleteFunc(slices.Clone(files), func(file snapshot.Change) bool {
+		return p.files[file.Path].conflict != isDeleted || !p.files[file.Path].refused.Same(file.Before)
+	})
+	renames := c.Renames(gone)
+	for _, file := range gone {
+		path, isRenamed := renames[file.Path]
+		if !isRenamed {
+			continue
+		}
+		p.look(path)
+		moved := *p.files[path] // a copy, since a merge that fails leaves its marks
+		if !moved.isLeft() && p.merge(&moved, file) {
+			moved.want.Mode = p.files[path].want.Mode
+			p.files[path], p.files[file.Path].conflict = &moved, ""
+		}
+	}
 }
 
 // Run plans to take back all of an agent's calls in a worktree, the latest first. It returns nil if
@@ -58,7 +81,7 @@ func Run(h *change.History, isOfAgent func(*archive.Record) bool, force bool) *P
 				doubtful = append(doubtful, file)
 			}
 		}
-		p.takeBack(c.Old, sure, reversing)
+		p.reverse(c, sure)
 		for _, file := range doubtful {
 			if p.look(file.Path); !p.holds(p.files[file.Path], file.Before) {
 				p.files[file.Path].conflict, p.files[file.Path].refused = isDoubtful, file.Before
