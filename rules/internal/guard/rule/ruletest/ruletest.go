@@ -1,10 +1,13 @@
-// Package ruletest lets a test put a command line to one pack of rules. The line is only read, and never run.
+// Package ruletest lets a test put a command line to one pack of rules, or to the catalog. The line
+// is only read, and never run.
 package ruletest
 
 import (
+	"strings"
 	"testing"
 
 	"example.com/hookkit/rules/internal/catalog"
+	"example.com/hookkit/rules/internal/effect"
 	"example.com/hookkit/rules/internal/guard/rule"
 	"example.com/hookkit/rules/internal/machine/machinetest"
 	"example.com/hookkit/rules/internal/place"
@@ -51,4 +54,34 @@ func matches(r *rule.Rule, call *rule.Call, use *tool.Use) bool {
 		}
 	}
 	return false
+}
+
+// WantEffects checks what the descriptions make of some lines: the files that are shown or changed,
+// the rules that are broken, and last "more" unless that is all.
+func WantEffects(t *testing.T, wanted map[string]string) {
+	t.Helper()
+	kinds := strings.Fields(`- - - - print copy touch mkdir create append edit chmod overwrite replace
+		empty wipe move delete`)
+	for line, want := range wanted {
+		call, isAll := Call(t, machinetest.New(), line), true
+		var got []string
+		for _, cmd := range call.Commands {
+			list := call.Use(cmd).Effects()
+			for _, e := range list.Files {
+				if e.Kind >= effect.Print {
+					got = append(got, kinds[e.Kind]+" "+e.File.String())
+				}
+			}
+			for _, harm := range list.Harms {
+				got = append(got, harm.Rule)
+			}
+			isAll = isAll && list.Incomplete == nil
+		}
+		if !isAll {
+			got = append(got, "more")
+		}
+		if got := strings.Join(got, ", "); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
 }
