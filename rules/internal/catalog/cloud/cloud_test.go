@@ -11,6 +11,7 @@ func TestDeletesNameTheirRule(t *testing.T) {
 		"aws s3 rm s3://a --recursive":         "cloud.delete-storage, more",
 		"terraform -chdir=prod apply -destroy": "iac.destroy, more",
 		"docker compose down -v":               "container.compose-down-volumes, more",
+		"pytest --drop-db":                     "more",
 		"helm uninstall shop":                  "k8s.helm-uninstall, more",
 		"kafka-topics --delete --topic orders": "cloud.delete-database, more",
 	})

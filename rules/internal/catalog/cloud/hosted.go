@@ -180,7 +180,8 @@ func GuessDeletion(u *tool.Use) {
 		isClient = strings.HasSuffix(u.Name, "ctl") || strings.HasSuffix(u.Name, "cli")
 	}
 	deleted := service.DeletionIn(u.Words(), isClient)
-	if deleted.Verb == "" && !u.Tool.Is(tool.Hosted) {
+	// A check's options are about what it makes for itself, as in pytest --drop-db.
+	if isCheck := u.Form.Work.Kind == effect.Check; deleted.Verb == "" && !isCheck && !u.Tool.Is(tool.Hosted) {
 		deleted = service.DeletionByOption(u.Name, u.Parsed)
 	}
 	isMeant := isClient || word.Listed(service.DestroyingVerbs, deleted.Verb)
