@@ -202,9 +202,8 @@ const leftToTheTeam = `process.* secrets.* remote-exec.* role.write-fence fs.unk
 	git.clean git.discard git.reset-* git.no-verify git.branch-delete git.foreign-stash`
 
 func (j *judgement) isLeftToTheTeam(id string, cmd *word.Command) bool {
-	isListed := func(pattern string) bool { return word.MatchText(pattern, id) }
 	isInScript := cmd.Origin != nil && !j.hasNoCopy
-	return isInScript && slices.ContainsFunc(strings.Fields(leftToTheTeam), isListed) && j.call.IsReviewed(cmd)
+	return isInScript && word.MatchAny(leftToTheTeam, id) && j.call.IsReviewed(cmd)
 }
 
 // isFarFetched reports whether a reviewed command harms a target only if some program prints nothing.

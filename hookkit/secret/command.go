@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/hookkit/hookkit/host/wordlist"
+)
 
 const delimiters = " \t\r\n'\"`;&|<>(),{}\\"
 
@@ -66,7 +70,7 @@ func (s *scanner) commonOption(word string, start int) bool {
 		s.at = start + len(name)
 		s.skip("= ")
 		s.hideAssigned()
-	case listed(inputOptions, name):
+	case wordlist.Has(inputOptions, name):
 		s.readsSecret()
 	default:
 		return false
@@ -106,7 +110,7 @@ func (s *scanner) readsSecret() {
 		start := words.at
 		value := words.value()
 		text := s.text[value.start:value.end]
-		if isEchoSyntax := listed(`-n -e -ne -en %s %s\n`, text); !isEchoSyntax {
+		if isEchoSyntax := wordlist.Has(`-n -e -ne -en %s %s\n`, text); !isEchoSyntax {
 			s.hide(value)
 		}
 		words.at = max(words.at, start+1)

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"example.com/hookkit/hookkit/host/wordlist"
 )
 
 const (
@@ -48,7 +50,7 @@ func IsFile(name, home string) bool {
 	has := func(list string) bool { return anyListed(list, words) }
 	extension := path.Ext(base)
 	switch {
-	case listed(publicExtensions, extension) || has(exampleWords):
+	case wordlist.Has(publicExtensions, extension) || has(exampleWords):
 		return false
 	case base == ".env", strings.HasPrefix(base, ".env."), strings.HasPrefix(base, ".env-"),
 		extension == ".env" && base != "go.env":
@@ -58,9 +60,9 @@ func IsFile(name, home string) bool {
 	case extension == ".pem":
 		isKey := has("key private privkey priv") && !has("pub public")
 		return isKey || !has(publicPEMWords)
-	case listed(keyExtensions, extension):
+	case wordlist.Has(keyExtensions, extension):
 		return !has("pub public")
-	case len(words) > 1 && words[0] == "id" && listed("rsa dsa ecdsa ed25519", words[1]),
+	case len(words) > 1 && words[0] == "id" && wordlist.Has("rsa dsa ecdsa ed25519", words[1]),
 		strings.HasPrefix(base, "ssh_host_"):
 		return true
 	case path.Base(path.Dir(name)) == ".ssh":
@@ -70,7 +72,7 @@ func IsFile(name, home string) bool {
 		return true
 	}
 	isPersonalNpmrc := personal && base == ".npmrc"
-	return listed(credentialFiles, base) || isPersonalNpmrc || holdsCredentialPath(name)
+	return wordlist.Has(credentialFiles, base) || isPersonalNpmrc || holdsCredentialPath(name)
 }
 
 func holdsCredentialPath(name string) bool {
@@ -82,7 +84,7 @@ func holdsCredentialPath(name string) bool {
 
 // IsDir reports whether a path names a folder that exists to hold secrets.
 func IsDir(name string) bool {
-	return listed(secretDirs, strings.ToLower(path.Base(name))) ||
+	return wordlist.Has(secretDirs, strings.ToLower(path.Base(name))) ||
 		strings.HasSuffix(name, "/.config/gcloud") || strings.HasSuffix(name, "/.config/gh")
 }
 
@@ -101,9 +103,9 @@ func IsSuspect(name string) bool {
 	switch {
 	case anyListed(exampleWords, parts), extension == ".md":
 		return false
-	case listed(names, base), listed("secrets .secrets", stem), extension == ".tfvars":
+	case wordlist.Has(names, base), wordlist.Has("secrets .secrets", stem), extension == ".tfvars":
 		return true
-	case extension != "" && !listed(formats, extension):
+	case extension != "" && !wordlist.Has(formats, extension):
 		return false
 	}
 	// Google Cloud names a service account's key after the project and the key's id.
@@ -117,7 +119,7 @@ func IsSuspect(name string) bool {
 // IsForDevelopment reports whether a .env file's name says that it holds what a team shares for
 // development.
 func IsForDevelopment(name string) bool {
-	return listed(".development .dev .test .testing .ci .e2e", path.Ext(name))
+	return wordlist.Has(".development .dev .test .testing .ci .e2e", path.Ext(name))
 }
 
 // IsEnvFile reports whether a secret's name is that of a file of NAME=value lines.

@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/hookkit/hookkit/host/wordlist"
+)
 
 // A finder reads any text once, word by word, for what is a secret by its shape or by its name.
 type finder struct {
@@ -74,7 +78,7 @@ func (f *finder) named(start int) {
 	if strings.EqualFold(name, "key") && f.follows(start, " ") {
 		lead := f.text[max(0, start-len("encryption ")) : start-1]
 		kind := lead[strings.LastIndexFunc(lead, isOutsideWord)+1:]
-		if listed(secretKeys, strings.ToLower(kind)) {
+		if wordlist.Has(secretKeys, strings.ToLower(kind)) {
 			name = kind + " " + name
 		}
 	}
@@ -98,7 +102,7 @@ func (f *finder) anyValue(start int) bool {
 		return false
 	}
 	const longestLead = len("config --global ")
-	isOption := strings.HasPrefix(name, "--") && !listed(inputOptions, name)
+	isOption := strings.HasPrefix(name, "--") && !wordlist.Has(inputOptions, name)
 	isSetting := strings.Contains(f.text[max(0, start-longestLead):start], "config")
 	takesNext := isOption || name == "Bearer" || (isSetting && f.follows(start, " :"))
 	switch after := strings.TrimLeft(next[len(quoteAt(next)):], " "); {
@@ -132,7 +136,7 @@ func (f *finder) wrapped() span {
 			return span{start: start, end: c.at}
 		}
 		isNumber := strings.Trim(word, digits) == ""
-		if !isNumber && !strings.HasPrefix(c.rest(), "(") && !listed("content= default", word) {
+		if !isNumber && !strings.HasPrefix(c.rest(), "(") && !wordlist.Has("content= default", word) {
 			break
 		}
 	}
@@ -155,7 +159,7 @@ func (f *finder) command(start int) {
 // isSignature knows the everyday words that name a secret in a URL's query.
 func isSignature(name string) bool {
 	const names = "key pwd sig signature x-amz-signature x-goog-signature"
-	return listed(names, strings.ToLower(name))
+	return wordlist.Has(names, strings.ToLower(name))
 }
 
 func (f *finder) skipBlanks() {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hookkit/hookkit/host/wordlist"
 	"example.com/hookkit/hookkit/userfile"
 )
 
@@ -187,7 +188,7 @@ func Files(root string, folders int) (files []string) {
 		entries, _ := os.ReadDir(queue[0])
 		for _, entry := range entries {
 			name := filepath.ToSlash(queue[0]) + "/" + entry.Name()
-			if entry.IsDir() && !listed(skipped, entry.Name()) {
+			if entry.IsDir() && !wordlist.Has(skipped, entry.Name()) {
 				queue = append(queue, name)
 			} else if !entry.IsDir() && (IsFile(name, "") || IsSuspect(name[len(root):])) {
 				files = append(files, name)

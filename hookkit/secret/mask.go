@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"example.com/hookkit/hookkit/host/wordlist"
 )
 
 const (
@@ -83,7 +85,7 @@ func (k Known) MaskJSON(document string) (masked string, names []string) {
 func (k Known) maskMember(key, text string) (string, []string) {
 	const shortestMedia = 4096
 	switch {
-	case key == "filePath", listed("base64 data blob", key) && len(text) > shortestMedia &&
+	case key == "filePath", wordlist.Has("base64 data blob", key) && len(text) > shortestMedia &&
 		!strings.Contains(text, " "):
 		return text, nil
 	case !strings.Contains(text, "\n") && isSecretValue(key, text, quoted):

@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"example.com/hookkit/hookkit/host/wordlist"
 )
 
 // A strength is how surely a name stands for a secret, and so how little its value must look like
@@ -39,7 +41,7 @@ func strengthOf(name string) strength {
 		return plain
 	}
 	parts := wordsOf(name)
-	for len(parts) > 1 && listed(qualifiers, parts[len(parts)-1]) {
+	for len(parts) > 1 && wordlist.Has(qualifiers, parts[len(parts)-1]) {
 		parts = parts[:len(parts)-1]
 	}
 	last, before := parts[len(parts)-1], parts[:len(parts)-1]
@@ -55,17 +57,17 @@ func strengthOf(name string) strength {
 	case endsIn("password", "passwd", "passphrase", "secret", "requirepass", "bindpw"):
 		return password
 	case endsIn("token", "apikey", "secretkey", "accesskey"),
-		listed("secrets credential credentials creds psk passcode", last):
+		wordlist.Has("secrets credential credentials creds psk passcode", last):
 		return token
 	case last == "key" && len(before) > 0:
 		return keyStrength(before[len(before)-1])
-	case listed("pass pwd pw pat", last):
+	case wordlist.Has("pass pwd pw pat", last):
 		return abbreviationStrength(name, last, before)
-	case listed("auth authorization salt cookie", last):
+	case wordlist.Has("auth authorization salt cookie", last):
 		return doubtful
-	case listed("tokens keys passwords", last):
+	case wordlist.Has("tokens keys passwords", last):
 		return min(strengthOf(strings.Join(before, "_")+"_"+last[:len(last)-1]), doubtful)
-	case isUpper(name) && !listed(aboutWords, last): // as in GITHUB_TOKEN_CI
+	case isUpper(name) && !wordlist.Has(aboutWords, last): // as in GITHUB_TOKEN_CI
 		hasAPIKey := strings.Contains(name, "API_KEY_")
 		if hasAPIKey || anyListed("password secret token", before) {
 			return doubtful
@@ -76,9 +78,9 @@ func strengthOf(name string) strength {
 
 func keyStrength(kind string) strength {
 	switch {
-	case listed(secretKeys, kind):
+	case wordlist.Has(secretKeys, kind):
 		return token
-	case listed(plainKeys, kind):
+	case wordlist.Has(plainKeys, kind):
 		return plain
 	}
 	return someKey
@@ -154,7 +156,7 @@ func hintsAtSecret(name string) bool {
 func IsVariable(name string) bool {
 	lower := strings.ToLower(name)
 	later := strings.Split(lower, "_")[1:]
-	isAddress := len(later) > 0 && listed("dsn url uri", later[len(later)-1])
+	isAddress := len(later) > 0 && wordlist.Has("dsn url uri", later[len(later)-1])
 	return hintsAtSecret(name) || isAddress || slices.Contains(later, "key") ||
 		strings.Contains(lower, "private")
 }
@@ -162,7 +164,7 @@ func IsVariable(name string) bool {
 // SoughtBy returns a secret's name that a search pattern is aimed at, or "".
 func SoughtBy(pattern string) string {
 	for name := range strings.FieldsFuncSeq(strings.ReplaceAll(pattern, `\b`, " "), isOutsideName) {
-		if IsName(name) || listed("key pass cred", strings.ToLower(strings.Trim(name, "_"))) {
+		if IsName(name) || wordlist.Has("key pass cred", strings.ToLower(strings.Trim(name, "_"))) {
 			return name
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"example.com/hookkit/hookkit/host/wordlist"
 )
 
 // describe returns where a program takes a secret that no name such as --password gives away. In
@@ -71,15 +73,15 @@ func describeVerb(noun, verb string) call {
 			bw/unlock snyk/auth openssl/passwd`
 	)
 	switch {
-	case listed(stores, noun) && listed(setters, verb), listed(joined, verb),
-		listed("vault bao", noun) && verb == "write", noun == "ssm" && verb == "put-parameter":
+	case wordlist.Has(stores, noun) && wordlist.Has(setters, verb), wordlist.Has(joined, verb),
+		wordlist.Has("vault bao", noun) && verb == "write", noun == "ssm" && verb == "put-parameter":
 		return call{secrets: "< -b= --body= --value= --data=", kept: 1, hidesOperands: true}
-	case listed(logins, noun+"/"+verb), verb == "add-authtoken", noun == "set" &&
+	case wordlist.Has(logins, noun+"/"+verb), verb == "add-authtoken", noun == "set" &&
 		verb == "--secret":
 		return call{secrets: "<", hidesOperands: true}
 	case noun == "htpasswd" && verb[0] == '-' && strings.Contains(verb, "b"):
 		return call{kept: 2 - strings.Count(verb, "n"), valueLetters: "C", hidesOperands: true}
-	case listed("rabbitmqctl/add_user rabbitmqctl/change_password net/user", noun+"/"+verb):
+	case wordlist.Has("rabbitmqctl/add_user rabbitmqctl/change_password net/user", noun+"/"+verb):
 		return call{kept: 1, hidesOperands: true}
 	case noun == "mc" && verb == "alias":
 		return call{kept: 4, hidesOperands: true}
@@ -105,7 +107,7 @@ type call struct {
 func (s *scanner) program(word string) {
 	const mostCalls = 8
 	name := strings.TrimSuffix(word[strings.LastIndexAny(word, "/=[")+1:], ".exe")
-	namesHost := listed("-h --host --name ssh", s.previous) || strings.Contains(word, "://")
+	namesHost := wordlist.Has("-h --host --name ssh", s.previous) || strings.Contains(word, "://")
 	if namesHost {
 		return
 	}
@@ -141,7 +143,7 @@ func (s *scanner) operandOf(c *call, word string, start int) bool {
 	followsLongOption := strings.HasPrefix(s.previous, "--") && !strings.Contains(s.previous, "=")
 	switch {
 	case !c.hidesOperands, word[0] == '-', s.follows(start, "<"),
-		listed("production preview development add 2", word):
+		wordlist.Has("production preview development add 2", word):
 		return false
 	case strings.Contains(strings.TrimRight(word, "="), "="), strings.HasSuffix(word, "=") &&
 		quoteAt(s.rest()) != "":
@@ -199,13 +201,13 @@ func (s *scanner) secretOption(c *call, name string, end int) bool {
 		return false
 	case isPortMapping(s.text[end:]):
 		return false // the program's name was that of a container
-	case listed(c.secrets, name+"="):
+	case wordlist.Has(c.secrets, name+"="):
 		s.at = end
 		s.hideArgument()
-	case listed(c.secrets, name+"=?"):
+	case wordlist.Has(c.secrets, name+"=?"):
 		s.at = end
 		s.hide(s.value())
-	case name[0] == '-' && listed(c.secrets, name):
+	case name[0] == '-' && wordlist.Has(c.secrets, name):
 		s.readsSecret()
 	default:
 		return false

@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/hookkit/hookkit/host/wordlist"
+)
 
 // Providers start their tokens with these.
 const tokenPrefixes = `sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_
@@ -19,7 +23,7 @@ func (f *finder) shape(start int) {
 	switch {
 	case len(word) < shortestShape, strings.HasPrefix(word, "sk-ecdsa-"),
 		strings.HasPrefix(word, "sk-ssh-"):
-	case listed("AKIA ASIA", word[:4]) && isOfLength(20) && isUpper(word):
+	case wordlist.Has("AKIA ASIA", word[:4]) && isOfLength(20) && isUpper(word):
 		f.hide(span{start, start + len(word), "AWS access key"})
 	case word[:4] == "AIza" && isOfLength(39), word[:4] == "dapi" && isOfLength(36),
 		word[:2] == "AA" && isOfLength(35) && f.follows(start, ":") && f.follows(start-1, digits):

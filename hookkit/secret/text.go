@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"example.com/hookkit/hookkit/host/wordlist"
 )
 
 func isDigit(c byte) bool   { return '0' <= c && c <= '9' }
@@ -41,24 +43,8 @@ func lengthBefore(text, set string) int {
 // stopsAt reports whether text is empty, or starts with one of a set of characters.
 func stopsAt(text, set string) bool { return text == "" || strings.IndexByte(set, text[0]) >= 0 }
 
-// listed reports whether a word is one of those that white space separates in list.
-func listed(list, word string) bool {
-	for at := 0; word != ""; at++ {
-		i := strings.Index(list[at:], word)
-		if i < 0 {
-			break
-		}
-		at += i
-		starts, end := at == 0 || list[at-1] <= ' ', at+len(word)
-		if starts && (end == len(list) || list[end] <= ' ') {
-			return !strings.Contains(word, " ")
-		}
-	}
-	return false
-}
-
 func anyListed(list string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return listed(list, word) })
+	return slices.ContainsFunc(words, func(word string) bool { return wordlist.Has(list, word) })
 }
 
 func containsListed(list, text string) bool {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/hookkit/hookkit/host/wordlist"
 )
 
 // A layout is how a value stands beside its name. The looser it is, the likelier the value is code
@@ -72,7 +74,7 @@ func isKeyword(value string) bool {
 	const keywords = `true false null none undefined string boolean number object required
 		optional hidden empty unset missing password passwd pass secret token unknown default
 		enabled disabled present test`
-	return listed(keywords, strings.ToLower(value))
+	return wordlist.Has(keywords, strings.ToLower(value))
 }
 
 // isStandIn reports whether a value only stands for one: a reference, a template or a placeholder.
@@ -171,7 +173,7 @@ func InLine(line string) string {
 	switch {
 	case !sets && !strings.HasPrefix(line, "#"):
 		return line
-	case value == "", listed("true false", strings.ToLower(value)):
+	case value == "", wordlist.Has("true false", strings.ToLower(value)):
 		return ""
 	case IsName(name) && !isStandIn(value), isSecretValue(name, value, variable):
 		return value

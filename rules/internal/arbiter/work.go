@@ -370,7 +370,7 @@ func (x *Examination) losesWork(use *tool.Use) bool {
 		return secret.IsFile(t.Path, x.places.Home) && machine.Exists(x.places.Facts, t.Path)
 	}
 	return slices.ContainsFunc(effects.Files, func(e effect.Effect) bool {
-		return e.Kind.Writes() && e.Kind > effect.Create && slices.ContainsFunc(x.Likely.Targets(e), isSecret)
+		return e.Kind > effect.Create && slices.ContainsFunc(x.Likely.Targets(e), isSecret)
 	})
 }
 

@@ -82,18 +82,18 @@ func actionsOf(call *rule.Call, u *tool.Use) (actions []Action) {
 }
 
 func describedKind(u *tool.Use) string {
-	fits := func(lines []string) bool {
-		return slices.ContainsFunc(lines, func(line string) bool { return u.Fits(line, u.Words()) })
+	acts := u.Tool.Outside
+	if acts == nil {
+		return ""
 	}
-	switch acts := u.Tool.Outside; {
-	case acts == nil:
-	case fits(acts.Publishes):
+	switch words := u.Words(); {
+	case u.FitsAny(acts.Publishes, words):
 		return publish
-	case fits(acts.Deploys):
+	case u.FitsAny(acts.Deploys, words):
 		return deploy
-	case fits(acts.Changes):
+	case u.FitsAny(acts.Changes, words):
 		return change
-	case fits(acts.Proposes):
+	case u.FitsAny(acts.Proposes, words):
 		return propose
 	}
 	return ""
@@ -175,7 +175,7 @@ func changedHost(call *rule.Call, u *tool.Use) string {
 		return ""
 	}
 	isScript := strings.Contains(u.Program.Text, "/") && !u.IsDescribed()
-	hasVerb := kindOfWords(append([]word.Word{word.Literal(u.Name)}, u.Words()...)) != ""
+	hasVerb := kindOfWords(word.Argv(u.Name, u.Words()...)) != ""
 	if isScript || hasVerb || len(u.List.Harms) > 0 || u.List.Repository.Text != "" {
 		return u.Remote.Name
 	}

@@ -61,7 +61,8 @@ func (u *Use) report(dangers []Danger, operands []Word) {
 	for _, danger := range dangers {
 		u.detail = danger.Detail
 		switch {
-		case !u.fitsAny(danger.Lines, operands), danger.When != nil && !danger.When(u):
+		case danger.Lines != nil && !u.FitsAny(danger.Lines, operands):
+		case danger.When != nil && !danger.When(u):
 		case danger.Rule == PrintsSecret && u.Program.Text != "":
 			u.List.Reveals = effect.Secret
 		default:
@@ -83,9 +84,9 @@ func (u *Use) addDangers() {
 	}
 }
 
-// fitsAny reports whether one of some lines fits, or there are none.
-func (u *Use) fitsAny(lines []string, operands []Word) bool {
-	return lines == nil || slices.ContainsFunc(lines, func(line string) bool { return u.Fits(line, operands) })
+// FitsAny reports whether one of some lines fits.
+func (u *Use) FitsAny(lines []string, operands []Word) bool {
+	return slices.ContainsFunc(lines, func(line string) bool { return u.Fits(line, operands) })
 }
 
 // Fits matches one of the patterns that [Danger] describes.

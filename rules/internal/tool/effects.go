@@ -259,7 +259,7 @@ func (u *Use) checkOption(option getopt.Option[Word]) error {
 	value := option.Value
 	// If the tool takes the value only when it is attached, it reads the next word as an option.
 	looksLikeOption := option.Detached && strings.HasPrefix(value.Text, "-") &&
-		strings.Trim(value.Text, "-0123456789") != "" && !option.Is(u.Form.Grammar.Dashed)
+		!word.IsDigits(value.Text, "-") && !option.Is(u.Form.Grammar.Dashed)
 	switch {
 	case !option.Understood:
 		name := strings.ReplaceAll(option.Name, word.HoleMark, "…")

@@ -98,10 +98,8 @@ func (s *Script) SourcesIn(cmd *Command, content Word) (origins []word.Origin) {
 }
 
 func (s *Script) redirected(cmd *Command) (origins []word.Origin) {
-	for _, redirect := range cmd.Redirects {
-		if redirect.Access == word.Read {
-			origins = s.SourcesOnDisk(cmd, redirect.File)
-		}
+	for _, file := range cmd.Inputs() {
+		origins = s.SourcesOnDisk(cmd, file)
 	}
 	return origins
 }
@@ -130,9 +128,8 @@ func (s *Script) IsReviewed(cmd *Command) bool {
 	}
 	committed, known := s.committed[origin.File]
 	if !known {
-		if repo := s.Repo(path.Dir(origin.File)); repo != nil {
-			committed = strings.ReplaceAll(string(userfile.UTF8([]byte(repo.Committed(origin.File)))), "\r\n", "\n")
-		}
+		text := userfile.UTF8([]byte(s.CommittedText(origin.File)))
+		committed = strings.ReplaceAll(string(text), "\r\n", "\n")
 		s.committed[origin.File] = committed
 	}
 	if origin.Task == "" {

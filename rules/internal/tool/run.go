@@ -202,7 +202,7 @@ func runRecipe(p interp.Process, recipe task.Recipe, args []Word) {
 		there, source := p.AtLine(step.Line-recipe.Line), taskWords(p, step.Source)[0]
 		params := append(taskWords(p, step.Params...), args...)
 		if !strings.HasPrefix(step.Source, "#!") {
-			there.Shell(source, append([]Word{word.Literal(recipe.File)}, params...)...)
+			there.Shell(source, word.Argv(recipe.File, params...)...)
 			continue
 		}
 		// The runner, too, writes such a recipe to a file and starts that.

@@ -30,7 +30,8 @@ func (u *Use) claimedWork(doubt error) effect.Work {
 	}
 	work := &u.Form.Work
 	isOtherGoal := func(goal Word) bool { return !word.MatchAny(work.Goals, goal.Text) }
-	if !u.fitsAny(work.Lines, u.Operands) || work.Goals != "" && slices.ContainsFunc(u.Operands, isOtherGoal) {
+	isOtherLine := work.Lines != nil && !u.FitsAny(work.Lines, u.Operands)
+	if isOtherLine || work.Goals != "" && slices.ContainsFunc(u.Operands, isOtherGoal) {
 		return effect.NoWork
 	}
 	return work.Kind

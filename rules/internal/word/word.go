@@ -10,6 +10,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"example.com/hookkit/hookkit/host/wordlist"
 )
 
 const (
@@ -346,20 +348,7 @@ func LacksOnlyNumbers(w Word) bool {
 }
 
 // Listed reports whether name is in a list separated by white space.
-func Listed(list, name string) bool {
-	for offset := 0; name != ""; {
-		i := strings.Index(list[offset:], name)
-		if i < 0 {
-			return false
-		}
-		start, end := offset+i, offset+i+len(name)
-		if (start == 0 || list[start-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
-			return !strings.ContainsAny(name, " \t\n")
-		}
-		offset = start + 1
-	}
-	return false
-}
+func Listed(list, name string) bool { return wordlist.Has(list, name) }
 
 // MatchAny reports whether text fits one of the [MatchText] patterns in a list separated by white space.
 func MatchAny(patterns, text string) bool {

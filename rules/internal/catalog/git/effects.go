@@ -230,7 +230,7 @@ func changesUnlessListing(u *tool.Use) error {
 }
 
 func listsOrMakesRefs(u *tool.Use) error {
-	showsLines := u.Has("-n") && strings.Trim(u.Text("-n"), "0123456789") == "" // to git tag, -n-1 is no -n
+	showsLines := u.Has("-n") && word.IsDigits(u.Text("-n"), "") // to git tag, -n-1 is no -n
 	lists := showsLines || u.Has("-l --contains --no-contains --merged --no-merged --points-at")
 	return changesIf(u, len(u.Operands) > 0 && !lists)
 }

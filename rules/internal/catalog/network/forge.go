@@ -211,13 +211,13 @@ func staysOnForge(u *tool.Use) error {
 
 // sparesCheckout lists the verbs that neither run git nor download anything.
 func sparesCheckout(u *tool.Use) bool {
-	return slices.ContainsFunc([]string{
+	return u.FitsAny([]string{
 		"api", "pr create|comment|edit|review|ready|list|view|diff|checks|status",
 		"mr list|view|diff|note|comment|update|approve",
 		"issue create|comment|note|edit|update|close|reopen|list|view|status",
 		"run|workflow|ci|pipeline list|view|watch|status|run|rerun|retry|cancel",
 		"release create|edit|upload|list|view",
-	}, func(line string) bool { return u.Fits(line, u.Words()) })
+	}, u.Words())
 }
 
 // namesOtherHost knows that in gh's HOST/OWNER/REPO the host needs no dot.

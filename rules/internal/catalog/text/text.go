@@ -360,7 +360,7 @@ func matchesAny(patterns []word.Word, name string) bool {
 func separatesValues(u *tool.Use) error {
 	return tool.DoubtIf(slices.ContainsFunc(u.Args, func(arg word.Word) bool {
 		i := strings.IndexAny(arg.Text, "LIP")
-		return i > 0 && arg.Text[0] == '-' && arg.Text[1] != '-' && strings.Trim(arg.Text[i+1:], "0123456789") != ""
+		return i > 0 && arg.Text[0] == '-' && arg.Text[1] != '-' && !word.IsDigits(arg.Text[i+1:], "")
 	}), "tree reads an attached value as more options")
 }
 

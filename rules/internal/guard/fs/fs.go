@@ -214,7 +214,7 @@ func harm(call *rule.Call, e effect.Effect, t place.Target, protected bool) rule
 		name = strings.Replace(t.Path, word.RemoteHome, "~", 1) + " on " + e.Command.Remote.Name
 	}
 	detail := fmt.Sprintf("It would %s %s%s", verb, extent, name)
-	if !e.File.Known() && !strings.Contains(t.Path, "…") && len(e.File.Producers()) == 0 {
+	if !e.File.Known() && !strings.Contains(t.Path, place.Unnamed) && len(e.File.Producers()) == 0 {
 		detail += " when " + e.File.Holes[0].Source + " is empty"
 	}
 	return rule.Because(detail + ".")

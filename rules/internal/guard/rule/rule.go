@@ -161,7 +161,8 @@ func (c *Call) MakesLinks() bool { return c.links }
 
 // Made reports whether the target does not exist yet, and the script itself makes it.
 func (c *Call) Made(t place.Target) bool {
-	return !t.Remote && !strings.Contains(t.Path, "…") && slices.ContainsFunc(c.made, func(made string) bool {
+	isNamed := !strings.Contains(t.Path, place.Unnamed)
+	return !t.Remote && isNamed && slices.ContainsFunc(c.made, func(made string) bool {
 		return machine.Within(made, t.Path) && !c.Exists(made)
 	})
 }

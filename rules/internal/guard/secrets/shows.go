@@ -87,9 +87,7 @@ func isOrdinary(call *rule.Call, cmd *word.Command, name string) bool {
 
 // isReplaced reports whether an earlier command names the file and may write it, as a copy does.
 func isReplaced(call *rule.Call, reader *word.Command, name string) bool {
-	commands := call.Search()
-	earlier := commands[:max(0, slices.Index(commands, reader))]
-	return slices.ContainsFunc(earlier, func(cmd *word.Command) bool {
+	return slices.ContainsFunc(call.Earlier(reader), func(cmd *word.Command) bool {
 		return slices.ContainsFunc(call.Use(cmd).Effects().Files, func(e effect.Effect) bool {
 			isBrought := e.Kind.Writes() && e.Other.Text != "" && secret.IsFile(e.Other.Text, "")
 			return isBrought && path.Base(e.File.Text) == path.Base(name)

@@ -182,7 +182,7 @@ func holds(args, pattern []string) bool {
 		if end := slices.Index(run, "..."); end >= 0 {
 			run = run[:end]
 		}
-		for len(args) >= len(run) && !slices.EqualFunc(run, args[:len(run)], isChoice) {
+		for len(args) >= len(run) && !slices.EqualFunc(run, args[:len(run)], word.MatchChoice) {
 			args = args[1:]
 		}
 		if len(args) < len(run) {
@@ -191,10 +191,6 @@ func holds(args, pattern []string) bool {
 		args, pattern = args[len(run):], pattern[1+len(run):]
 	}
 	return true
-}
-
-func isChoice(choices, text string) bool {
-	return word.MatchAny(strings.ReplaceAll(choices, "|", " "), text)
 }
 
 // Locate finds the clients' files on this machine.

@@ -306,7 +306,7 @@ func (r *reader) lookUp(name string, st state) string {
 	case upper == "ERRORLEVEL", upper == "RANDOM":
 		return r.encode(word.Digits(source))
 	case upper == "DATE", upper == "TIME", st.ranUnread, !r.isFile: // only in a file does an unset one vanish
-		return r.encode(word.Derived(source).NonEmpty())
+		return r.encode(word.Some(source))
 	}
 	return r.unknown(word.Unset, source)
 }

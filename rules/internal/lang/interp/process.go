@@ -138,7 +138,7 @@ func (p Process) Print(text Word) {
 }
 
 // PrintLine writes text and a newline.
-func (p Process) PrintLine(text Word) { p.Print(word.Join("\n", text, Word{})) }
+func (p Process) PrintLine(text Word) { p.Print(word.Line(text)) }
 
 // Content returns what the process would read from a file that the script itself supplies.
 func (p Process) Content(file Word) (Word, bool) { return p.a.Content(p.Command, file) }

@@ -30,7 +30,7 @@ func (r reader) evaluate(node syntax.Node) value {
 	case *syntax.Hashtable:
 		return r.hashtable(node.Entries)
 	case *syntax.ScriptBlock:
-		return single(item{Word: word.Derived("{…}").NonEmpty(), block: node})
+		return single(item{Word: word.Some("{…}"), block: node})
 	case *syntax.Type:
 		return single(item{Word: word.Literal(r.restore(node.Name).String()), kind: typeName})
 	case *syntax.Cast:

@@ -305,7 +305,7 @@ func (r reader) home() word.Word {
 	if home, ok := r.shell.LookupEnv("HOME"); ok {
 		return home
 	}
-	return word.Derived("$HOME").NonEmpty()
+	return word.Some("$HOME")
 }
 
 func (r reader) assignment(node *syntax.Assign) value {

@@ -319,7 +319,7 @@ func (a *analyzer) inputOn(sc scope, descriptor string) Word {
 func (e *expander) redirectFile(p *plumbing, op syntax.RedirOperator, descriptor string, file Word) {
 	e.SpendOn(e.state.dir)
 	mayCopy := op == syntax.DplIn || op == syntax.DplOut
-	isCopy := mayCopy && strings.Trim(file.Text, "0123456789-") == ""
+	isCopy := mayCopy && word.IsDigits(file.Text, "-")
 	switch stdout := descriptor == "" || descriptor == "1"; {
 	case isCopy && op == syntax.DplIn:
 		p.input(descriptor, e.inputOn(p.scope, file.Text))

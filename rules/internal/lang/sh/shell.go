@@ -455,7 +455,7 @@ func (a *analyzer) narrow(all states) states {
 func (a *analyzer) fold(x, y *state) *state {
 	folded := x.sureOnlyOf(y)
 	if !x.dir.Equal(y.dir) {
-		folded = folded.in(word.Derived("$PWD").NonEmpty())
+		folded = folded.in(word.Some("$PWD"))
 	}
 	for _, name := range a.differences(x, y) {
 		either, isOneValue := variable{shell: x.shell}, true
