@@ -83,7 +83,7 @@ const (
 func (d definition) addCommand(dir string, args []string) {
 	addFile := func(name string) {
 		name = disk.Absolute(dir, name)
-		d.add(name, "", readText(name))
+		d.addScript(dir, name, readText(name), deepestImport)
 	}
 	program := filepath.Base(args[0])
 	if program != args[0] {
@@ -109,6 +109,49 @@ func (d definition) addCommand(dir string, args []string) {
 		}
 	}
 	d.addSettings(dir, program)
+}
+
+const deepestImport = 4
+
+// addScript adds a file with the checks that it imports: modules that are named as such, and that
+// assert. Its other imports are the code that it examines.
+func (d definition) addScript(dir, path, text string, depth int) {
+	const checkModule = `^(checks?|verify|verification|asserts|assertions|expectations|` +
+		`(check|verify|test)[_-]?(lib|common|utils?|helpers?))(\.\w+)?$`
+	if d.add(path, "", text); depth == 0 {
+		return
+	}
+	isCheck := regexp.MustCompile(checkModule).MatchString
+	for _, module := range importedModules(text) {
+		if !isCheck(filepath.Base(module)) {
+			continue
+		}
+		if filepath.Ext(module) == "" {
+			module += filepath.Ext(path)
+		}
+		for _, folder := range slices.Compact([]string{filepath.Dir(path), dir}) {
+			file := disk.Absolute(folder, module)
+			if text := readText(file); strings.Contains(text, "assert") || strings.Contains(text, "expect(") {
+				d.addScript(dir, file, text, depth-1)
+			}
+		}
+	}
+}
+
+// importedModules returns the paths that a program's imports may mean, some without their extension.
+func importedModules(code string) (modules []string) {
+	quoted := regexp.MustCompile(`\b(?:from|import|require|require_relative)[ (]*["']([^"'\n]+)`)
+	for _, match := range quoted.FindAllStringSubmatch(code, -1) {
+		modules = append(modules, match[1])
+	}
+	pythons := regexp.MustCompile(`(?m)^[ \t]*(?:from +([\w.]+) +)?import +([\w., ]*)`)
+	for _, match := range pythons.FindAllStringSubmatch(code, -1) {
+		names := strings.Fields(strings.ReplaceAll(match[2], ",", " "))
+		for _, name := range append(names, "") {
+			modules = append(modules, filepath.Join(strings.Split(match[1]+"."+name, ".")...))
+		}
+	}
+	return modules
 }
 
 func isSettingsFile(name string) bool {
